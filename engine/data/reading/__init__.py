@@ -1,0 +1,1 @@
+"""Reading tables as people and instruments save them."""

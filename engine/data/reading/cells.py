@@ -1,0 +1,154 @@
+"""What one cell's text spells: a number, a date, a time of day, a unit, or no value."""
+
+import re
+from functools import lru_cache
+from typing import Literal, NamedTuple
+
+CellKind = Literal["blank", "number", "time", "text"]
+
+_GROUPING = "'’ \u00a0\u202f\u2009"
+NUMBER = re.compile(
+    rf"""(?P<limit>[<>≤≥]=?)?\s*(?P<open>\()?(?P<sign>[-+−–])?\s*[$€£¥]?\s*(?P<inner_sign>-)?
+    (?P<digits>\d{{1,3}}(?:[{_GROUPING}]\d{{3}})+(?:[.,]\d*)?
+      |\d{{1,3}}(?:,\d{{2,3}})*,\d{{3}}(?:\.\d*)? | \d{{1,3}}(?:\.\d{{3}})+(?:,\d*)?
+      |\d+(?:[.,]\d*)? | [.,]\d+)
+    (?:[ed](?P<exponent>[-+]?\d+))?(?(open)\)|(?P<late_sign>-)?)
+    \s*(?P<suffix>[%°$€£*]\S{{0,4}}|(?<=\s)[^\W\d]\S{{0,7}}|[^\W\d]{{1,4}})?""",
+    re.VERBOSE | re.IGNORECASE,
+)
+
+# Gaps in any column. 'NA' and 'None' are not here, since they can name a region or a treatment.
+GAP = re.compile(r"|\?+|-+|–|—|\.|\*+|nan|null|n/a|#(n/a|nv|\w+/0!|\w+[!?])", re.IGNORECASE)
+STATUS = re.compile(
+    rf"{GAP.pattern}|[-+]?inf(inity)?|n\.?[ad]\.?|none|mm?|missing|bad.*|err.*|no ?data|.*fail.*",
+    re.IGNORECASE,
+)
+
+_UNIT_WORD = r"""(?:[kmµμunchdgM]?(?:m|g|s|l|w|wh|pa|bar|v|a|j|hz|mol|n|t)[23²³]?|h|hr|min|sec|d|day
+    |yr|mo|dy|mn|k|c|f|pp[mbt]|psi[ag]?|rpm|cfs|cms|gpm|ft|in|mph|kn|kts|nmi|ntu|ph|volts?|amps?
+    |deg\s?\w*|percent|ts|rn|utc|units?|[ymdhs]+(?:[-./:\s][ymdhs]+)+|-+)"""
+UNIT = re.compile(
+    rf"[\[(].*[\])]|[^\s]*[°%‰].*|{_UNIT_WORD}(?:[-^]?\d)?(?:[\s/*·.]+{_UNIT_WORD}(?:[-^]?\d)?)*",
+    re.VERBOSE | re.IGNORECASE,
+)
+
+_MONTH_NAMES = (
+    "january januar janvier enero|february februar février febrero|march märz mrz mars marzo"
+    "|april avril abril|may mai mayo mei|june juni juin junio|july juli juillet julio"
+    "|august août agosto|september septembre septiembre|october oktober octobre octubre"
+    "|november novembre noviembre|december dezember décembre diciembre"
+)
+MONTHS = {
+    name[:length]: number
+    for number, names in enumerate(_MONTH_NAMES.split("|"), 1)
+    for name in names.split()
+    for length in (3, 4, None)
+}
+_ZONE_HOURS = {"z": 0, "utc": 0, "gmt": 0, "bst": 1, "cet": 1, "cest": 2, "mez": 1, "mesz": 2} | {
+    f"{zone}{season}t": hours + (season == "d")
+    for zone, hours in {"e": -5, "c": -6, "m": -7, "p": -8, "ae": 10, "nz": 12}.items()
+    for season in "sd"
+}
+
+_CLOCK = r"""(?P<hour>\d\d?)
+    (?:[:.h](?P<minute>\d\d)(?:[:.](?P<second>\d\d(?:[.,]\d+)?))?|(?=\s*[ap]\.?m))
+    \s*(?:(?P<half>[ap])\.?m\.?)?
+    \s*(?P<zone>[a-z]{1,4})?\s*(?:(?P<offset>[-+]\d\d?):?(?P<offset_minutes>\d\d)?)?"""
+_CLOCK_ALONE = re.compile(_CLOCK, re.VERBOSE)
+_DATE_AND_CLOCK = re.compile(rf"(?P<date>.{{6,}}?)(?:[\s,t_:]|\sat\s|\s-\s)\s*{_CLOCK}", re.VERBOSE)
+_COMPACT = re.compile(r"((?:1[789]|2[01])\d\d)(\d\d)(\d\d)(?:[t\s_:-]?(\d\d)(\d\d)?(\d\d)?z?)?")
+_NUMERIC_DATE = re.compile(r"(?:[^\W\d]+\W+)?(\d{1,4})([-./\s])\s?(\d\d?)\2\s?(\d{1,4})\.?")
+_MONTH_ALONE = re.compile(r"(?P<y>[12]\d{3})(?:[-/m](?P<m>\d\d?)|\W?q(?P<q>[1-4]))")
+_MONTH_THEN_YEAR = re.compile(r"(?:(?P<m>\d\d?)[-/]|q(?P<q>[1-4])\W?)(?P<y>[12]\d{3})")
+
+
+class Stamp(NamedTuple):
+    """A date's numbers as written, and its time of day.
+
+    `order` is empty where the text leaves it open.
+    """
+
+    first: int
+    second: int
+    third: int
+    order: str
+    seconds: float = 0.0
+    offset: float | None = None
+    """Seconds east of Greenwich, where the text states a zone."""
+
+
+def read_clock(text: str) -> tuple[float, float | None] | None:
+    """Seconds since midnight, and the zone's offset if there is one."""
+    match = _CLOCK_ALONE.fullmatch(text.strip().lower())
+    return _clock(match) if match else None
+
+
+def _clock(match: re.Match[str]) -> tuple[float, float | None] | None:
+    hour, minute = int(match["hour"]), int(match["minute"] or 0)
+    if hour > 24 or minute > 59:
+        return None
+    if match["half"] and hour <= 12:
+        hour = hour % 12 + 12 * (match["half"] == "p")
+    seconds = 3600 * hour + 60 * minute + float((match["second"] or "0").replace(",", "."))
+    if match["offset"]:
+        east = 3600 * abs(int(match["offset"])) + 60 * int(match["offset_minutes"] or 0)
+        return seconds, -east if match["offset"][0] == "-" else east
+    return seconds, 3600 * _ZONE_HOURS[match["zone"]] if match["zone"] in _ZONE_HOURS else None
+
+
+def read_stamp(text: str) -> Stamp | None:
+    text = text.strip().lower()
+    if len(text) > 50:
+        return None
+    if compact := _COMPACT.fullmatch(text):
+        year, month, day, hour, minute, second = (int(part or 0) for part in compact.groups())
+        return Stamp(year, month, day, "ymd", 3600 * hour + 60 * minute + second)
+    match = _DATE_AND_CLOCK.fullmatch(text)
+    if match and (date := _read_date(match["date"].strip())) and (clock := _clock(match)):
+        return date._replace(seconds=clock[0], offset=clock[1])
+    return _read_date(text)
+
+
+def _read_date(text: str) -> Stamp | None:
+    if compact := _COMPACT.fullmatch(text):
+        return Stamp(int(compact[1]), int(compact[2]), int(compact[3]), "ymd")
+    if match := _MONTH_ALONE.fullmatch(text) or _MONTH_THEN_YEAR.fullmatch(text):
+        return Stamp(int(match["y"]), int(match["m"] or 3 * int(match["q"]) - 2), 1, "ymd")
+    plain = re.sub(r"(?<=\d)(st|nd|rd|th)\b|日", "", re.sub("[年月]", "-", text))
+    numbers = re.findall(r"\d+", plain)
+    if months := [MONTHS[word] for word in re.findall(r"[^\W\d_]+", plain) if word in MONTHS]:
+        if len(numbers) == 1 and len(numbers[0]) in (2, 4) and not plain[0].isdigit():
+            return Stamp(int(numbers[0]), months[-1], 1, "ymd")
+        if len(numbers) == 2 and max(map(len, numbers)) in (2, 4):
+            order = "ymd" if len(numbers[0]) == 4 else "dmy"
+            return Stamp(int(numbers[0]), months[-1], int(numbers[1]), order)
+    elif match := _NUMERIC_DATE.fullmatch(plain):
+        first, second, third = int(match[1]), int(match[3]), int(match[4])
+        if len(match[1]) == 4 and len(match[4]) <= 2:
+            return Stamp(first, second, third, "ymd")
+        if len(match[1]) <= 2 and len(match[4]) in (2, 4) and (match[2] != " " or third > 99):
+            return Stamp(first, second, third, "")
+    return None
+
+
+def is_number(text: str) -> bool:
+    match = NUMBER.fullmatch(text)
+    return match is not None and not (match["suffix"] or "").isalpha()
+
+
+@lru_cache(maxsize=4096)
+def cell_kind(text: str) -> CellKind:
+    if not text:
+        return "blank"
+    if is_number(text):
+        return "number"
+    return "time" if read_stamp(text) or read_clock(text) else "text"
+
+
+def decimal_mark_shown(digits: str) -> str | None:
+    """'point' or 'comma' where the digits prove it; 1.234 and 1,234 could be either."""
+    marks = re.findall("[.,]", digits)
+    if not marks or re.fullmatch(r"[1-9]\d{0,2}[.,]\d{3}", digits):
+        return None
+    groups_only = len(marks) > 1 and marks[-1] == marks[0]
+    return "point" if (marks[-1] == ".") != groups_only else "comma"

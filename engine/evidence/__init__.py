@@ -1,0 +1,1 @@
+"""Reasons to trust, or to doubt, the result of any method."""

@@ -1,0 +1,79 @@
+"""The evidence for a result, piece by piece or all at once."""
+
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass, replace
+from typing import Any, TypeVar
+
+from varsieve.engine.evidence.by_hand import ByHand, Input
+from varsieve.engine.evidence.folds import Testing
+from varsieve.engine.evidence.reasons import Reason, reasons_of
+from varsieve.engine.evidence.stability import Stability, stability_of
+from varsieve.engine.evidence.stand_ins import StandIns, stand_ins_of
+from varsieve.engine.evidence.validation import Validation, validation_of
+from varsieve.engine.monitor import Monitor
+from varsieve.engine.options import make
+from varsieve.engine.result import Result
+from varsieve.engine.runner import run
+
+T = TypeVar("T")
+
+
+@dataclass(frozen=True)
+class Evidence:
+    """Whatever has been gathered so far."""
+
+    reasons: tuple[Reason, ...] | None = None
+    validation: Validation | None = None
+    stand_ins: tuple[StandIns, ...] | None = None
+    stability: Stability | None = None
+
+
+PIECES: dict[str, Callable[[Result, Testing, Monitor], Any]] = {
+    "reasons": lambda result, testing, monitor: reasons_of(result, monitor),
+    "validation": validation_of,
+    "stand_ins": stand_ins_of,
+    "stability": stability_of,
+}
+
+
+def gather(
+    result: Result, pieces: Iterable[str], testing: Testing, monitor: Monitor, known: Evidence
+) -> Iterator[Evidence]:
+    """`known` with one more piece each time."""
+    with monitor.running():
+        for piece in pieces:
+            known = replace(known, **{piece: PIECES[piece](result, testing, monitor)})
+            yield known
+
+
+def _alone(
+    work: Callable[[Result, Testing, Monitor], T], result: Result, options: dict[str, Any]
+) -> T:
+    monitor = Monitor(seed=result.seed, threads=options.pop("threads", None))
+    with monitor.running():
+        return work(result, make(Testing, options), monitor)
+
+
+def validate(result: Result, **options: Any) -> Validation:
+    """Held-out skill, with the selection repeated in each fold. Options: `folds`, `split`."""
+    return _alone(validation_of, result, options)
+
+
+def stability(result: Result, **options: Any) -> Stability:
+    """How often each input is chosen on resamples. Options: `resamples`, `split`."""
+    return _alone(stability_of, result, options)
+
+
+def stand_ins(result: Result, **options: Any) -> tuple[StandIns, ...]:
+    """What could replace each selected input. Options: `folds`, `split`."""
+    return _alone(stand_ins_of, result, options)
+
+
+def reasons(result: Result) -> tuple[Reason, ...]:
+    """Why each other candidate was left out."""
+    return tuple(_alone(PIECES["reasons"], result, {}))
+
+
+def edit(result: Result, inputs: Iterable[Input]) -> Result:
+    """A result with exactly these inputs, each a candidate, a label or a (column, lag) pair."""
+    return run(result.prepared, ByHand.of(result.prepared, inputs), Monitor(seed=result.seed))

@@ -1,0 +1,132 @@
+"""One model that judges every set of inputs alike, and the measures of its skill."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from varsieve.engine.arrays import Floats, Ints
+from varsieve.engine.dataset import Dataset
+from varsieve.engine.evidence.folds import Fold
+from varsieve.engine.monitor import Monitor
+
+DESCRIPTION = (
+    "ridge regression with extremely randomised trees on its errors (for classes, the trees alone)"
+)
+_MOST_VALUES = 400_000
+_TREES, _TREES_AT_ONCE = 40, 10
+
+
+def predict(data: Dataset, positions: list[int], fold: Fold, monitor: Monitor) -> Floats:
+    """The held-out rows' predictions. Everything is fitted on the training rows alone."""
+    # scikit-learn takes a second to import, which a plain selection should not pay.
+    from sklearn.ensemble import ExtraTreesRegressor
+    from sklearn.linear_model import RidgeCV
+
+    if not positions:
+        return naive(data, fold, persistence=False)
+    train = fold.train[
+        :: 1 + len(fold.train) // max(4000, min(10_000, _MOST_VALUES // len(positions)))
+    ]
+    design = data.design(sorted(positions), np.concatenate([train, fold.test]))
+    design = (design - design[: len(train)].mean(axis=0)) / (
+        design[: len(train)].std(axis=0) + 1e-300
+    )
+    known, unseen = (
+        np.clip(design[: len(train)], -1e6, 1e6),
+        np.clip(design[len(train) :], -1e6, 1e6),
+    )
+    y = data.y[train]
+    if data.is_classes:
+        classes = np.unique(y)
+        observed = np.equal.outer(y, classes).astype(float)
+        base, rest = np.zeros((len(unseen), len(classes))), observed
+    else:
+        ridge = RidgeCV(np.logspace(-4, 3, 8)).fit(known, y)
+        base, rest = ridge.predict(unseen)[:, None], (y - ridge.predict(known))[:, None]
+    leaf = 2 if data.is_classes else 5
+    forest = ExtraTreesRegressor(
+        min_samples_leaf=leaf,
+        max_features=min(design.shape[1], max(10, design.shape[1] // 3), 60),
+        warm_start=True,
+        random_state=0,
+    )
+    for trees in range(_TREES_AT_ONCE, _TREES + 1, _TREES_AT_ONCE):
+        monitor.check()
+        forest.set_params(n_estimators=trees).fit(known, rest if rest.shape[1] > 1 else rest[:, 0])
+    total = base + forest.predict(unseen).reshape(base.shape)
+    # Dividing by each class's share is the best rule for balanced accuracy.
+    return (
+        classes[np.argmax(total / observed.mean(axis=0), axis=1)]
+        if data.is_classes
+        else np.asarray(total[:, 0])
+    )
+
+
+def naive(data: Dataset, fold: Fold, persistence: bool = True) -> Floats:
+    """The last known value where there is one; else the mean, or the commonest class."""
+    y = data.y[fold.train]
+    usual = np.full(
+        len(fold.test),
+        np.bincount(y.astype(np.intp)).argmax() if data.is_classes else y.mean(),
+        float,
+    )
+    if not persistence or data.last_known is None:
+        return usual
+    return np.where(np.isnan(data.last_known[fold.test]), usual, data.last_known[fold.test])
+
+
+@dataclass(frozen=True, eq=False)
+class Skill:
+    rows: Ints
+    """The held-out rows."""
+    predicted: Floats
+    measures: dict[str, float]
+    error: float
+    """RMSE, or one minus the balanced accuracy."""
+
+
+def skill_of(data: Dataset, folds: list[Fold], predictions: list[Floats]) -> Skill:
+    rows = np.concatenate([fold.test for fold in folds])
+    order = np.argsort(rows)
+    rows, predicted = rows[order], np.concatenate(predictions)[order]
+    observed = data.y[rows]
+    if data.is_classes:
+        balanced = float(
+            np.mean([np.mean(predicted[observed == c] == c) for c in np.unique(observed)])
+        )
+        measures = {
+            "Balanced accuracy": balanced,
+            "Accuracy": float(np.mean(predicted == observed)),
+        }
+        return Skill(rows, predicted, measures, 1 - balanced)
+    rmse = float(np.sqrt(np.mean((predicted - observed) ** 2)))
+    with np.errstate(all="ignore"):  # A measure that divides by zero is not a number.
+        correlation = np.nan_to_num(np.corrcoef(predicted, observed)[0, 1])
+        parts = np.array(
+            [correlation, predicted.std() / observed.std(), predicted.mean() / observed.mean()]
+        )
+        measures = {
+            "RMSE": rmse,
+            "R² (NSE)": float(1 - rmse**2 / observed.var()),
+            "KGE": float(1 - np.linalg.norm(parts - 1)),
+        }
+    return Skill(rows, predicted, measures, rmse)
+
+
+def skills(
+    data: Dataset, folds: list[Fold], sets: list[list[list[int]]], monitor: Monitor
+) -> list[Skill]:
+    """The skill of each entry of `sets`, which holds a set of inputs for each fold."""
+    jobs = list(
+        dict.fromkeys((k, frozenset(inputs)) for entry in sets for k, inputs in enumerate(entry))
+    )
+    found = monitor.map(
+        lambda job: predict(data, list(job[1]), folds[job[0]], monitor),
+        jobs,
+        "Scoring sets of inputs",
+    )
+    known = dict(zip(jobs, found, strict=True))
+    return [
+        skill_of(data, folds, [known[k, frozenset(inputs)] for k, inputs in enumerate(entry)])
+        for entry in sets
+    ]

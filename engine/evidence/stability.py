@@ -1,0 +1,36 @@
+"""How often each input is chosen again when part of the record is left out."""
+
+from collections import Counter
+from dataclasses import dataclass
+
+from varsieve.engine.dataset import Candidate
+from varsieve.engine.evidence.folds import Testing, resamples_of
+from varsieve.engine.evidence.validation import reselect
+from varsieve.engine.monitor import Monitor
+from varsieve.engine.result import Result
+
+
+@dataclass(frozen=True)
+class Stability:
+    resamples: int
+    inputs: dict[Candidate, float]
+    """The share of resamples that chose each input, highest first."""
+    variables: dict[str, float]
+    """The share that chose each variable at any lag."""
+
+
+def stability_of(result: Result, testing: Testing, monitor: Monitor) -> Stability:
+    candidates, samples = result.data.candidates, resamples_of(result.data, testing, result.seed)
+    choices = monitor.map(
+        lambda rows: reselect(result, rows, monitor), samples, "Selecting on resamples"
+    )
+    inputs = Counter(dict.fromkeys((candidates[j] for j in result.positions), 0))
+    variables = Counter(dict.fromkeys((chosen.variable for chosen in result.selected), 0))
+    for chosen in choices:
+        inputs.update(candidates[j] for j in chosen)
+        variables.update(dict.fromkeys((candidates[j].variable for j in chosen), 1))
+    return Stability(
+        len(samples),
+        {candidate: times / len(samples) for candidate, times in inputs.most_common()},
+        {variable: times / len(samples) for variable, times in variables.most_common()},
+    )

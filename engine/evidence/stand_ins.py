@@ -1,0 +1,73 @@
+"""What could replace each selected input, and the skill that would be lost."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from varsieve.engine.dataset import Candidate
+from varsieve.engine.evidence.folds import Testing, folds_of
+from varsieve.engine.evidence.judge import skills
+from varsieve.engine.monitor import Monitor
+from varsieve.engine.parts.contest import Contest
+from varsieve.engine.parts.dependence import BinnedDensity
+from varsieve.engine.parts.residuals import Regression
+from varsieve.engine.result import Result
+
+MOST_INPUTS = 20
+_TRIED = 3
+_LEAST_LIKENESS = 0.03
+
+
+@dataclass(frozen=True)
+class StandIns:
+    """Losses are rises in the held-out error: RMSE, or one minus the balanced accuracy."""
+
+    input: Candidate
+    loss_if_dropped: float
+    losses: dict[Candidate, float]
+    """For each candidate that makes up part of that loss, best first."""
+
+
+def stand_ins_of(result: Result, testing: Testing, monitor: Monitor) -> tuple[StandIns, ...]:
+    data, chosen = result.data, result.positions
+    regression, folds = Regression(data, monitor, guided=True), folds_of(data, testing, result.seed)
+    tries = {j: _look_alikes(regression, chosen, j) for j in chosen[:MOST_INPUTS]}
+    swaps = [(j, new) for j in tries for new in [None, *tries[j]]]
+    sets = [chosen, *([k for k in [*chosen, new] if k is not None and k != j] for j, new in swaps)]
+    whole, *changed = skills(data, folds, [[inputs] * len(folds) for inputs in sets], monitor)
+    loss = {swap: skill.error - whole.error for swap, skill in zip(swaps, changed, strict=True)}
+    return tuple(
+        StandIns(
+            data.candidates[j],
+            loss[j, None],
+            {
+                data.candidates[new]: loss[j, new]
+                for new in sorted(tries[j], key=lambda new: loss[j, new])
+                if loss[j, new] <= 0.8 * max(loss[j, None], 0)
+            },
+        )
+        for j in tries
+    )
+
+
+def _look_alikes(regression: Regression, chosen: list[int], replaced: int) -> list[int]:
+    """The candidates that best share what only this input brings, with one of another variable."""
+    data = regression.data
+    regression.monitor.progress(f"Looking for stand-ins for {data.candidates[replaced].label}")
+    others = [j for j in range(len(data.candidates)) if j not in chosen]
+    if not others:
+        return []
+    left = regression.residuals(
+        [j for j in chosen if j != replaced], [*others, replaced]
+    ).candidates
+    contest = Contest.of(
+        BinnedDensity(data.rows), left[:-1], left[-1], data.own_past[others], regression.monitor
+    )
+    likeness = contest.scores()
+    ranked = [
+        others[i] for i in np.argsort(-likeness, kind="stable") if likeness[i] > _LEAST_LIKENESS
+    ]
+    foreign = [
+        j for j in ranked if data.candidates[j].variable != data.candidates[replaced].variable
+    ]
+    return list(dict.fromkeys([*foreign[:1], *ranked]))[:_TRIED]

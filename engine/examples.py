@@ -1,0 +1,156 @@
+"""Made-up tables whose true inputs are known."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from varsieve.engine.arrays import Floats
+from varsieve.engine.data.question import Question
+from varsieve.engine.data.table import Table
+from varsieve.engine.wording import find_name, listing
+
+
+@dataclass(frozen=True, kw_only=True)
+class Example:
+    title: str
+    story: str
+    question: Question
+    truth: tuple[str, ...]
+    units: dict[str, str]
+    make: Callable[[np.random.Generator], pd.DataFrame]
+
+    def table(self) -> Table:
+        note = f"A made-up example. Its true inputs are {listing(self.truth)}."
+        return Table(
+            frame=self.make(np.random.default_rng(1)),
+            name=self.title,
+            units=self.units,
+            notes=(note,),
+        )
+
+
+def _drift(rng: np.random.Generator, rows: int, columns: int, memory: float) -> Floats:
+    series = rng.normal(size=(rows, columns))
+    for t in range(1, rows):
+        series[t] = memory * series[t - 1] + np.sqrt(1 - memory**2) * series[t]
+    return series.T
+
+
+def _river(rng: np.random.Generator) -> pd.DataFrame:
+    days = pd.date_range("2015-01-01", "2020-12-31", name="Date")
+    storms = rng.gamma(0.9, 9, len(days)) * (rng.random(len(days)) < 0.35)
+    rain, nearby = (storms * rng.gamma(3, 1 / 3, (2, len(days)))).round(1)
+    weather, wind = _drift(rng, len(days), 2, 0.7)
+    flow = np.full(len(days), 12.0)
+    for t in range(3, len(days)):
+        runoff = 0.7 * rain[t - 1] * flow[t - 1] / (20 + flow[t - 1]) + 0.3 * rain[t - 3]
+        flow[t] = (1.5 + 0.72 * flow[t - 1] + runoff) * np.exp(0.07 * rng.normal())
+    temperature = 9 - 9 * np.cos(2 * np.pi * days.dayofyear / 365.25) + 3 * weather
+    columns = {
+        "Rain": rain,
+        "Rain nearby": nearby,
+        "Temperature": temperature,
+        "Wind": 4 * np.exp(0.4 * wind),
+        "Flow": flow,
+    }
+    return pd.DataFrame({name: np.asarray(values) for name, values in columns.items()}, days).round(
+        2
+    )
+
+
+def _soft_sensor(rng: np.random.Generator) -> pd.DataFrame:
+    times = pd.date_range("2024-03-04", periods=2000, freq="10min", name="Time")
+    load, *own = _drift(rng, len(times), 7, 0.9)
+    reflux, feed, tray, pressure, steam, level = 0.5 * load + 0.85 * np.array(own)
+    a, b, c = np.roll(reflux, 3), np.roll(tray, 6), np.roll(feed, 1)
+    impurity = 3 - np.tanh(a) + 0.3 * b**2 + 0.3 * a * c + 0.2 * _drift(rng, len(times), 1, 0.6)[0]
+    columns = {
+        "Reflux": 40 + 3 * reflux,
+        "Feed": 120 + 8 * feed,
+        "Tray temperature": 78 + 1.5 * tray,
+        "Pressure": 6 + 0.2 * pressure,
+        "Steam": 9 + 0.6 * steam,
+        "Drum level": 50 + 6 * level,
+        "Impurity": impurity,
+    }
+    return pd.DataFrame(columns, times).round(3)[10:]
+
+
+def _classes(rng: np.random.Generator) -> pd.DataFrame:
+    speed, head, heat, oil, room, hours, noise = rng.normal(size=(7, 900))
+    vibration = 0.6 * speed + 0.8 * rng.normal(size=900)
+    state = np.where(
+        speed - head + 0.3 * noise > 1,
+        "Cavitating",
+        np.where(np.abs(heat) + 0.15 * noise > 1.1, "Worn", "Healthy"),
+    )
+    columns = {
+        "Speed": 1450 + 90 * speed,
+        "Suction head": 6 + 1.2 * head,
+        "Bearing temperature": 62 + 6 * heat,
+        "Vibration": 4 + 0.9 * vibration,
+        "Oil level": 70 + 7 * oil,
+        "Room temperature": 21 + 3 * room,
+        "Hours run": 4000 * np.exp(0.5 * hours),
+    }
+    maker = pd.Categorical(rng.choice(["Type A", "Type B", "Type C"], 900))
+    return pd.DataFrame(columns).round(2).assign(Model=maker, State=pd.Categorical(state))
+
+
+EXAMPLES = {
+    "river": Example(
+        title="River",
+        story="Forecast tomorrow's flow from the rain, the weather and the flow so far.",
+        question=Question(
+            target="Flow", horizon=1, lags=tuple(range(7)), target_lags=tuple(range(7))
+        ),
+        truth=("Flow(t)", "Rain(t)", "Rain(t-2)"),
+        units={
+            "Rain": "mm/day",
+            "Rain nearby": "mm/day",
+            "Temperature": "°C",
+            "Wind": "m/s",
+            "Flow": "m³/s",
+        },
+        make=_river,
+    ),
+    "soft-sensor": Example(
+        title="Soft sensor",
+        story="Infer a column's impurity from slow, related tags with dead times.",
+        question=Question(target="Impurity", lags=tuple(range(9))),
+        truth=("Reflux(t-3)", "Tray temperature(t-6)", "Feed(t-1)"),
+        units={
+            "Reflux": "t/h",
+            "Feed": "t/h",
+            "Tray temperature": "°C",
+            "Pressure": "bar",
+            "Steam": "t/h",
+            "Drum level": "%",
+            "Impurity": "%",
+        },
+        make=_soft_sensor,
+    ),
+    "classes": Example(
+        title="Pump states",
+        story="Tell healthy, worn and cavitating pumps apart from their inspections.",
+        question=Question(target="State"),
+        truth=("Speed", "Suction head", "Bearing temperature"),
+        units={
+            "Speed": "rpm",
+            "Suction head": "m",
+            "Bearing temperature": "°C",
+            "Vibration": "mm/s",
+            "Oil level": "%",
+            "Room temperature": "°C",
+            "Hours run": "h",
+        },
+        make=_classes,
+    ),
+}
+
+
+def example(name: str) -> Table:
+    """The table of the example 'river', 'soft-sensor' or 'classes'."""
+    return EXAMPLES[find_name(name, EXAMPLES, "example")].table()

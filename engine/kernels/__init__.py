@@ -1,0 +1,1 @@
+"""Compiled loops: arrays in, arrays out, serial and free of the GIL."""

@@ -1,0 +1,55 @@
+"""What every selection method declares and does."""
+
+from abc import ABC, abstractmethod
+from dataclasses import dataclass
+from typing import Annotated, ClassVar
+
+from varsieve.engine.dataset import Dataset
+from varsieve.engine.monitor import Monitor
+from varsieve.engine.options import Option, Settings
+
+MIN_ROWS = 5
+
+
+@dataclass(frozen=True, kw_only=True)
+class Traits:
+    """A method's character, after Table 2 of May, Dandy and Maier (2011)."""
+
+    family: str
+    criterion: str
+    search: str
+    non_linear: bool
+    redundancy: bool
+
+
+@dataclass(frozen=True, kw_only=True)
+class Method(Settings, ABC):
+    name: ClassVar[str]
+    title: ClassVar[str]
+    summary: ClassVar[str]
+    traits: ClassVar[Traits]
+    score_name: ClassVar[str]
+    """What the score of a step measures."""
+    score_unit: ClassVar[str] = "nats"
+
+    max_inputs: Annotated[
+        int | None,
+        Option(
+            "Most inputs", "Stop at this many inputs, forced ones included.", 1, unset="No limit"
+        ),
+    ] = None
+
+    @abstractmethod
+    def run(self, data: Dataset, monitor: Monitor) -> dict[int, float]:
+        """The chosen candidates in order, each with the information it adds to those before it."""
+
+    def objection(self, data: Dataset) -> str | None:
+        """Why this method cannot be used on `data`, if it cannot."""
+        if data.rows < MIN_ROWS:
+            return f"Only {data.rows} rows are complete, and a selection needs at least {MIN_ROWS}."
+        if self.max_inputs is not None and len(data.forced) > self.max_inputs:
+            return (
+                f"{len(data.forced)} inputs are forced in, but the most allowed is "
+                f"{self.max_inputs}."
+            )
+        return None

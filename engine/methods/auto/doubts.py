@@ -1,0 +1,151 @@
+"""Second looks at each chosen input, for the ways in which a search can be fooled."""
+
+from collections.abc import Callable
+from dataclasses import replace
+
+import numpy as np
+
+from varsieve.engine.arrays import Floats
+from varsieve.engine.methods.auto.classes import pruned
+from varsieve.engine.methods.auto.features import Term, variables_of
+from varsieve.engine.methods.auto.model import Model
+from varsieve.engine.methods.auto.noise import inflation_by_memory
+from varsieve.engine.methods.auto.search import Search
+from varsieve.engine.parts.regression import orthonormal
+from varsieve.engine.parts.scaling import ranks, standardised
+
+_BEYOND_DOUBT = 15
+_PROVEN = 4
+_CURVE_SURCHARGE = 2
+_ALONE_SURCHARGE = 2.5  # Keeps pure noise from yielding one input.
+
+
+def confirmed(search: Search, model: Model, tell: Callable[[Model], None]) -> Model:
+    """Go through the inputs, weakest first, and drop or swap each that fails a second look."""
+    cleared = set(search.data.forced)
+    for _ in range(3 * len(model.variables)):
+        margins = {
+            j: np.divide(*worth(search, model, j)) for j in model.variables if j not in cleared
+        }
+        weakest = min(margins, key=margins.__getitem__, default=None)
+        if weakest is None or margins[weakest] > _BEYOND_DOUBT:
+            break
+        search.monitor.progress(f"Checking {search.data.candidates[weakest].label}")
+        cleared.add(weakest)
+        rest, its = model.split(weakest)
+        # Terms that were added for polish must not sink an input that one plain line can prove.
+        tries = dict.fromkeys([tuple(its), tuple(search.plain([weakest]))])
+        margin = max(
+            np.divide(*proven_worth(search, rest, weakest, list(terms))) for terms in tries
+        )
+        if margin > _PROVEN:
+            continue
+        terms = _regrown(search, model, weakest, proven=bool(margin >= 1))
+        if terms != model.terms:
+            search.barred |= {weakest} - {*variables_of(terms)}
+            model = search.fitted(terms, logit=search.data.is_classes)
+            tell(model)
+    return model
+
+
+def worth(search: Search, model: Model, variable: int) -> tuple[float, float]:
+    """The deviance that the variable explains, and the price that it must beat."""
+    rest, _ = model.split(variable)
+    if search.data.is_classes:
+        gain = search.deviance(rest.terms) - search.deviance(model.terms)
+    else:
+        gain = model.residual.size * np.log(rest.variance / model.variance)
+    return float(gain), search.price(model.terms) - search.price(rest.terms)
+
+
+def _regrown(search: Search, model: Model, variable: int, proven: bool) -> list[Term]:
+    """The best terms without the variable; or with it, if it is proven and still pays."""
+    start, its = model.split(variable)
+    rest, _ = search.cheapest(
+        start, [tuple(f for f in term if f.variable != variable) for term in its]
+    )
+    for _ in range(2):
+        before = rest.terms
+        rest, _ = search.improved(
+            rest, [j for j in search.outside(rest) if proven and j != variable]
+        )
+        if rest.terms == before:
+            break
+    if search.data.is_classes:
+        tries = [start.terms, [*start.terms, *rest.terms], *([model.terms] if proven else [])]
+        fits = [pruned(search, terms) for terms in tries]
+        return min(
+            (fit for fit in fits if len(variables_of(fit[0])) <= search.most),
+            key=lambda fit: fit[1],
+        )[0]
+    if not proven:
+        return rest.terms
+    # Regrowing also polishes the other inputs, so the variable gets its chance on top of that.
+    rest, cost = search.cheapest(rest, [*its, *search.plain([variable])])
+    return (
+        rest.terms if cost < search.cost(model) and variable not in rest.variables else model.terms
+    )
+
+
+def proven_worth(
+    search: Search, rest: Model, variable: int, its: list[Term]
+) -> tuple[float, float]:
+    """The gain that survives a rich model of the rest and honest error bars; and its price."""
+    model = replace(rest, terms=[*rest.terms, *its])
+    own = model.columns(its)
+    nuisance = np.vstack(
+        [model.columns(rest.terms), model.working.whitened(_rich_shapes(search, model, rest))]
+    )
+    basis = orthonormal(nuisance)
+    left = model.working.response - model.working.response @ basis.T @ basis
+    free = own - own @ basis.T @ basis
+    directions = orthonormal(free)
+    effect = left @ directions.T @ directions
+    residual = left - effect
+    spare = max(search.data.rows - len(basis) - len(its), 1)
+    variance = float((residual**2).sum()) / (spare * len(residual))
+    gain = float((effect**2).sum()) / (variance + model.working.floor)
+
+    # The same test with each row's own left-out error, and with no row allowed to carry it.
+    left_out = residual / np.maximum(1 - (directions**2).sum(axis=0), 1e-3)
+    left_out = np.clip(left_out, -np.abs(left) - np.abs(residual), np.abs(left) + np.abs(residual))
+    reach = max(np.quantile(np.abs(effect), 0.995), 1e-150)
+    tamed = np.clip(effect, -reach, reach)
+    spread = (((tamed * left_out).sum(axis=0)) ** 2).sum() * (search.data.rows - len(its)) / spare
+    robust = float((tamed * left).sum() ** 2 / (spread + 1e-300)) * 1.1  # Slack for its own noise.
+    memory = inflation_by_memory(effect, residual, 200) if search.data.serial else 1
+    if search.data.is_classes:  # Rare classes are far from normal, so only the likelihood will do.
+        gain = robust = worth(search, model, variable)[0]
+    price = search.variable_price(variable) + sum(map(search.term_price, its))
+    price += _CURVE_SURCHARGE * (its != search.plain([variable])) + _ALONE_SURCHARGE * (
+        not rest.variables
+    )
+    # However many terms describe it, chance does not reach this far.
+    return min(gain, robust / memory), min(price, 4 * search.variable_price(variable) + 20)
+
+
+def _rich_shapes(search: Search, model: Model, rest: Model) -> Floats:
+    """Bumps spread over the other inputs, and curves in their joint effect.
+
+    A candidate that merely resembles those inputs can stand in for a shape that the terms missed.
+    """
+    features, rows = search.features, search.data.rows
+    numeric = [j for j in rest.variables if not features.is_category(j)]
+    budget = min(rows // 8 - len(model.terms), 150, max(20, 2_500_000 // rows))
+    if not numeric or budget < 10:
+        return np.zeros((0, rows), np.float32)
+    slopes = np.linalg.lstsq(
+        rest.columns(rest.terms).T.astype(float), model.working.response[0], rcond=1e-7
+    )[0]
+    fit = slopes @ search.raw(rest.terms)
+    place = ranks(fit)
+    shapes = [standardised(fit) ** 2, *(np.cos(np.pi * k * place) for k in range(1, 7))]
+    shapes += [features.lines[j] * wave for wave in shapes[1:3] for j in numeric]
+    points = (features.ranks[numeric] * 3.5 + np.clip(features.lines[numeric], -4, 4)).T / 2
+    centres = points[
+        np.linspace(0, rows - 1, max(0, min(budget - len(shapes), 20 * len(numeric) ** 2))).astype(
+            int
+        )
+    ]
+    squares = (centres**2).sum(axis=1)[:, None] - 2 * centres @ points.T + (points**2).sum(axis=1)
+    return np.vstack([*shapes[:budget], *np.exp(-squares / len(numeric))], dtype=np.float32)

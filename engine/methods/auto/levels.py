@@ -1,0 +1,57 @@
+"""Inputs that help a forecast although autocorrelated errors hide them from the search."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from varsieve.engine.methods.auto.features import Term
+from varsieve.engine.methods.auto.model import Model
+from varsieve.engine.methods.auto.noise import Working, inflation_by_memory
+from varsieve.engine.methods.auto.search import Search
+from varsieve.engine.parts.scaling import standardised
+
+_LEAST_INDEPENDENT_ROWS = 30
+_TRIED = 25
+_USEFUL_SHARE = 0.01
+_FORECAST_BAR = 4.0
+"""Errors with memory despite the target's own lags show that no exact model is to be had.
+A wider set then forecasts better, so less proof is asked."""
+
+
+def with_level_inputs(search: Search, model: Model) -> Model:
+    """Add straight lines to the unfiltered fit while they matter there and are more than chance."""
+    rows, whitened = search.data.rows, len(model.working.memory) > 0
+    ones = np.ones(rows, np.float32)
+    y = standardised(search.data.y)[None]
+    working = Working(y, y, ones, ones[:0], 1e-9)
+    added: list[Term] = []
+    if not whitened and inflation_by_memory(y, model.residual, 30) < 1.5:
+        return model
+    while len(model.variables) + len(added) < search.most:
+        search.monitor.progress("Looking for slow effects")
+        fit = replace(model, terms=[*model.terms, *added])
+        plain = replace(model, terms=[(), *search.plain(fit.variables)], working=working)
+        level = search.fitted([*fit.terms, *search.clock], whiten=False) if whitened else plain
+        lines = search.plain(j for j in search.offered if j not in fit.variables)
+        useful, proven = plain.gains(lines), {}
+        for i in np.argsort(-useful, kind="stable")[:_TRIED].tolist():
+            if useful[i] > _USEFUL_SHARE * rows:
+                proven[i] = max(
+                    _honest_gain(level, lines[i]), _honest_gain(fit, lines[i]) * whitened
+                )
+        bar = search.evidence + 2 if whitened else _FORECAST_BAR
+        best = next((i for i in proven if proven[i] > bar), None)
+        if best is None:
+            break
+        added.append(lines[best])
+    return replace(model, terms=[*model.terms, *added])
+
+
+def _honest_gain(model: Model, term: Term) -> float:
+    column, residual = model.columns([term]), model.residual
+    free = column - column @ model.basis.T @ model.basis
+    inflation = inflation_by_memory(free, residual, residual.size)
+    if residual.size / inflation < _LEAST_INDEPENDENT_ROWS:
+        return 0.0
+    spread = max(((free * residual) ** 2).sum(), (free**2).sum() * model.variance)
+    return float((free * residual).sum() ** 2 / (spread * inflation + 1e-300))

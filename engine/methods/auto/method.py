@@ -1,0 +1,116 @@
+"""The rounds of the recommended method, and what it tells the user of them."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import numpy as np
+
+from varsieve.engine.arrays import Ints
+from varsieve.engine.dataset import Dataset
+from varsieve.engine.method import Method, Traits
+from varsieve.engine.methods.auto.account import Account
+from varsieve.engine.methods.auto.classes import sharpened
+from varsieve.engine.methods.auto.doubts import confirmed
+from varsieve.engine.methods.auto.features import CLOCK
+from varsieve.engine.methods.auto.levels import with_level_inputs
+from varsieve.engine.methods.auto.model import Model
+from varsieve.engine.methods.auto.proposals import newcomers
+from varsieve.engine.methods.auto.search import LONG_RECORD, Search
+from varsieve.engine.monitor import Monitor
+from varsieve.engine.parts.scaling import standardised
+
+_ROUNDS = 14
+_STRETCHES, _STRETCH = 10, 800
+
+
+@dataclass(frozen=True, kw_only=True)
+class Auto(Method):
+    name = "auto"
+    title = "Automatic"
+    summary = (
+        "Finds the smallest set of inputs that a flexible model needs. It has nothing to tune, "
+        "and is the one to start with."
+    )
+    traits = Traits(
+        family="Recommended",
+        criterion="Penalised likelihood",
+        search="Add, drop and swap",
+        non_linear=True,
+        redundancy=True,
+    )
+    score_name = "Information gained"
+
+    def run(self, data: Dataset, monitor: Monitor) -> dict[int, float]:
+        monitor.progress("Ranking the candidates' values")
+        most = self.max_inputs or len(data.candidates)
+        if data.rows > LONG_RECORD:
+            search, start = _explored(data, monitor, most)
+        else:
+            search = Search(data, monitor, most, range(len(data.candidates)))
+            start = search.fitted(search.fixed)
+        account = Account(search)
+        model = _settled(search, start, account.tell)
+        slow_errors = len(model.working.memory) > 0
+        if slow_errors:
+            # Whitening first can hide a slow input, and not whitening first can invent one.
+            other = _settled(search, search.fitted(model.terms, whiten=False), lambda model: None)
+            if search.total_cost(other) < search.total_cost(model) - 2 * search.entry_price:
+                model = other
+        if data.is_classes:
+            model = sharpened(search, model)
+        account.tell(model)
+        model = confirmed(search, model, account.tell)
+        if data.serial and not data.is_classes and (slow_errors or data.own_past.any()):
+            model = with_level_inputs(search, model)
+        return account.close(model)
+
+
+def _explored(data: Dataset, monitor: Monitor, most: int) -> tuple[Search, Model]:
+    """A search of all rows, set up with the candidates and terms that a sample favours."""
+    scout = Search(data.take(_sample(data)), monitor, most, range(len(data.candidates)))
+    scout.entry_price = scout.evidence
+    found = _settled(scout, scout.fitted(scout.fixed), lambda model: None)
+    promising, _ = newcomers(found, scout.outside(found))
+    search = Search(data, monitor, most, [*found.variables, *promising])
+    terms = [term for term in found.terms if all(f.variable != CLOCK for f in term)]
+    start = search.fitted(list(dict.fromkeys([*search.fixed, *terms])))
+
+    # A sample can miss a rare event, so all rows have a say in who else is heard.
+    pull = start.working.traced_back(start.residual)
+
+    def pull_on(j: int) -> float:
+        return float(((pull @ standardised(data.x[:, j])) ** 2).sum())
+
+    search.offer(np.argsort(monitor.map(pull_on, range(len(data.candidates))))[-4:].tolist())
+    return search, start
+
+
+def _sample(data: Dataset) -> Ints:
+    """Stretches spread over the record, and enough rows of every class."""
+    starts = np.linspace(0, data.rows - _STRETCH, _STRETCHES).astype(np.intp)
+    parts = [(starts[:, None] + np.arange(_STRETCH)).ravel()]
+    for level in range(len(data.target.levels)):
+        members = np.flatnonzero(data.y == level)
+        if len(members) < data.rows / 50:
+            parts.append(members[:: 1 + len(members) // 100])
+    return np.unique(np.concatenate(parts))
+
+
+def _settled(search: Search, model: Model, tell: Callable[[Model], None]) -> Model:
+    """Improve the terms and then the errors' structure, in turn, until neither moves."""
+    for number in range(_ROUNDS):
+        search.monitor.progress(f"Searching for better inputs, round {number + 1}")
+        better, cost = search.improved(model, search.outside(model), wide=True)
+        tell(better)
+        slight = search.cost(model) - cost < max(10, 0.02 * search.data.rows)
+        done = slight and (
+            number > 3
+            or (
+                (len(model.terms) > len(search.fixed) or number > 0)
+                and better.variables == model.variables
+            )
+        )
+        model = search.fitted(better.terms)
+        if done:
+            break
+    return model

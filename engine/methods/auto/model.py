@@ -1,0 +1,70 @@
+"""A set of terms fitted to one working problem, and what other terms would add to it."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Self
+
+import numpy as np
+
+from varsieve.engine.arrays import Floats
+from varsieve.engine.methods.auto.features import Features, Term, variables_of
+from varsieve.engine.methods.auto.noise import Working
+from varsieve.engine.monitor import Monitor, chunks
+from varsieve.engine.parts.regression import orthonormal
+
+
+@dataclass(frozen=True, eq=False)
+class Model:
+    terms: list[Term]
+    features: Features
+    working: Working
+    monitor: Monitor
+
+    @cached_property
+    def variables(self) -> list[int]:
+        return variables_of(self.terms)
+
+    def columns(self, terms: Iterable[Term]) -> Floats:
+        return self.working.columns(*self.features.stacked(list(terms)))
+
+    def split(self, variable: int) -> tuple[Self, list[Term]]:
+        """The model without the variable, and the variable's terms."""
+        its = [term for term in self.terms if any(f.variable == variable for f in term)]
+        return replace(self, terms=[term for term in self.terms if term not in its]), its
+
+    @cached_property
+    def basis(self) -> Floats:
+        return orthonormal(self.columns(self.terms))
+
+    @cached_property
+    def residual(self) -> Floats:
+        return self.working.response - self.working.response @ self.basis.T @ self.basis
+
+    @cached_property
+    def variance(self) -> float:
+        return float(np.mean(self.residual**2)) + self.working.floor
+
+    @cached_property
+    def _probes(self) -> Floats:
+        return np.vstack([self.basis, self.residual], dtype=np.float32).T
+
+    def leftovers(self, columns: Floats) -> tuple[Floats, Floats, Floats]:
+        """Each column's products with the basis and the residual, and its free squared length."""
+        products = columns @ self._probes
+        along, with_residual = products[:, : len(self.basis)], products[:, len(self.basis) :]
+        lengths = np.einsum("ij,ij->i", columns, columns)
+        # Single precision cannot tell what is left of a column that the model nearly spans.
+        free = np.maximum(lengths - np.einsum("ij,ij->i", along, along), 1e-5 * lengths) + 1e-20
+        return along, with_residual, free
+
+    def gains_of(self, columns: Floats) -> Floats:
+        """The fall in deviance from adding each whitened column alone."""
+        _, with_residual, free = self.leftovers(columns)
+        return np.asarray((with_residual**2).sum(axis=1) / free / self.variance)
+
+    def gains(self, terms: list[Term]) -> Floats:
+        _ = self._probes, self.variance  # Made once, before the threads need them.
+        parts = chunks(len(terms), max(16, 400_000 // self.features.data.rows))
+        found = self.monitor.map(lambda part: self.gains_of(self.columns(terms[part])), parts)
+        return np.concatenate([[], *found])

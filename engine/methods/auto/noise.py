@@ -1,0 +1,220 @@
+"""The errors' own structure, turned into a plain least-squares problem.
+
+Skew becomes a change of scale, uneven noise becomes weights, autocorrelation becomes a filter,
+outliers are clipped, and classes become one step of logistic regression.
+"""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from varsieve.engine.arrays import Flags, Floats
+from varsieve.engine.dataset import Dataset
+from varsieve.engine.kernels.columns import product_columns
+from varsieve.engine.parts.regression import least_squares, logistic, orthonormal
+from varsieve.engine.parts.scaling import ranks
+from varsieve.engine.parts.transforms import scales_of
+
+_NO_MEMORY = np.zeros(0, np.float32)
+
+
+@dataclass(frozen=True)
+class Working:
+    """`response`, of shape (responses, rows), is `target` whitened, weighted and clipped."""
+
+    target: Floats
+    response: Floats
+    weights: Floats
+    memory: Floats
+    floor: float = 0.0
+    """Added to the residual variance, where that alone would overstate the evidence."""
+    offset: float = 0.0
+    """The deviance that the scale, the weights and the filter add, so that fits can be compared."""
+
+    def columns(self, features: Floats, factors: np.ndarray) -> Floats:
+        return product_columns(features, factors, self.weights, self.memory)
+
+    def whitened(self, rows: Floats) -> Floats:
+        stacked = np.vstack([np.ones(len(self.weights), np.float32), rows], dtype=np.float32)
+        factors = np.zeros((len(rows), 3), np.intp)
+        factors[:, 0] = np.arange(1, len(rows) + 1)
+        return self.columns(stacked, factors)
+
+    def traced_back(self, residual: Floats) -> Floats:
+        """A raw column times this equals its whitened form times `residual`."""
+        weighted = residual * self.weights
+        result = weighted.copy()
+        for k, share in enumerate(self.memory, 1):
+            result[:, :-k] -= share * weighted[:, k:]
+        return result
+
+
+class Noise:
+    def __init__(self, data: Dataset) -> None:
+        self.data = data
+        # With the target's own lags on offer, its memory is theirs to explain.
+        self.whitens = data.serial and not data.own_past.any()
+        self.scales = None if data.is_classes else scales_of(data.y)
+        self.observed = data.responses().T
+        # A target that rests at a limit, such as no flow, is easy there and says little of the
+        # noise.
+        piled = np.zeros(data.rows, bool)
+        for limit in (data.y.min(), data.y.max()):
+            piled |= (data.y == limit) & (np.mean(data.y == limit) > 0.15)
+        self.free = ~piled if (~piled).sum() >= 20 else np.ones(data.rows, bool)
+
+    def fit(self, design: Floats, spare: Floats, whiten: bool, logit: bool) -> Working:
+        """`design` is the model's columns, and `spare` a few plain shapes of each variable."""
+        whiten = whiten and self.whitens
+        if self.scales is None:
+            return self._logits(design) if logit else self._indicators(design, whiten)
+        scale = 0
+        if len(design) > 1:
+            # The spare shapes keep the terms, which were picked on one scale, from favouring it.
+            columns = (
+                np.vstack([design, spare])
+                if len(design) + len(spare) < self.data.rows / 5
+                else design
+            )
+            left = self.scales.values.T - least_squares(columns, self.scales.values.T)
+            spread = np.abs(left - np.median(left, axis=1, keepdims=True)).mean(axis=1)
+            merit = self.scales.stretch - self.data.rows * np.log(spread + 1e-6)
+            merit[0] += 5
+            scale = int(np.argmax(merit))
+        working = self._numbers(self.scales.values[None, :, scale], design, spare, whiten)
+        return replace(working, offset=working.offset - 2 * self.scales.stretch[scale])
+
+    def _numbers(self, y: Floats, design: Floats, spare: Floats, whiten: bool) -> Working:
+        working = Working(y, y, np.ones(self.data.rows, np.float32), _NO_MEMORY)
+        if whiten:
+            working = _with_memory(working, design)
+        response = working.whitened(y)
+        left = response - self._robust_fit(working.whitened(design), response)[0]
+        working = replace(working, weights=_weights(left[0], (y - left)[0], spare, self.free))
+        fitted, response = self._robust_fit(working.whitened(design), working.whitened(y))
+        left = response - fitted
+        variance = np.mean(left**2)
+        floor = max(np.mean(left[:, self.free] ** 2) - variance, 0) + 1e-5 * response.var() + 1e-12
+        if self.data.serial and not self.whitens and len(design) > 1:
+            # Only a root of it: the second look at each input makes the full correction.
+            floor += variance * (
+                inflation_by_memory(response - response.mean(), left, 30) ** 0.3 - 1
+            )
+        offset = len(working.memory) * np.log(self.data.rows) - 2 * np.log(working.weights).sum()
+        return replace(working, response=response, floor=float(floor), offset=float(offset))
+
+    def _robust_fit(self, columns: Floats, y: Floats) -> tuple[Floats, Floats]:
+        """The fit, and Huber's pseudo-response, on which least squares is robust."""
+        basis, response = orthonormal(columns), y
+        judged = np.flatnonzero(self.free)[:: max(1, self.data.rows // 5000)]
+        for _ in range(6):
+            fitted = response @ basis.T @ basis
+            sizes = np.sort(np.abs(y - fitted)[0, judged])
+            limit = max(
+                3.3 * sizes[len(sizes) // 2], sizes[len(sizes) * 4 // 5], 0.3 * sizes.mean()
+            )
+            response = fitted + np.clip(y - fitted, -limit, limit) / np.mean(sizes <= limit)
+        return fitted, response
+
+    def _indicators(self, design: Floats, whiten: bool) -> Working:
+        """Least squares on the classes themselves: blunt, but it cannot be led astray."""
+        left = self.observed - least_squares(design, self.observed)
+        sizes, axes = np.linalg.eigh(np.cov(left) + 0.1 * np.cov(self.observed))
+        response = (axes[:, 1:] / np.sqrt(sizes[1:])).T @ self.observed
+        working = Working(
+            self.observed, response, np.ones(self.data.rows, np.float32), _NO_MEMORY, floor=0.05
+        )
+        if whiten:
+            working = _with_memory(working, design)
+        offset = self.data.rows * np.log(sizes[1:]).sum()
+        return replace(working, response=working.whitened(response), offset=offset)
+
+    def _logits(self, design: Floats) -> Working:
+        _, logits = logistic(design, self.observed)
+        chances, logits = np.exp(logits), logits - logits.mean(axis=0)
+        # Each row's covariance is taken as its own uncertainty times one matrix for all rows.
+        doubt = 1 - (chances**2).sum(axis=0) + 1e-9
+        shared = (np.diag(chances.sum(axis=1)) - chances @ chances.T) / doubt.sum()
+        sizes, axes = (part[..., 1:] for part in np.linalg.eigh(shared))
+        doubt += 0.1 * doubt.mean()
+        roots = np.sqrt(np.maximum(sizes, 1e-6))[:, None]
+        surprise = axes.T @ (self.observed - chances) / (roots * doubt)
+        working = Working(
+            self.observed,
+            roots * (axes.T @ logits) + surprise,
+            np.sqrt(doubt).astype(np.float32),
+            _NO_MEMORY,
+        )
+        # Classes have a known noise level, which a nearly perfect fit must not be allowed to
+        # shrink.
+        floor = max(1 - float(np.mean(working.whitened(surprise) ** 2)), 1e-9)
+        return replace(working, response=working.whitened(working.response), floor=floor)
+
+
+def inflation_by_memory(effect: Floats, residual: Floats, span: int) -> float:
+    """How much autocorrelation in both raises the variance of their product's sum."""
+    span = max(1, min(effect.shape[1] // 10, span))
+
+    def autocorrelation(series: Floats) -> Floats:
+        size = 1 << (series.shape[1] + span).bit_length()
+        covariances = np.fft.irfft((np.abs(np.fft.rfft(series, size)) ** 2).sum(axis=0))
+        return np.asarray(covariances[1 : span + 1] / (covariances[0] + 1e-300))
+
+    shared = (autocorrelation(effect) * autocorrelation(residual) * np.linspace(1, 0, span)).sum()
+    return max(1.0, float(0.9 + 2 * shared))
+
+
+def _with_memory(working: Working, design: Floats) -> Working:
+    """The filter and the slopes depend on each other, so they are fitted in turn."""
+    columns, response = working.whitened(design).astype(float), working.whitened(working.response)
+    left = response - least_squares(columns, response)
+    for _ in range(4):
+        trial = replace(working, memory=_memory(left))
+        if not len(trial.memory) or len(design) == 1:
+            break
+        filtered = trial.whitened(design).astype(float)
+        slopes = np.linalg.lstsq(
+            filtered @ filtered.T, filtered @ trial.whitened(working.response).T, 1e-12
+        )[0]
+        left = response - slopes.T @ columns
+        left -= least_squares(columns[:1], left)
+    return trial
+
+
+def _weights(residual: Floats, fitted: Floats, spare: Floats, free: Flags) -> Floats:
+    """One over the noise's size, if that clearly varies with the fit or the inputs."""
+    ones, rows = np.ones(len(residual), np.float32), free.sum()
+    if not len(spare) or rows < 100:
+        return ones
+    sizes = np.abs(residual[free])
+    logs = np.log(sizes + 0.3 * np.median(sizes) + 0.03 * sizes.mean() + 1e-9)
+    place = ranks(fitted) * 2 - 1
+    by_level = np.array([ones, place, place**2, place**3])
+    best, lowest = np.zeros(len(ones)), rows * np.log(logs.var() + 1e-12)
+    for columns in (by_level, np.vstack([by_level, np.clip(spare, -2.5, 2.5)])):
+        known = columns[:, free].astype(float)
+        smooth = np.linalg.lstsq(known @ known.T, known @ logs, 1e-10)[0] @ columns
+        cost = rows * np.log(np.mean((logs - smooth[free]) ** 2) + 1e-12) + 4 * len(columns)
+        if cost < lowest:
+            best, lowest = np.clip(smooth, smooth[free].min(), smooth[free].max()), cost
+    # The floor under the logarithm flattens the fit, and 1.3 restores it.
+    return np.exp(-np.clip(1.3 * (best - np.median(best[free])), -1.2, 2.5)).astype(np.float32)
+
+
+def _memory(residual: Floats) -> Floats:
+    """Autoregressive coefficients of the residuals, with the order chosen by BIC."""
+    residual = np.clip(residual, *np.quantile(residual, [0.01, 0.99])).astype(float)
+    rows = residual.shape[1]
+    most = min(12, rows // 25)
+    lagged = np.array([residual[:, most - k : rows - k].ravel() for k in range(most + 1)])
+    gram = lagged @ lagged.T + 1e-12 * np.eye(most + 1)
+    best: Floats = np.zeros(0)
+    lowest = rows * np.log(gram[0, 0]) - 2
+    for order in range(1, most + 1):
+        shares = np.linalg.lstsq(gram[1 : order + 1, 1 : order + 1], gram[0, 1 : order + 1])[0]
+        cost = rows * np.log(
+            max(gram[0, 0] - shares @ gram[0, 1 : order + 1], 1e-12)
+        ) + order * np.log(rows)
+        if cost < lowest:
+            best, lowest = shares, cost
+    return best.astype(np.float32)

@@ -1,0 +1,227 @@
+"""Screens that find, among countless possible terms, the few worth a proper try."""
+
+from itertools import combinations, product
+
+import numpy as np
+
+from varsieve.engine.arrays import Floats
+from varsieve.engine.methods.auto.features import CLOCK, KNOTTED, Feature, Features, Term, term_of
+from varsieve.engine.methods.auto.model import Model
+from varsieve.engine.monitor import chunks
+
+_SCREENED = (("line", 0), ("rank", 0), ("wave", 2), ("wave", 3), ("wave", 4), ("wave", 5))
+_PAIR_WORK = 3e10
+"""Multiplications allowed for a screen of all pairs or triples; more rows than fit are left out."""
+
+
+def _top(scores: Floats, count: int) -> list[tuple[int, ...]]:
+    flat = scores.ravel()
+    best = np.argpartition(-flat, count)[:count] if len(flat) > count else np.arange(len(flat))
+    best = best[np.argsort(-flat[best], kind="stable")]
+    return list(zip(*(axis.tolist() for axis in np.unravel_index(best, scores.shape)), strict=True))
+
+
+def _shapes(
+    features: Features, variables: list[int], count: int, rows: slice = slice(None)
+) -> Floats:
+    """The first `count` of `_SCREENED` for each variable, as (count, variables, rows)."""
+    rank = features.ranks[variables, rows]
+    shapes = np.empty((count, *rank.shape), np.float32)
+    shapes[0], shapes[1] = features.lines[variables, rows], (rank - 0.5) * 3.5
+    for k in range(2, count):
+        np.cos(np.float32(np.pi * k) * rank, out=shapes[k])
+    return shapes
+
+
+def _parents(model: Model, most: int) -> list[Term]:
+    """What a new feature might multiply: the model's variables, features and products."""
+    plain = [(f,) for j in model.variables for f in model.features.of(j, "core")[:1]]
+    singles = [(f,) for term in model.terms for f in term if f.variable != CLOCK]
+    pairs = [term for term in model.terms if len(term) == 2 and term[0].variable != CLOCK]
+    return list(dict.fromkeys([*plain, *singles, *pairs]))[:most]
+
+
+def newcomers(model: Model, outside: list[int]) -> tuple[list[int], list[Term]]:
+    """The most promising variables outside the model, and their best products with it."""
+    features, working = model.features, model.working
+    numeric = [j for j in outside if not features.is_category(j)]
+    parents = _parents(model, 40)
+    stack, factors = features.stacked(parents)
+    partners = stack[factors[:, 0]] * stack[factors[:, 1]]
+    partners -= partners.mean(axis=1, keepdims=True)
+    pull = working.traced_back(model.residual).astype(np.float32)
+    crossed = (partners[:, None] * pull).reshape(-1, pull.shape[1]).T
+    crossed_power = (partners**2 * (pull**2).mean(axis=0)).T
+    _ = model.gains([])
+
+    def screen(part: slice) -> tuple[Floats, Floats]:
+        shapes = _shapes(features, numeric[part], len(_SCREENED))
+        flat = shapes.reshape(-1, shapes.shape[2])
+        alone = model.gains_of(working.whitened(flat)).reshape(shapes.shape[:2])
+        factor = shapes[1:3] - shapes[1:3].mean(axis=2, keepdims=True)
+        sums = (factor @ crossed).reshape(2, shapes.shape[1], len(parents), len(pull))
+        return alone, (sums**2).sum(axis=3) / (factor**2 @ crossed_power + 1e-20)
+
+    found = model.monitor.map(screen, chunks(len(numeric), max(2, 60_000 // pull.shape[1])))
+    categories = [j for j in outside if features.is_category(j)]
+    if not found:
+        return categories, []
+    alone, together = (np.concatenate(parts, axis=1) for parts in zip(*found, strict=True))
+    merit = np.maximum(
+        alone[:2].max(axis=0), np.maximum(alone[2:].max(axis=0), alone[1:].sum(axis=0) - 5) - 3
+    )
+    promising = [numeric[j] for (j,) in _top(merit, 8 + len(model.variables) // 2)]
+    products = [
+        term_of([*parents[p], Feature(numeric[j], *_SCREENED[1 + shape])])
+        for shape, j, p in _top(together, 12)
+    ]
+    return promising + categories, products
+
+
+def teams(model: Model, outside: list[int]) -> list[Term]:
+    """Variables that matter only together: as a product of two or three, or as a difference."""
+    features, rows = model.features, model.features.data.rows
+    numeric = [j for j in outside if not features.is_category(j)]
+    depth = 3 if len(numeric) <= 200 else 2 if len(numeric) <= 500 else 1
+    names = [Feature(j, *shape) for shape in _SCREENED[1 : 1 + depth] for j in numeric]
+    levels = [f for j in outside if features.is_category(j) for f in features.of(j, "core")][:500]
+    if len(names) + len(levels) < 2:
+        return []
+    used = slice(
+        0,
+        max(
+            2000,
+            min(
+                int(_PAIR_WORK / (len(names) + len(levels)) ** 2),
+                10_000_000 // (len(names) + len(levels)),
+            ),
+        ),
+    )
+    shapes = _shapes(features, numeric, 1 + depth, used)
+    columns = np.vstack([*shapes[1:], *(features.values(f)[None, used] for f in levels)])
+    columns -= columns.mean(axis=1, keepdims=True)
+    columns /= columns.std(axis=1, keepdims=True) + 1e-9
+    names += levels
+    pull = model.working.traced_back(model.residual)[:4, used].astype(np.float32)
+
+    def best_products(part: slice, lead: Floats, others: Floats) -> list[tuple[float, int, int]]:
+        scores = np.sum([((lead * channel) @ others.T) ** 2 for channel in pull], axis=0)
+        return [(float(scores[a, b]), part.start + a, b) for a, b in _top(scores, 12)]
+
+    def leaders(found: list[list[tuple[float, int, int]]]) -> list[tuple[int, int]]:
+        return [
+            (a, b)
+            for _, a, b in sorted((entry for part in found for entry in part), reverse=True)[:12]
+        ]
+
+    found = model.monitor.map(
+        lambda part: best_products(part, columns[part], columns[: part.stop]),
+        chunks(len(names), 128),
+    )
+    groups: list[list[Feature]] = [[names[a], names[b]] for a, b in leaders(found)]
+    count = len(numeric)
+    if count >= 3 and count**3 * min(rows, 2000) <= _PAIR_WORK / 10:
+        first, second = np.triu_indices(count, 1)
+        pull, plain = pull[:, :2000], columns[:count, :2000]
+        found = model.monitor.map(
+            lambda part: best_products(part, plain[first[part]] * plain[second[part]], plain),
+            chunks(len(first), 256),
+        )
+        groups += [[names[first[a]], names[second[a]], names[b]] for a, b in leaders(found)]
+    return [term_of(group) for group in groups if len({f.variable for f in group}) == len(group)]
+
+
+def differences(model: Model, outside: list[int]) -> list[Term]:
+    """The lines of pairs of variables that explain far more together than apart."""
+    features = model.features
+    numeric = [j for j in outside if not features.is_category(j)]
+    if len(numeric) < 2 or len(numeric) ** 2 * features.data.rows > 10 * _PAIR_WORK:
+        return []
+    columns = model.working.whitened(features.lines[numeric])
+    along, pulls, free = model.leftovers(columns)
+    pulls = pulls / np.sqrt(free)[:, None]
+
+    def best_pairs(part: slice) -> list[tuple[float, int, int]]:
+        earlier = slice(0, part.stop)
+        overlap = (columns[part] @ columns[earlier].T - along[part] @ along[earlier].T) / np.sqrt(
+            np.outer(free[part], free[earlier])
+        )
+        own = (pulls**2).sum(axis=1)
+        joint = (
+            own[part, None] + own[earlier] - 2 * overlap * (pulls[part] @ pulls[earlier].T)
+        ) / np.maximum(1 - overlap**2, 1e-4)
+        joint[np.abs(overlap) > 1 - 5e-5] = 0
+        return [(float(joint[a, b]), part.start + a, b) for a, b in _top(joint, 3)]
+
+    found = model.monitor.map(best_pairs, chunks(len(numeric), 128))
+    best = sorted((entry for part in found for entry in part), reverse=True)[:3]
+    return [(Feature(numeric[j], "line"),) for _, a, b in best for j in (a, b)]
+
+
+def curves(model: Model, variables: list[int]) -> list[Term]:
+    """Every shape of each variable alone; for a category, also the residual's mean in each."""
+    features = model.features
+    terms: list[Term] = [(f,) for j in variables for f in features.of(j, "all")]
+    pull = model.working.traced_back(model.residual)
+    for j in filter(features.is_category, variables):
+        codes, size = features.data.x[:, j].astype(np.intp), len(features.data.candidates[j].levels)
+        weight = np.bincount(codes, model.working.weights**2, size) + 1e-9
+        for channel in pull[:4]:
+            means = np.bincount(codes, channel, size) / weight
+            terms.append(
+                (
+                    Feature(
+                        j, "table", table=tuple((means / (means.std() + 1e-20)).round(3).tolist())
+                    ),
+                )
+            )
+    return terms
+
+
+def refinements(model: Model) -> list[Term]:
+    """Products among the model's own variables, and its terms with one feature changed."""
+    features, variables = model.features, model.variables
+    group = "factors" if len(variables) <= 8 else "core"
+    own = {j: features.of(j, group) for j in variables}
+    terms = [
+        term_of([*parent, f])
+        for parent in _parents(model, max(len(variables), 160 // max(1, len(variables))))
+        for j in variables
+        if all(f.variable != j for f in parent)
+        for f in own[j][: None if len(variables) <= 16 else 2]
+    ]
+    for a, b in combinations(variables[:8], 2):
+        terms += [term_of(pair) for pair in product(own[a][1:5], own[b][1:5])]
+    for term in model.terms:
+        for place, old in enumerate(term):
+            rest = term[:place] + term[place + 1 :]
+            others = features.of(old.variable, "all") if rest and old.variable != CLOCK else []
+            if old.shape in KNOTTED:
+                knots = [old.at + sign / 2**k for k in (4, 5, 6, 7, 8) for sign in (-1, 1)]
+                others += [old._replace(at=knot) for knot in knots if 0.004 < knot < 0.996]
+            terms += [rest, *(term_of([*rest, new]) for new in others)]
+    return terms
+
+
+def swaps(model: Model, outside: list[int]) -> list[list[Term]]:
+    """For each variable, its terms made again from each of the two candidates most like it."""
+    features = model.features
+    numeric = [j for j in outside if not features.is_category(j)]
+    inside = [j for j in model.variables if not features.is_category(j)]
+    if not numeric or not inside:
+        return []
+    rows = slice(None, None, max(1, features.data.rows // 2000))
+    ours, theirs = (features.ranks[group, rows] - 0.5 for group in (inside, numeric))
+    likeness = np.abs(ours @ theirs.T) / np.outer(
+        *(np.linalg.norm(r, axis=1) + 1e-9 for r in (ours, theirs))
+    )
+    return [
+        [
+            term_of(f._replace(variable=numeric[new]) if f.variable == old else f for f in term)
+            for term in model.terms
+            if any(f.variable == old for f in term)
+        ]
+        for old, row in zip(inside, likeness, strict=True)
+        for (new,) in _top(row, 2)
+        if row[new] > 0.5
+    ]

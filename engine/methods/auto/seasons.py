@@ -1,0 +1,89 @@
+"""Trends and cycles in time, which compete with the candidates so that none wins by sharing one."""
+
+import numpy as np
+import pandas as pd
+
+from varsieve.engine.arrays import Floats
+from varsieve.engine.dataset import Dataset
+from varsieve.engine.methods.auto.features import CLOCK, Feature
+from varsieve.engine.parts.scaling import ranks
+
+_PADDING = 16
+
+
+def time_in_steps(data: Dataset) -> Floats:
+    index = data.index
+    ticks = (
+        index.to_numpy("datetime64[us]").view(np.int64)
+        if isinstance(index, pd.DatetimeIndex)
+        else index.to_numpy()
+    )
+    gaps = np.diff(np.unique(ticks))
+    return (
+        (ticks - ticks.min()) / np.median(gaps) if len(gaps) else np.arange(data.rows, dtype=float)
+    )
+
+
+def clock_features(data: Dataset, time: Floats) -> list[Feature]:
+    """A trend and the target's strongest cycles, except those that a candidate spells out."""
+    if not data.is_series or data.own_past.any() or data.rows < 50 or time.max() > 50 * data.rows:
+        return []
+    features = []
+    order = np.argsort(time, kind="stable")[:: max(1, data.rows // 500)]
+    changes = np.diff(data.x[order], axis=0)
+    one_way = (changes > 0).any(axis=0) != (changes < 0).any(axis=0)
+    if not np.any(one_way):
+        features += [Feature(CLOCK, shape) for shape in ("line", "square", "cube")]
+    for frequency in _cycles(data.y, time):
+        if not _spelled_out(data, time, 1 / frequency):
+            harmonics = [k * frequency for k in (1, 2, 3) if k * frequency < 0.5]
+            features += [Feature(CLOCK, wave, f) for f in harmonics for wave in ("sin", "cos")]
+    return features
+
+
+def _cycles(y: Floats, time: Floats) -> list[float]:
+    """The frequencies of up to three sharp peaks of the periodogram, none a harmonic of another."""
+    ranked = ranks(y).astype(float)
+    level = ranked - np.polyval(np.polyfit(time / time.max(), ranked, 1), time / time.max())
+    series = np.bincount(time.round().astype(np.intp), level)
+    padding = _PADDING if len(series) < 100_000 else 4
+    size = 1 << int(padding * len(series)).bit_length()
+    power, width = np.abs(np.fft.rfft(series, size)) ** 2, size // len(series)
+    free = power.copy()
+    free[: 3 * width // 2] = 0  # Slower than this is a trend.
+    found: list[float] = []
+    for _ in range(6):
+        peak = int(np.argmax(free))
+        free[max(0, peak - 3 * width) : peak + 3 * width] = 0
+        around = power[max(0, peak - 10 * width) : peak + 10 * width]
+        if not width <= peak < len(power) - 1 or power[peak] < 12 * np.median(around):
+            continue
+        left, middle, right = power[peak - 1 : peak + 2]
+        frequency = (
+            peak + np.clip((left - right) / (2 * (left - 2 * middle + right) - 1e-30), -1, 1)
+        ) / size
+        if all(abs(frequency - k * known) > 1 / len(series) for known in found for k in (2, 3)):
+            found.append(float(frequency))
+    return found[:3]
+
+
+def _spelled_out(data: Dataset, time: Floats, period: float) -> bool:
+    """Whether some candidate, such as the hour or the month, repeats itself with this period."""
+    order = np.argsort(time, kind="stable")
+    rows = order[:: max(1, data.rows // 300)]
+    for multiple in (1, 2, 3):  # The peak may be a harmonic of the true period.
+        now = rows[time[rows] + multiple * period <= time.max()]
+        if len(now) < 20:
+            break
+        later, halfway = (
+            order[np.searchsorted(time[order], time[now] + span - 0.5)]
+            for span in (multiple * period, multiple * period / 2)
+        )
+        slack = 0.03 * np.ptp(data.x[rows], axis=0)
+        same, same_halfway = (
+            (np.abs(data.x[other] - data.x[now]) <= slack).mean(axis=0)
+            for other in (later, halfway)
+        )
+        if ((same > 0.85) & (same_halfway < 0.6)).any():
+            return True
+    return False

@@ -1,0 +1,1 @@
+"""Methods that judge inputs without training the user's model."""

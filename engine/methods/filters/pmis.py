@@ -1,0 +1,166 @@
+"""Partial mutual information selection (Sharma, 2000; May, Dandy and Maier, 2011, section 7.5)."""
+
+from dataclasses import dataclass
+from typing import Annotated
+
+import numpy as np
+
+from varsieve.engine.dataset import Dataset
+from varsieve.engine.method import Method, Traits
+from varsieve.engine.monitor import Monitor, Step
+from varsieve.engine.options import Option
+from varsieve.engine.parts import stopping
+from varsieve.engine.parts.contest import Contest
+from varsieve.engine.parts.dependence import ESTIMATOR, ESTIMATORS
+from varsieve.engine.parts.ranking import tell_chain
+from varsieve.engine.parts.residuals import Regression, Residuals
+
+_RULES = {
+    "best-of-many": stopping.best_of_many,
+    "bootstrap": stopping.bootstrap,
+    "critical": stopping.critical_value,
+    "hampel": stopping.hampel,
+}
+
+
+@dataclass(frozen=True, kw_only=True)
+class Pmis(Method):
+    name = "pmis"
+    title = "Partial mutual information"
+    summary = (
+        "Adds the input that says most about what the chosen inputs leave unexplained, until "
+        "none beats chance."
+    )
+    traits = Traits(
+        family="Filter", criterion="PMI", search="Forward", non_linear=True, redundancy=True
+    )
+    score_name = "Partial mutual information"
+
+    estimator: Annotated[str, ESTIMATOR] = "binned"
+    stop: Annotated[
+        str,
+        Option(
+            "Stopping rule",
+            "Only the first allows for picking the best of many candidates, and for "
+            "autocorrelation.",
+            choices={
+                "best-of-many": "Best of many, under time shifts",
+                "bootstrap": "Bootstrap, as published",
+                "critical": "Critical values",
+                "aic": "AIC",
+                "hampel": "Hampel test",
+            },
+        ),
+    ] = "best-of-many"
+    significance: Annotated[
+        float | None,
+        Option(
+            "Significance",
+            "The accepted chance of adding a useless input: 0.02 for the first rule, else 0.05. "
+            "AIC and Hampel have none.",
+            0.001,
+            0.5,
+        ),
+    ] = None
+    draws: Annotated[
+        int, Option("Draws", "The number of shifts or shuffles behind each bound.", 20, 5000)
+    ] = 100
+    guided: Annotated[
+        bool,
+        Option(
+            "Fit a trend first",
+            "Remove a smooth trend before the kernel regression. Off is as published.",
+        ),
+    ] = True
+    recheck: Annotated[
+        bool,
+        Option(
+            "Recheck at the end",
+            "Drop inputs that later ones have made redundant. Off is as published.",
+        ),
+    ] = True
+
+    def objection(self, data: Dataset) -> str | None:
+        estimator = ESTIMATORS[self.estimator]
+        if data.rows > estimator.max_rows:
+            return (
+                f"{estimator.title} takes at most {estimator.max_rows:,} rows: use the "
+                "binned estimator."
+            )
+        return super().objection(data)
+
+    def run(self, data: Dataset, monitor: Monitor) -> dict[int, float]:
+        search = _Search(self, data, monitor)
+        search.grow()
+        if self.recheck:
+            search.prune()
+        return search.chosen
+
+
+class _Search:
+    def __init__(self, options: Pmis, data: Dataset, monitor: Monitor) -> None:
+        self.options, self.data, self.monitor = options, data, monitor
+        self.estimator = ESTIMATORS[options.estimator](data.rows)
+        self.regression = Regression(data, monitor, options.guided)
+        self.chosen = tell_chain(data, data.forced, monitor, self.regression, self.estimator)
+        self.level = options.significance or (0.02 if options.stop == "best-of-many" else 0.05)
+
+    def _contest(self, residuals: Residuals, entrants: list[int]) -> Contest:
+        own_past = self.data.own_past[entrants]
+        return Contest.of(
+            self.estimator, residuals.candidates, residuals.target, own_past, self.monitor
+        )
+
+    def _information(self, candidate: int, given: list[int]) -> float:
+        return self.regression.partial_information(candidate, given, self.estimator)
+
+    def _others(self, chosen: list[int]) -> list[int]:
+        return [j for j in range(len(self.data.candidates)) if j not in chosen]
+
+    def grow(self) -> None:
+        options, data = self.options, self.data
+        most = min(options.max_inputs or data.rows, data.rows // 3, len(data.candidates))
+        others = self._others(list(self.chosen))
+        before = self.regression.residuals(list(self.chosen), others)
+        while len(self.chosen) < most and before.error > 1e-9:
+            self.monitor.progress(
+                f"Testing {len(others):,} candidates for input {len(self.chosen) + 1}"
+            )
+            contest = self._contest(before, others)
+            scores = contest.scores()
+            best, bound = int(np.argmax(scores)), None
+            if options.stop in _RULES:
+                verdict = _RULES[options.stop](contest, scores, self.level, options.draws)
+                best, bound = verdict.best, verdict.bound
+            j, score = others.pop(best), float(scores[best])
+            if bound is None or score > bound:
+                after = self.regression.residuals([*self.chosen, j], others)
+                if bound is not None or self._aic(after) < self._aic(before):
+                    self.chosen[j], before = score, after
+                    self.monitor.emit(Step("added", data.candidates[j], score, bound, after.error))
+                    continue
+            self.monitor.emit(Step("rejected", data.candidates[j], score, bound, before.error))
+            return
+
+    def _aic(self, residuals: Residuals) -> float:
+        return float(self.data.rows * np.log(residuals.error + 1e-12) + 2 * residuals.parameters)
+
+    def prune(self) -> None:
+        """Test each earlier input as if it came last, and keep the scores a true chain."""
+        options, first = self.options, list(self.chosen)
+        for j in [j for j in first[:-1] if j not in self.data.forced][::-1]:
+            self.monitor.progress("Rechecking the chosen inputs")
+            rest = [other for other in self.chosen if other != j]
+            without = self.regression.residuals(rest, [j])
+            contest = self._contest(without, [j])
+            scores = contest.scores()
+            bound = stopping.best_of_many(contest, scores, self.level / 2, options.draws).bound
+            if scores[0] <= bound:
+                del self.chosen[j]
+                self.monitor.emit(
+                    Step("dropped", self.data.candidates[j], float(scores[0]), bound, without.error)
+                )
+        order = list(self.chosen)
+        for place, j in enumerate(order):
+            if order[:place] != first[:place] or j != first[place]:
+                self.chosen[j] = self._information(j, order[:place])

@@ -1,0 +1,139 @@
+"""A running method's only link to the outside: steps out; cancellation, chance and threads in."""
+
+import os
+import threading
+from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import ExitStack, contextmanager
+from dataclasses import dataclass, field, replace
+from typing import Literal, Self, TypeVar
+
+import numpy as np
+from threadpoolctl import threadpool_limits
+
+from varsieve.engine.chart import Chart
+from varsieve.engine.dataset import Candidate
+from varsieve.engine.errors import Cancelled, InputError
+
+T = TypeVar("T")
+R = TypeVar("R")
+Action = Literal["forced", "added", "dropped", "rejected"]
+
+
+@dataclass(frozen=True)
+class Step:
+    """One decision. `error` is the share of the target's variance that is unexplained after it."""
+
+    action: Action
+    candidate: Candidate
+    score: float
+    bound: float | None
+    error: float
+
+
+@dataclass(frozen=True)
+class Progress:
+    """What is being done, and the share done where that is known."""
+
+    text: str
+    share: float | None = None
+
+
+Event = Step | Progress | Chart
+
+
+@dataclass(kw_only=True)
+class Monitor:
+    seed: int = 0
+    threads: int | None = None
+    listen: Callable[[Event], None] = lambda event: None
+    cancelled: threading.Event = field(default_factory=threading.Event)
+    steps: list[Step] = field(default_factory=list, init=False)
+    charts: dict[str, Chart] = field(default_factory=dict, init=False)
+    cautions: list[str] = field(default_factory=list, init=False)
+    _pool: ThreadPoolExecutor | None = field(default=None, init=False)
+
+    def __post_init__(self) -> None:
+        if self.seed < 0 or (self.threads is not None and self.threads < 1):
+            raise InputError("The seed must be at least 0, and the threads at least 1.")
+
+    def emit(self, step: Step) -> None:
+        self.steps.append(step)
+        self.listen(step)
+
+    def show(self, chart: Chart) -> None:
+        """A chart of the method's own. It replaces the one with the same title."""
+        self.charts[chart.title] = chart
+        self.listen(chart)
+
+    def progress(self, text: str, share: float | None = None) -> None:
+        self.check()
+        self.listen(Progress(text, share))
+
+    def check(self) -> None:
+        if self.cancelled.is_set():
+            raise Cancelled
+
+    def random(self, *purpose: int) -> np.random.Generator:
+        """The same stream for the same seed and purpose, whatever was drawn before."""
+        return np.random.default_rng([self.seed, *purpose])
+
+    def map(self, work: Callable[[T], R], items: Iterable[T], doing: str = "") -> list[R]:
+        """`work` on each item, in parallel inside `running`. It must not call this `map` itself."""
+
+        def checked(item: T) -> R:
+            self.check()
+            return work(item)
+
+        jobs, results = list(items), list[R]()
+        if doing:
+            self.progress(doing, 0.0)
+        for result in (self._pool.map if self._pool and len(jobs) > 1 else map)(checked, jobs):
+            results.append(result)
+            if doing:
+                self.progress(doing, len(results) / len(jobs))
+        return results
+
+    def silent(self) -> Self:
+        """A monitor for an inner run on one thread, which is cancelled along with this one."""
+        return replace(self, threads=1, listen=lambda event: None)
+
+    @contextmanager
+    def running(self) -> Iterator[None]:
+        threads = self.threads or os.cpu_count() or 1
+        with _single_threaded_blas(), ThreadPoolExecutor(threads, "varsieve") as pool:
+            self._pool = pool if threads > 1 else None
+            try:
+                yield
+            except KeyboardInterrupt:
+                self.cancelled.set()  # Or the pool would finish its queue first.
+                raise
+            finally:
+                self._pool = None
+
+
+def chunks(total: int, size: int) -> list[slice]:
+    """Pieces that depend on the work alone, so that results do not depend on the thread count."""
+    return [slice(start, min(start + size, total)) for start in range(0, total, size)]
+
+
+_blas_lock = threading.Lock()
+_blas_limit = ExitStack()
+_blas_users = 0
+
+
+@contextmanager
+def _single_threaded_blas() -> Iterator[None]:
+    """The limit is process-wide, so the first run sets it and the last one lifts it."""
+    global _blas_users
+    with _blas_lock:
+        if not _blas_users:
+            _blas_limit.enter_context(threadpool_limits(1, "blas"))
+        _blas_users += 1
+    try:
+        yield
+    finally:
+        with _blas_lock:
+            _blas_users -= 1
+            if not _blas_users:
+                _blas_limit.close()

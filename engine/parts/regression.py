@@ -1,0 +1,83 @@
+"""Small dense regressions. Columns and responses are rows of their arrays."""
+
+import numpy as np
+
+from varsieve.engine.arrays import Floats
+
+
+def orthonormal(columns: Floats) -> Floats:
+    """Orthonormal rows that span `columns`, whatever their sizes and overlaps."""
+    columns = np.asarray(columns, float)
+    gram = columns @ columns.T
+    lengths = np.sqrt(np.diag(gram)) + 1e-150
+    sizes, directions = np.linalg.eigh(gram / lengths / lengths[:, None])
+    keep = sizes > 1e-10
+    return np.asarray((directions[:, keep] / np.sqrt(sizes[keep])).T / lengths @ columns)
+
+
+def least_squares(columns: Floats, responses: Floats) -> Floats:
+    """The fitted values."""
+    basis = orthonormal(columns)
+    return responses @ basis.T @ basis
+
+
+def logistic(
+    columns: Floats, observed: Floats, start: Floats | None = None
+) -> tuple[float, Floats]:
+    """The deviance and log chances of multinomial regression, from the log chances `start`.
+
+    A light ridge keeps the slopes finite where the classes can be told apart perfectly.
+    """
+    classes, rows = observed.shape
+    basis = orthonormal(columns) * np.sqrt(rows)
+    base = np.log(observed.mean(axis=1, keepdims=True))
+    ridge = 0.02
+
+    def evaluate(slopes: Floats) -> tuple[float, Floats, Floats]:
+        logits = base + slopes @ basis
+        logits -= logits.max(axis=0)
+        logits -= np.log(np.exp(logits).sum(axis=0))
+        return float(ridge * (slopes**2).sum() - 2 * (logits * observed).sum()), logits, slopes
+
+    starts = [np.zeros((classes, len(basis)))]
+    if start is not None:
+        slopes = (start - base - (start - base).mean(axis=0)) @ basis.T / rows
+        starts += [slopes, slopes / 2]
+    deviance, logits, slopes = min(map(evaluate, starts), key=lambda fit: fit[0])
+    for _ in range(30):
+        chances = np.exp(logits)
+        gradient = (observed - chances) @ basis.T - ridge * slopes
+        step = _newton_step(basis, chances, gradient, ridge)
+        trials = (evaluate(slopes + length * step) for length in 0.3 ** np.arange(9))
+        before = deviance
+        deviance, logits, slopes = next(
+            (t for t in trials if t[0] < before), (deviance, logits, slopes)
+        )
+        if (gradient * step).sum() < 0.2 or deviance == before:
+            break
+    return deviance, logits
+
+
+def _newton_step(basis: Floats, chances: Floats, gradient: Floats, ridge: float) -> Floats:
+    classes, size = gradient.shape
+    own = np.array(
+        [(basis * weights) @ basis.T for weights in chances * (1 - chances)]
+    ) + ridge * np.eye(size)
+    inverse = np.linalg.inv(own)
+
+    # Conjugate gradients on the joint system, preconditioned by each class's own curvature.
+    step, left, direction, energy = (
+        np.zeros_like(gradient),
+        gradient,
+        np.zeros_like(gradient),
+        np.inf,
+    )
+    for _ in range(1 if classes == 2 else 5):
+        guess = (inverse @ left[..., None])[..., 0]
+        before, energy = energy, (guess * left).sum() + 1e-300
+        direction = guess + energy / before * direction
+        moved = chances * (direction @ basis)
+        bent = (moved - chances * moved.sum(axis=0)) @ basis.T + ridge * direction
+        length = energy / ((direction * bent).sum() + 1e-300)
+        step, left = step + length * direction, left - length * bent
+    return step

@@ -1,0 +1,169 @@
+"""What the chosen inputs leave unexplained of the target and of the other candidates."""
+
+from dataclasses import dataclass
+from itertools import combinations
+
+import numpy as np
+from scipy.special import ndtri
+
+from varsieve.engine.arrays import Floats
+from varsieve.engine.dataset import Dataset, indicators
+from varsieve.engine.kernels.weights import gaussian_weights
+from varsieve.engine.monitor import Monitor, chunks
+from varsieve.engine.parts.dependence import Estimator
+from varsieve.engine.parts.regression import orthonormal
+from varsieve.engine.parts.scaling import ranks, standardised
+from varsieve.engine.parts.transforms import scales_of
+
+_ANCHORS = 2000
+_GUIDED_ANCHORS = 700  # After the trend, the kernel has only broad features left to find.
+
+
+@dataclass(frozen=True)
+class Residuals:
+    candidates: Floats
+    """Shape (candidates asked for, rows)."""
+    target: Floats
+    error: float
+    """The share of the target's variance that is left."""
+    parameters: float
+    """The trace of the regression's hat matrix."""
+
+
+class Regression:
+    """Kernel regression of every variable on the chosen inputs.
+
+    When `guided`, a smooth trend is fitted first and the kernel fits what it leaves. A kernel alone
+    flattens slopes and edges, and what it misses there passes for information in other candidates.
+    """
+
+    def __init__(self, data: Dataset, monitor: Monitor, guided: bool) -> None:
+        self.data, self.monitor, self.guided = data, monitor, guided
+        self.scaled = np.empty(data.x.T.shape, np.float32)
+        monitor.map(self._scale, chunks(len(self.scaled), 8))
+        self.scales = None if data.is_classes or not guided else scales_of(data.y)
+        count = min(data.rows, _GUIDED_ANCHORS if guided else _ANCHORS)
+        self.anchors = np.linspace(0, data.rows - 1, count).round().astype(np.intp)
+        self.own_anchor = np.full(data.rows, -1)
+        self.own_anchor[self.anchors] = np.arange(count)
+
+    def _scale(self, part: slice) -> None:
+        for j in range(part.start, part.stop):
+            values = self.data.x[:, j]
+            self.scaled[j] = standardised(ndtri(ranks(values)) if self.guided else values)
+
+    def residuals(self, chosen: list[int], wanted: list[int]) -> Residuals:
+        data = self.data
+        basis = self._trend_basis(chosen)
+        target = self._target(basis)
+        blocks = [
+            indicators(data.x[:, j]).T if data.candidates[j].levels else self.scaled[j : j + 1]
+            for j in wanted
+        ]
+        observed = np.vstack([*blocks, target.T], dtype=np.float32)
+        left = observed - (observed @ basis) @ basis.T
+        parameters = float(basis.shape[1])
+        if chosen:
+            parameters += self._subtract_kernel_fit(chosen, left)
+        ends = np.cumsum([0, *map(len, blocks)])
+        own, rest = observed[ends[-1] :], left[ends[-1] :]
+        error = float((rest**2).sum() / (own.var(axis=1).sum() * data.rows))
+        candidates = left[ends[:-1]]
+        for row, j in enumerate(wanted):
+            if data.candidates[j].levels:
+                part = slice(ends[row], ends[row + 1])
+                candidates[row] = _category_residual(observed[part], left[part])
+        # Rounding is all that is left of a copy of a chosen input.
+        candidates[candidates.std(axis=1) < 1e-4] = 0
+        if data.is_classes:
+            return Residuals(candidates, _category_residual(own, rest), error, parameters)
+        even = self.guided and chosen
+        return Residuals(
+            candidates, _evened(rest[0], own[0] - rest[0]) if even else rest[0], error, parameters
+        )
+
+    def partial_information(self, candidate: int, given: list[int], estimator: Estimator) -> float:
+        left = self.residuals(given, [candidate])
+        pair = (estimator.encode(values)[None] for values in (left.candidates[0], left.target))
+        return float(estimator.between(*pair)[0, 0])
+
+    def _target(self, basis: Floats) -> Floats:
+        """On the scale where the trend fits it best."""
+        if self.scales is None:
+            return (
+                self.data.responses()
+                if self.data.is_classes
+                else standardised(self.data.responses())
+            )
+        values = self.scales.values
+        spread = np.abs(values - basis @ (basis.T @ values)).mean(axis=0)
+        return values[:, [np.argmax(self.scales.stretch - len(values) * np.log(spread + 1e-9))]]
+
+    def _trend_basis(self, chosen: list[int]) -> Floats:
+        """Orthonormal columns: a curve per input and a twist per pair, as the rows allow."""
+        data = self.data
+        columns: list[Floats] = [np.ones(data.rows)]
+        inputs = chosen if self.guided else []
+        numeric = [j for j in inputs if not data.candidates[j].levels]
+        for j in inputs:
+            categorical = data.candidates[j].levels
+            columns += (
+                [*indicators(data.x[:, j]).T] if categorical else [standardised(data.x[:, j])]
+            )
+        scores = [self.scaled[j] for j in numeric]
+        angles = [np.pi * ranks(score) for score in scores]
+        curves = [*scores, *(s**2 for s in scores), *(s**3 for s in scores)]
+        curves += [np.cos(k * angle) for k in (1, 2, 3) for angle in angles]
+        twists = [a * b for a, b in combinations(scores[:8], 2)]
+        columns += [*curves[: 2 * len(scores)], *twists, *curves[2 * len(scores) :]][
+            : data.rows // 8
+        ]
+        return np.asarray(orthonormal(np.array(columns)).T, np.float32)
+
+    def _subtract_kernel_fit(self, chosen: list[int], left: Floats) -> float:
+        """Leave-one-out Nadaraya-Watson on the anchors. Returns its hat matrix's trace."""
+        data = self.data
+        axes = [
+            indicators(data.x[:, j]).T * 2 if data.candidates[j].levels else self.scaled[j : j + 1]
+            for j in chosen
+        ]
+        bandwidth = (4 / ((len(chosen) + 2) * len(self.anchors))) ** (1 / (len(chosen) + 4))
+        points = np.ascontiguousarray(np.vstack(axes).T / bandwidth, np.float32)
+        anchors = np.ascontiguousarray(points[self.anchors].T)
+        known = np.vstack([left[:, self.anchors], np.ones(len(self.anchors))], dtype=np.float32)
+        fit = np.empty_like(left)
+
+        def fit_block(block: slice) -> float:
+            sums = known @ gaussian_weights(points[block], anchors, self.own_anchor[block]).T
+            # With a trend to fall back on, a point with no neighbours is left at the trend.
+            fit[:, block] = sums[:-1] / (sums[-1] + self.guided)
+            return float((1 / (1 + sums[-1][self.own_anchor[block] >= 0])).sum())
+
+        trace = sum(self.monitor.map(fit_block, chunks(data.rows, 256)))
+        if self.guided:  # Where the trend left only noise, the kernel's fit is noise too.
+            worth = np.einsum("ij,ij->i", fit, left) / (np.einsum("ij,ij->i", fit, fit) + 1e-20)
+            fit *= np.clip(worth, 0, 1)[:, None]
+            trace *= float(np.clip(worth[-1], 0, 1))
+        left -= fit
+        return trace
+
+
+def _category_residual(observed: Floats, left: Floats) -> Floats:
+    """Where each row's category lies in its fitted distribution: the probability-scale residual."""
+    order = np.lexsort((observed.argmax(axis=1), -observed.sum(axis=1)))  # Labels do not matter.
+    chances = np.clip(observed - left, 1e-4, 1)[order]
+    chances /= chances.sum(axis=0)
+    return np.asarray(((chances.cumsum(axis=0) - chances / 2) * observed[order]).sum(axis=0))
+
+
+def _evened(residual: Floats, fitted: Floats) -> Floats:
+    """Divided by its usual size at that level of the fit: noise often grows with the signal."""
+    place = ranks(fitted)
+    groups = int(np.clip(len(residual) // 60, 1, 12))
+    group = np.minimum(place * groups, groups - 1).astype(np.intp)
+    members = np.bincount(group)
+    filled = members > 0
+    centres, sizes = (
+        np.bincount(group, v)[filled] / members[filled] for v in (place, np.abs(residual))
+    )
+    return np.asarray(residual / (np.interp(place, centres, sizes) + 1e-9))

@@ -1,0 +1,212 @@
+"""The charts that every method and every piece of evidence has."""
+
+from collections.abc import Sequence
+
+import numpy as np
+import pandas as pd
+
+from varsieve.engine.arrays import Floats
+from varsieve.engine.chart import BarChart, Chart, HeatMap, Series, XYChart
+from varsieve.engine.data.table import Table
+from varsieve.engine.dataset import Candidate, Dataset
+from varsieve.engine.evidence.stability import Stability
+from varsieve.engine.evidence.validation import Validation
+from varsieve.engine.method import Method
+from varsieve.engine.monitor import Monitor, Step
+from varsieve.engine.parts.contest import Contest
+from varsieve.engine.parts.dependence import BinnedDensity
+from varsieve.engine.result import Result
+
+_MOST_BARS = 25
+_MOST_POINTS = 4000
+_SIGNS = {"added": "", "forced": "", "dropped": "− ", "rejected": "× "}
+
+
+def with_unit(name: str, unit: str) -> str:
+    return f"{name} [{unit}]" if unit else name
+
+
+def _axis_title(candidate: Candidate, prefix: str = "") -> str:
+    return with_unit(prefix + candidate.label, candidate.unit)
+
+
+def row_positions(table: Table) -> Floats:
+    """Seconds since 1970 on the table's own clock, or row numbers."""
+    index = table.frame.index
+    if isinstance(index, pd.DatetimeIndex):
+        return np.asarray(index.tz_localize(None).to_numpy("datetime64[us]").view(np.int64) / 1e6)
+    return np.arange(1.0, len(index) + 1)
+
+
+def column_chart(table: Table, column: str) -> XYChart:
+    values, levels = table.numbers(column)
+    x = row_positions(table)
+    if table.groups:  # The rows of the other tables are not gaps in this one.
+        x, values = x[~np.isnan(values)], values[~np.isnan(values)]
+    return XYChart(
+        title=f"{column} over {'time' if table.has_times else 'the rows'}",
+        x_title="Time" if table.has_times else "Row",
+        y_title=f"{column} (category number)"
+        if levels
+        else with_unit(column, table.units.get(column, "")),
+        series=(Series(column, x, values),),
+        x_kind="time" if table.has_times else "count",
+    )
+
+
+def dependence_map(data: Dataset, monitor: Monitor) -> Chart:
+    """Each candidate's mutual information with the target, by variable and lag."""
+    if data.rows > 20_000:
+        data = data.take(np.arange(data.rows)[:: 1 + data.rows // 20_000])
+    scores = np.maximum(
+        Contest.of(BinnedDensity(data.rows), data.x.T, data.y, data.own_past, monitor).scores(), 0
+    )
+    # As the correlation that normal variables would need, so that weak links show beside strong
+    # ones.
+    grid = (
+        pd.Series(
+            np.sqrt(1 - np.exp(-2 * scores)),
+            pd.MultiIndex.from_tuples([(c.column, c.lag) for c in data.candidates]),
+        )
+        .groupby(level=[0, 1])
+        .max()
+        .unstack()
+    )
+    grid = grid.loc[grid.max(axis=1).nlargest(_MOST_BARS).index]
+    title = (
+        f"Dependence of {data.target.label} on "
+        f"{'each candidate' if len(grid) < _MOST_BARS else 'the strongest candidates'}"
+    )
+    value_title = "Mutual information, scaled like a correlation"
+    if grid.shape[1] == 1:
+        return BarChart(
+            title=title,
+            value_title=value_title,
+            names=tuple(grid.index),
+            values=grid.to_numpy()[:, 0],
+        )
+    return HeatMap(
+        title=title,
+        x_title="Lag",
+        y_title="Variable",
+        value_title=value_title,
+        columns=tuple(map(str, grid.columns)),
+        rows=tuple(grid.index),
+        values=grid.to_numpy(),
+    )
+
+
+def step_charts(method: Method, steps: Sequence[Step]) -> tuple[XYChart, XYChart]:
+    x = np.arange(1.0, len(steps) + 1)
+    names = tuple(_SIGNS[step.action] + step.candidate.label for step in steps)
+    scores, bounds, errors = (
+        np.array([getattr(step, part) for step in steps], float)
+        for part in ("score", "bound", "error")
+    )
+    kept = np.array([step.action in ("added", "forced") for step in steps], bool)
+    series = [
+        Series("Chosen", x[kept], scores[kept], "points"),
+        Series("Dropped (−) or rejected (×)", x[~kept], scores[~kept], "points"),
+    ]
+    if not np.isnan(bounds).all():
+        series.append(Series("Bound to beat", x, bounds, "limit"))
+    return (
+        XYChart(
+            title=f"{method.score_name} at each step",
+            x_title="Step",
+            y_title=with_unit("Score", method.score_unit),
+            series=tuple(series),
+            x_names=names,
+            x_kind="count",
+            log_y=method.score_unit == "nats",
+        ),
+        XYChart(
+            title="Unexplained variance after each step",
+            x_title="Step",
+            y_title="Unexplained [%]",
+            log_y=True,
+            series=(
+                Series("Unexplained", np.append(0.0, x), np.append(100.0, 100 * errors), "marked"),
+            ),
+            x_names=names,
+            x_kind="count",
+        ),
+    )
+
+
+def importance_chart(result: Result) -> BarChart:
+    shown = result.selected[:_MOST_BARS]
+    return BarChart(
+        title="Relative importance",
+        value_title="Share of the information [%]",
+        names=tuple(c.label for c in shown),
+        values=np.array([100 * c.importance for c in shown]),
+    )
+
+
+def validation_charts(result: Result, validation: Validation) -> tuple[Chart, Chart]:
+    data, skill = result.data, validation.selected
+    counts, errors = (
+        np.array(list(part), float)
+        for part in (validation.error_by_count, validation.error_by_count.values())
+    )
+    ends = counts[[0, -1]] + [0, len(counts) == 1]
+    curve = XYChart(
+        title="Held-out error against the number of inputs",
+        x_title="Number of inputs",
+        y_title="1 − balanced accuracy" if data.is_classes else with_unit("RMSE", data.target.unit),
+        series=(
+            Series("Selected", counts, errors, "marked"),
+            Series("All candidates", ends, np.full(2, validation.everything.error), "limit"),
+            Series(
+                validation.naive_name.capitalize(),
+                ends,
+                np.full(2, validation.naive.error),
+                "limit",
+            ),
+        ),
+        x_kind="count",
+        cut=len(result.selected) or None,
+    )
+    if validation.confusion is not None:
+        counted, levels = validation.confusion, data.target.levels
+        shares = 100 * counted / np.maximum(counted.sum(axis=1, keepdims=True), 1)
+        texts = tuple(tuple(map(str, row)) for row in counted)
+        return HeatMap(
+            title="Confusion matrix",
+            x_title="Predicted",
+            y_title="Observed",
+            value_title="Share of the observed class [%]",
+            columns=levels,
+            rows=levels,
+            values=shares,
+            texts=texts,
+        ), curve
+    shown = slice(None, None, 1 + len(skill.rows) // _MOST_POINTS)
+    observed = data.y[skill.rows]
+    span = np.array([observed.min(), observed.max()])
+    scatter = XYChart(
+        title="Observed against predicted",
+        x_title=_axis_title(data.target, "Predicted "),
+        y_title=_axis_title(data.target, "Observed "),
+        series=(
+            Series("Held-out rows", skill.predicted[shown], observed[shown], "points"),
+            Series("Perfect", span, span, "limit"),
+        ),
+    )
+    return scatter, curve
+
+
+def stability_charts(stability: Stability) -> tuple[BarChart, BarChart]:
+    def bars(title: str, shares: dict[str, float]) -> BarChart:
+        values = 100 * np.array(list(shares.values())[:_MOST_BARS])
+        return BarChart(
+            title=title,
+            value_title=f"Chosen in [%] of {stability.resamples} resamples",
+            names=tuple(shares)[:_MOST_BARS],
+            values=values,
+        )
+
+    return bars("Each input", {c.label: share for c, share in stability.inputs.items()}), bars(
+        "Each variable, at any lag", stability.variables
+    )

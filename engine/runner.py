@@ -1,0 +1,132 @@
+"""The one way to run a method."""
+
+from collections.abc import Mapping
+from dataclasses import fields
+from itertools import accumulate
+from time import perf_counter
+from typing import Any
+
+import pandas as pd
+
+from varsieve.engine.catalog import DEFAULT, method_named
+from varsieve.engine.data.candidates import Prepared, prepare
+from varsieve.engine.data.question import Question
+from varsieve.engine.data.table import Table
+from varsieve.engine.dataset import Dataset
+from varsieve.engine.errors import Cancelled, InputError
+from varsieve.engine.method import Method
+from varsieve.engine.monitor import Monitor
+from varsieve.engine.options import make
+from varsieve.engine.result import Result, Selected
+from varsieve.engine.wording import find_name
+
+# Rows that a density estimate needs in 1, 2, ... dimensions for one accuracy (Silverman, 1986).
+ROWS_NEEDED = (4, 19, 67, 223, 768, 2790, 10_700, 43_700, 180_700, 842_000)
+
+
+def select(
+    table: Table | pd.DataFrame,
+    target: str,
+    *,
+    method: str = DEFAULT.name,
+    seed: int = 0,
+    threads: int | None = None,
+    **settings: Any,
+) -> Result:
+    """Choose the inputs, and their lags, that a model of `target` should use.
+
+    Parameters
+    ----------
+    table
+        From `read_table`, or a DataFrame. Lags follow a DatetimeIndex, or else the row order.
+    target
+        The column to predict. Text, boolean or categorical values mean classification.
+    method
+        A name from the catalogue.
+    seed, threads
+        The same seed gives the same result, on any number of threads.
+    **settings
+        Fields of `Question`, such as `horizon`, `lags` and `target_lags`, and the method's
+        options, such as `max_inputs`.
+
+    Examples
+    --------
+    >>> from varsieve.engine import example, select
+    >>> result = select(example("river"), "Flow", horizon=1, lags=range(5), target_lags=range(5))
+    >>> sorted(chosen.label for chosen in result.selected)
+    ['Flow(t)', 'Rain(t)', 'Rain(t-2)']
+    """
+    kind = method_named(method)
+    asks, takes = ([field.name for field in fields(owner)] for owner in (Question, kind))
+    given = {find_name(name, asks + takes, "option"): value for name, value in settings.items()}
+    question = Question(target=target, **{k: v for k, v in given.items() if k in asks})
+    chosen = make(kind, {k: v for k, v in given.items() if k in takes})
+    source = table if isinstance(table, Table) else Table.from_frame(table)
+    return run(prepare(source, question), chosen, Monitor(seed=seed, threads=threads))
+
+
+def run(prepared: Prepared, method: Method, monitor: Monitor) -> Result:
+    """Run to the end, or until cancelled: the result then holds the steps so far."""
+    data, started = prepared.data, perf_counter()
+    try:
+        with monitor.running():
+            chosen, cancelled = choose(data, method, monitor), False
+    except Cancelled:
+        chosen, cancelled = _chosen_so_far(data, monitor), True
+    return Result(
+        selected=describe(data, chosen),
+        steps=tuple(monitor.steps),
+        charts=tuple(monitor.charts.values()),
+        prepared=prepared,
+        method=method,
+        seed=monitor.seed,
+        seconds=perf_counter() - started,
+        cancelled=cancelled,
+        cautions=(*prepared.cautions, *monitor.cautions, *_too_few_rows(data.rows, len(chosen))),
+    )
+
+
+def choose(data: Dataset, method: Method, monitor: Monitor) -> dict[int, float]:
+    if objection := method.objection(data):
+        raise InputError(objection)
+    if not data.serial:  # Sorted rows would pass for a trend.
+        data = data.take(monitor.random().permutation(data.rows))
+    return method.run(data, monitor)
+
+
+def describe(data: Dataset, chosen: Mapping[int, float]) -> tuple[Selected, ...]:
+    """Relative importance and joint information: Eqs. 19 and 18 of May, Dandy and Maier (2011)."""
+    gains = [max(float(gain), 0.0) for gain in chosen.values()]
+    return tuple(
+        Selected(
+            **vars(data.candidates[position]),
+            position=int(position),
+            information=gain,
+            importance=gain / sum(gains) if gain else 0.0,
+            joint_information=joint,
+            forced=position in data.forced,
+        )
+        for position, gain, joint in zip(chosen, gains, accumulate(gains), strict=True)
+    )
+
+
+def _chosen_so_far(data: Dataset, monitor: Monitor) -> dict[int, float]:
+    chosen: dict[int, float] = {}
+    for step in monitor.steps:
+        position = data.candidates.index(step.candidate)
+        if step.action == "dropped":
+            del chosen[position]
+        elif step.action != "rejected":
+            chosen[position] = step.score
+    return chosen
+
+
+def _too_few_rows(rows: int, inputs: int) -> list[str]:
+    needed = ROWS_NEEDED[min(inputs, len(ROWS_NEEDED)) - 1]
+    if not inputs or rows >= needed:
+        return []
+    return [
+        f"{rows:,} rows are few for {inputs} inputs: a kernel or neural model of that many needs "
+        f"{'over' if inputs > len(ROWS_NEEDED) else 'about'} {needed:,} to be equally sure "
+        "everywhere. Prefer a simple model, or the most important inputs."
+    ]

@@ -1,0 +1,55 @@
+"""Horizontal bars, one for each name."""
+
+import numpy as np
+import pyqtgraph as pg
+from PySide6.QtCore import QPointF
+from PySide6.QtGui import QResizeEvent
+
+from varsieve.engine.chart import BarChart
+from varsieve.engine.reports.tables import cell_text
+from varsieve.gui import theme
+from varsieve.gui.plots.base import ChartView
+
+
+class BarView(ChartView):
+    chart: BarChart
+
+    def draw(self) -> None:
+        chart = self.chart
+        self.plot.invertY(True)
+        self.set_axis("bottom", chart.value_title)
+        if chart.names:
+            self.plot.addItem(
+                pg.BarGraphItem(
+                    x0=0,
+                    y=np.arange(len(chart.names)),
+                    width=chart.values,
+                    height=0.65,
+                    brush=theme.series_colour(0),
+                    pen=pg.mkPen(None),
+                )
+            )
+        self._fit()
+
+    def _fit(self) -> None:
+        """Shows as many of the leading bars as there is room to name."""
+        chart = self.chart
+        names = chart.names[: max(3, (self.height() - 95) // self.fontMetrics().height())]
+        cut = f" (first {len(names)})" if len(names) < len(chart.names) else ""
+        self.title.setText(chart.title + cut)
+        self.set_axis("left", "", list(enumerate(names)))
+        widest = 1.05 * max(chart.values, default=0) or 1
+        self.plot.setRange(xRange=(0, widest), yRange=(-0.6, max(len(names), 3) - 0.4), padding=0)
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        super().resizeEvent(event)
+        if self.chart:
+            self._fit()
+
+    def describe(self, at: QPointF) -> str:
+        bar = round(at.y())
+        return (
+            f"{self.chart.names[bar]}: {cell_text(self.chart.values[bar])}"
+            if 0 <= bar < len(self.chart.names)
+            else ""
+        )

@@ -1,0 +1,79 @@
+"""What all chart views share: the frame, the titles, the colours and the hover text."""
+
+from collections.abc import Sequence
+from html import escape
+from typing import Any
+
+import pyqtgraph as pg
+from PySide6.QtCore import QEvent, QPointF, Qt
+from PySide6.QtGui import QHelpEvent
+from PySide6.QtWidgets import QFrame, QSizePolicy, QToolTip
+
+from varsieve.gui import theme
+from varsieve.gui.widgets.basics import Text, column, tip
+
+
+def shortened(name: str, most: int = 24) -> str:
+    """Cut in the middle, since the end holds the lag."""
+    return name if len(name) <= most else f"{name[: most - 9]}…{name[-8:]}"
+
+
+class ChartView(QFrame):
+    def __init__(self) -> None:
+        super().__init__()
+        self.chart: Any = None
+        self.setProperty("role", "card")
+        self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Ignored)
+        self.setMinimumSize(160, 150)
+        self.title, self.legend = Text(role="heading"), Text()
+        self.legend.setTextFormat(Qt.TextFormat.RichText)
+        self.canvas = pg.PlotWidget(background=None, enableMenu=False)
+        self.plot = self.canvas.getPlotItem()
+        self.plot.hideButtons()
+        self.plot.setMouseEnabled(x=False, y=False)
+        self.plot.layout.setContentsMargins(0, 6, 10, 0)
+        self.setLayout(column(self.title, self.legend, (self.canvas, 1), margin=10, spacing=2))
+
+    def show_chart(self, chart: Any) -> None:
+        self.chart = chart
+        self.title.setText(chart.title)
+        self.setAccessibleName(chart.title)
+        self.plot.clear()
+        self.canvas.setBackground(theme.colour("surface"))
+        self.draw()
+
+    def draw(self) -> None:
+        raise NotImplementedError
+
+    def describe(self, at: QPointF) -> str:
+        """The values under the mouse, which is `at` in the chart's own coordinates."""
+        raise NotImplementedError
+
+    def set_axis(
+        self, side: str, title: str, names: Sequence[tuple[float, str]] | None = None
+    ) -> None:
+        axis = self.plot.getAxis(side)
+        axis.enableAutoSIPrefix(False)
+        axis.setPen(theme.colour("line"))
+        axis.setTextPen(theme.colour("muted"))
+        axis.setLabel(escape(shortened(title, 44)), color=theme.colour("muted").name())
+        axis.showLabel(bool(title))
+        axis.setStyle(maxTickLevel=1, maxTextLevel=1, tickLength=4)
+        axis.setTicks(None if names is None else [[(at, shortened(name)) for at, name in names]])
+        if names is not None and side == "left":
+            widest = max(
+                (self.fontMetrics().horizontalAdvance(shortened(name)) for _, name in names),
+                default=0,
+            )
+            axis.setWidth(widest + 12 + 22 * bool(title))
+
+    def event(self, event: QEvent) -> bool:
+        if isinstance(event, QHelpEvent) and self.chart:
+            scene = self.canvas.mapToScene(self.canvas.mapFromGlobal(event.globalPos()))
+            QToolTip.showText(
+                event.globalPos(), tip(self.describe(self.plot.vb.mapSceneToView(scene))), self
+            )
+            return True
+        if event.type() == QEvent.Type.PaletteChange and getattr(self, "chart", None):
+            self.show_chart(self.chart)
+        return super().event(event)

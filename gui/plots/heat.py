@@ -1,0 +1,66 @@
+"""A grid of coloured cells."""
+
+from html import escape
+
+import numpy as np
+import pyqtgraph as pg
+from PySide6.QtCore import QPointF
+
+from varsieve.engine.chart import HeatMap
+from varsieve.engine.reports.tables import cell_text
+from varsieve.gui import theme
+from varsieve.gui.plots.base import ChartView
+
+_MOST_TEXTS = 400
+
+
+class HeatView(ChartView):
+    chart: HeatMap
+
+    def draw(self) -> None:
+        chart = self.chart
+        known = chart.values[np.isfinite(chart.values)]
+        low, high = min(known.min(initial=0), 0), max(known.max(initial=0), 1e-9)
+        colours = pg.colormap.get("viridis")
+        image = pg.ImageItem(
+            np.where(np.isfinite(chart.values), chart.values, np.nan) if len(known) else None,
+            axisOrder="row-major",
+            levels=(low, high),
+        )
+        image.setColorMap(colours)
+        self.plot.addItem(image)
+        self.plot.invertY(True)
+        every = 1 + len(chart.columns) // 24
+        self.set_axis(
+            "bottom",
+            chart.x_title,
+            [(x + 0.5, name) for x, name in enumerate(chart.columns)][::every],
+        )
+        self.set_axis("left", chart.y_title, [(y + 0.5, name) for y, name in enumerate(chart.rows)])
+        self.plot.setRange(xRange=(0, len(chart.columns)), yRange=(0, len(chart.rows)), padding=0)
+        scale = "".join(
+            f"<span style='background:{colours.map(at, 'qcolor').name()}'>&nbsp;&nbsp;</span>"
+            for at in np.linspace(0, 1, 14)
+        )
+        self.legend.setText(
+            f"<span style='color:{theme.colour('muted').name()}'>{escape(chart.value_title)}: "
+            f"&nbsp;{cell_text(low)} {scale} {cell_text(high)}</span>"
+        )
+        for y, texts in enumerate(chart.texts if chart.values.size <= _MOST_TEXTS else ()):
+            for x, text in enumerate(texts):
+                item = pg.TextItem(
+                    text,
+                    "black" if chart.values[y, x] > low + 0.6 * (high - low) else "white",
+                    anchor=(0.5, 0.5),
+                )
+                item.setPos(x + 0.5, y + 0.5)
+                self.plot.addItem(item)
+
+    def describe(self, at: QPointF) -> str:
+        chart, x, y = self.chart, int(np.floor(at.x())), int(np.floor(at.y()))
+        if not (0 <= x < len(chart.columns) and 0 <= y < len(chart.rows)):
+            return ""
+        return (
+            f"{chart.rows[y]}, {chart.x_title.lower()} {chart.columns[x]}: "
+            f"{cell_text(chart.values[y, x]) or 'none'}"
+        )

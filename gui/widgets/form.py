@@ -1,0 +1,141 @@
+"""A form made from declared options."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from functools import partial
+from typing import Any
+
+from PySide6.QtCore import Qt, Signal
+from PySide6.QtGui import QWheelEvent
+from PySide6.QtWidgets import (
+    QCheckBox,
+    QComboBox,
+    QCompleter,
+    QFormLayout,
+    QLabel,
+    QLineEdit,
+    QWidget,
+)
+
+from varsieve.engine.errors import InputError
+from varsieve.engine.options import Names, Option, Steps
+from varsieve.gui.widgets.basics import Text, tip
+
+
+class Choice(QComboBox):
+    def __init__(self) -> None:
+        super().__init__()
+        self.setSizeAdjustPolicy(self.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
+        self.setMinimumContentsLength(8)
+        self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
+
+    def wheelEvent(self, event: QWheelEvent) -> None:
+        event.ignore()  # Scrolling past a form must not change it.
+
+
+def parse(option: Option, text: str) -> Any:
+    """What the user typed. Nothing means the option is unset."""
+    if not text.strip():
+        return None if option.optional else () if option.kind in (Steps, Names) else option.default
+    if option.kind == Names:
+        return tuple(filter(None, map(str.strip, text.split(";"))))
+    return option.clean(text.replace(",", ".") if option.kind is float else text.strip())
+
+
+class OptionsForm(QWidget):
+    edited = Signal(str, object)
+    """An option's name, and its new value."""
+
+    def __init__(self, options: Iterable[Option], lists: Iterable[str] = ()) -> None:
+        """The options named in `lists` are chosen from what `offer` supplies."""
+        super().__init__()
+        self.options = {option.name: option for option in options}
+        self.editors: dict[str, QWidget] = {}
+        self._problems: dict[str, str] = {}
+        self._offered: dict[str, Sequence[str]] = dict.fromkeys(lists, ())
+        self._message = Text(role="problem")
+        layout = self._rows = QFormLayout(self)
+        layout.setContentsMargins(0, 0, 0, 0)
+        layout.setFieldGrowthPolicy(QFormLayout.FieldGrowthPolicy.AllNonFixedFieldsGrow)
+        for option in self.options.values():
+            editor = self.editors[option.name] = self._editor(option)
+            editor.setAccessibleName(option.label)
+            editor.setToolTip(
+                tip(option.help + " Separate several with semicolons." * (option.kind == Names))
+            )
+            label = QLabel(option.label)
+            label.setMinimumWidth(self.fontMetrics().averageCharWidth() * 17)
+            layout.addRow(label, editor)
+        layout.addRow(self._message)
+        self.show_values({})
+
+    @property
+    def problem(self) -> str:
+        """What is wrong with the text in one of the fields, if anything."""
+        return next(iter(self._problems.values()), "")
+
+    def _editor(self, option: Option) -> QWidget:
+        if option.kind is bool:
+            box = QCheckBox()
+            box.clicked.connect(lambda ticked: self.edited.emit(option.name, ticked))
+            return box
+        if option.choices or option.name in self._offered:
+            choice = Choice()
+            choice.activated.connect(lambda: self.edited.emit(option.name, choice.currentData()))
+            return choice
+        line = QLineEdit()
+        line.editingFinished.connect(partial(self._typed, option, line))
+        return line
+
+    def _typed(self, option: Option, line: QLineEdit) -> None:
+        if not line.isModified():
+            return
+        line.setModified(False)
+        self._problems.pop(option.name, None)
+        try:
+            self.edited.emit(option.name, parse(option, line.text()))
+        except InputError as error:
+            self._problems[option.name] = str(error)
+        self._message.setText(self.problem)
+
+    def offer(self, name: str, values: Sequence[str]) -> None:
+        """The values to list, or to complete what is typed."""
+        if isinstance(editor := self.editors[name], QLineEdit):
+            editor.setCompleter(
+                QCompleter(list(values), editor, caseSensitivity=Qt.CaseSensitivity.CaseInsensitive)
+            )
+        else:
+            self._offered[name] = values
+
+    def show_values(
+        self, values: Mapping[str, Any], guesses: Mapping[str, Any] | None = None
+    ) -> None:
+        """`guesses` are what the unset options came to."""
+        for name, option in self.options.items():
+            editor, value = self.editors[name], values.get(name, option.default)
+            guess = (guesses or {}).get(name)
+            unset = option.unset if guess is None else f"{option.show(guess)} (found)"
+            if isinstance(editor, QCheckBox):
+                editor.setChecked(bool(value))
+            elif isinstance(editor, QComboBox):
+                editor.clear()
+                if option.optional:
+                    editor.addItem(unset, None)
+                for choice in option.choices or self._offered[name]:
+                    editor.addItem(option.show(choice), choice)
+                editor.setCurrentIndex(
+                    0 if value is None and option.optional else editor.findData(value)
+                )
+            elif (
+                isinstance(editor, QLineEdit)
+                and name not in self._problems
+                and not editor.isModified()
+            ):
+                editor.setPlaceholderText(unset if option.optional else "None")
+                editor.setText("" if value is None else option.show(value))
+
+    def show_row(self, name: str, shown: bool) -> None:
+        self._rows.setRowVisible(self.editors[name], shown)
+
+    def forget_problems(self) -> None:
+        self._problems.clear()
+        self._message.setText("")

@@ -1,0 +1,139 @@
+"""Table views that read cells only as they come into sight."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import pandas as pd
+from PySide6.QtCore import (
+    QAbstractItemModel,
+    QAbstractTableModel,
+    QModelIndex,
+    QPersistentModelIndex,
+    Qt,
+)
+from PySide6.QtWidgets import (
+    QComboBox,
+    QHeaderView,
+    QStyledItemDelegate,
+    QStyleOptionViewItem,
+    QTableView,
+    QWidget,
+)
+
+from varsieve.engine.reports.tables import cell_text
+from varsieve.gui.widgets.basics import tip
+
+Index = QModelIndex | QPersistentModelIndex
+Role = Qt.ItemDataRole
+_LEFT = Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter
+_RIGHT = Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter
+_ROOT = QModelIndex()
+
+
+class FrameModel(QAbstractTableModel):
+    def __init__(self, digits: int = 3) -> None:
+        super().__init__()
+        self.frame, self._digits = pd.DataFrame(), digits
+        self._numeric: list[bool] = []
+
+    def show_frame(self, frame: pd.DataFrame) -> None:
+        """A frame with the same labels keeps the selection and the place scrolled to."""
+        same = frame.columns.equals(self.frame.columns) and frame.index.equals(self.frame.index)
+        if not same:
+            self.beginResetModel()
+        self.frame, self._numeric = frame, [dtype.kind in "if" for dtype in frame.dtypes]
+        if same:
+            self.dataChanged.emit(self.index(0, 0), self.index(len(frame) - 1, frame.shape[1] - 1))
+        else:
+            self.endResetModel()
+
+    def rowCount(self, parent: Index = _ROOT) -> int:
+        return 0 if parent.isValid() else len(self.frame.index)
+
+    def columnCount(self, parent: Index = _ROOT) -> int:
+        return 0 if parent.isValid() else len(self._numeric)
+
+    def data(self, index: Index, role: int = Role.DisplayRole) -> Any:
+        if role in (Role.DisplayRole, Role.EditRole, Role.ToolTipRole):
+            text = cell_text(self.frame.iat[index.row(), index.column()], self._digits)
+            return text if role != Role.ToolTipRole else tip(text) if len(text) > 20 else None
+        if role == Role.TextAlignmentRole:
+            return _RIGHT if self._numeric[index.column()] else _LEFT
+        return None
+
+    def headerData(
+        self, section: int, orientation: Qt.Orientation, role: int = Role.DisplayRole
+    ) -> Any:
+        across = orientation == Qt.Orientation.Horizontal
+        if role == Role.DisplayRole:
+            if across:
+                return str(self.frame.columns[section])
+            return (
+                cell_text(self.frame.index[section])
+                if isinstance(self.frame.index, pd.DatetimeIndex)
+                else section + 1
+            )
+        if role == Role.TextAlignmentRole:
+            return _LEFT if across and not self._numeric[section] else _RIGHT
+        return None
+
+
+class FrameView(QTableView):
+    def __init__(self, name: str, model: FrameModel | None = None) -> None:
+        super().__init__()
+        self.cells = model or FrameModel()
+        self.setModel(self.cells)
+        self.setAccessibleName(name)
+        self.setAlternatingRowColors(True)
+        self.setShowGrid(False)
+        self.setWordWrap(False)
+        self.setTabKeyNavigation(False)
+        self.setSelectionBehavior(self.SelectionBehavior.SelectRows)
+        self.setHorizontalScrollMode(self.ScrollMode.ScrollPerPixel)
+        self.verticalHeader().hide()
+        self.verticalHeader().setSectionResizeMode(QHeaderView.ResizeMode.Fixed)
+        self.verticalHeader().setDefaultSectionSize(self.fontMetrics().height() + 10)
+        self.horizontalHeader().setHighlightSections(False)
+        self.horizontalHeader().setTextElideMode(Qt.TextElideMode.ElideRight)
+
+    def show_frame(self, frame: pd.DataFrame) -> None:
+        self.cells.show_frame(frame)
+        # Qt's own fitting would read a thousand rows of every column.
+        width = self.fontMetrics().horizontalAdvance
+        for j in range(min(frame.shape[1], 60)):
+            texts = [
+                str(frame.columns[j]),
+                *(self.cells.index(i, j).data() for i in range(min(len(frame), 25))),
+            ]
+            self.setColumnWidth(
+                j, min(max(map(width, texts)) + 22, 380 if frame.shape[1] < 4 else 220)
+            )
+
+    def selected_rows(self) -> list[int]:
+        spans = (
+            range(span.top(), span.bottom() + 1)
+            for span in self.selectionModel().selection().toList()
+        )
+        return sorted({row for span in spans for row in span if not self.isRowHidden(row)})
+
+
+class ChoiceDelegate(QStyledItemDelegate):
+    """Edits a cell with a drop-down list."""
+
+    def __init__(self, choices: Sequence[str], parent: QWidget) -> None:
+        super().__init__(parent)
+        self._choices = choices
+
+    def createEditor(self, parent: QWidget, option: QStyleOptionViewItem, index: Index) -> QWidget:
+        editor = QComboBox(parent)
+        editor.addItems(self._choices)
+        editor.activated.connect(lambda: self._finish(editor))
+        return editor
+
+    def _finish(self, editor: QComboBox) -> None:
+        self.commitData.emit(editor)
+        self.closeEditor.emit(editor)
+
+    def setModelData(self, editor: QWidget, model: QAbstractItemModel, index: Index) -> None:
+        if isinstance(editor, QComboBox) and editor.currentText() != index.data():
+            model.setData(index, editor.currentText())

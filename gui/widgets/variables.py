@@ -1,0 +1,163 @@
+"""The variables' own settings, edited one by one or many at once."""
+
+from dataclasses import replace
+from functools import partial
+from typing import Any
+
+import pandas as pd
+from PySide6.QtCore import Qt, Signal
+from PySide6.QtWidgets import QLineEdit, QWidget
+
+from varsieve.engine.data.question import Variable
+from varsieve.engine.errors import InputError
+from varsieve.engine.options import options_of
+from varsieve.gui import theme
+from varsieve.gui.document import Document
+from varsieve.gui.widgets.basics import button, column, row, tip
+from varsieve.gui.widgets.form import parse
+from varsieve.gui.widgets.tables import ChoiceDelegate, FrameModel, FrameView, Index, Role
+
+_OFFERED = "Offer"
+_USES = {"force": "Force in", "exclude": "Force out", "keep": "Keep"}
+_EXPLANATIONS = {
+    _OFFERED: "Let the method decide.",
+    "Force in": "Always use it, at all its lags; the others are judged beside it.",
+    "Force out": "Never use it.",
+    "Keep": "Offer it even if it is nearly empty or looks like an ID.",
+}
+_OPTIONS = {option.label: option for option in options_of(Variable)}
+_INHERITED = "·"
+
+
+class _VariablesModel(FrameModel):
+    edited = Signal(int, str, str)
+
+    def flags(self, index: Index) -> Qt.ItemFlag:
+        editable = self.frame.columns[index.column()] in ("Use", *_OPTIONS)
+        return super().flags(index) | (
+            Qt.ItemFlag.ItemIsEditable if editable else Qt.ItemFlag.NoItemFlags
+        )
+
+    def data(self, index: Index, role: int = Role.DisplayRole) -> Any:
+        if role == Role.ForegroundRole and self.frame["Use"].iat[index.row()] == _USES["exclude"]:
+            return theme.colour("faint")
+        value = super().data(index, role)
+        return "" if role == Role.EditRole and value == _INHERITED else value
+
+    def headerData(
+        self, section: int, orientation: Qt.Orientation, role: int = Role.DisplayRole
+    ) -> Any:
+        if role == Role.ToolTipRole and (option := _OPTIONS.get(self.frame.columns[section])):
+            return tip(f"{option.help} Double-click a cell to change it for all selected rows.")
+        return super().headerData(section, orientation, role)
+
+    def setData(self, index: Index, value: Any, role: int = Role.EditRole) -> bool:
+        if value != self.data(index, Role.EditRole):
+            self.edited.emit(index.row(), self.frame.columns[index.column()], value)
+        return True
+
+
+class VariablesEditor(QWidget):
+    def __init__(self, document: Document) -> None:
+        super().__init__()
+        self._document, self._model = document, _VariablesModel()
+        self.view = FrameView("Variables", self._model)
+        self.view.setEditTriggers(self.view.editTriggers() | self.view.EditTrigger.SelectedClicked)
+        self.view.setItemDelegateForColumn(1, ChoiceDelegate(list(_EXPLANATIONS), self))
+        for j, option in enumerate(_OPTIONS.values(), 3):
+            if option.kind is bool:
+                self.view.setItemDelegateForColumn(j, ChoiceDelegate(["no", "yes"], self))
+        self.filter = QLineEdit(placeholderText="Filter by name", clearButtonEnabled=True)
+        self.filter.setAccessibleName("Filter the variables")
+        self.buttons = {
+            use: button(
+                use,
+                partial(self._set_chosen, use),
+                explanation=f"For the selected variables. {why}",
+            )
+            for use, why in _EXPLANATIONS.items()
+        }
+        self.select_all = button(
+            "Select all",
+            self.view.selectAll,
+            explanation="Select every variable that the filter shows.",
+        )
+        self.setLayout(
+            column(row((self.filter, 1), self.select_all, *self.buttons.values()), (self.view, 1))
+        )
+        self.filter.textChanged.connect(self._apply_filter)
+        self._model.edited.connect(self._edit)
+        self.view.selectionModel().selectionChanged.connect(self._enable_buttons)
+        document.candidates_changed.connect(self._refresh)
+
+    def _refresh(self) -> None:
+        document = self._document
+        table, question, prepared = document.table, document.question, document.prepared
+        self.setEnabled(question is not None)
+        uses = {name: use for field, use in _USES.items() for name in getattr(question, field, ())}
+        notes = (
+            {name: f"Gaps cost {rows:,} rows" for name, rows in prepared.costs.items()}
+            if prepared
+            else {}
+        )
+        notes |= (
+            {name: f"Set aside: {why}" for name, why in prepared.set_aside.items()}
+            if prepared
+            else {}
+        )
+        rows, plain = [], Variable()
+        for name in table.columns if table else ():
+            own = question.variables.get(name, plain) if question else plain
+            values = (getattr(own, option.name) for option in _OPTIONS.values())
+            cells = [
+                o.show(v) or "none" if v != o.default else _INHERITED
+                for o, v in zip(_OPTIONS.values(), values, strict=True)
+            ]
+            note = notes.get(name, "Target" if question and name == question.target else "")
+            rows.append((name, uses.get(name, _OFFERED), note, *cells))
+        self.view.show_frame(pd.DataFrame(rows, columns=["Variable", "Use", "Note", *_OPTIONS]))
+        for j in (1, 3):
+            self.view.setColumnWidth(j, max(90, self.view.columnWidth(j)))
+        self._apply_filter()
+
+    def _apply_filter(self) -> None:
+        wanted = self.filter.text().casefold()
+        for i, name in enumerate(self._model.frame.get("Variable", [])):
+            self.view.setRowHidden(i, wanted not in name.casefold())
+        self._enable_buttons()
+
+    def _enable_buttons(self) -> None:
+        for control in self.buttons.values():
+            control.setEnabled(self.view.selectionModel().hasSelection())
+
+    def _chosen(self) -> list[str]:
+        return list(self._model.frame["Variable"].iloc[self.view.selected_rows()])
+
+    def _edit(self, row: int, heading: str, text: str) -> None:
+        name = self._model.frame["Variable"].iat[row]
+        names = self._chosen() if name in self._chosen() else [name]
+        if heading == "Use":
+            self._set_use(names, text)
+        elif question := self._document.question:
+            try:
+                change = {_OPTIONS[heading].name: parse(_OPTIONS[heading], text)}
+            except InputError as error:
+                self._document.failed.emit(str(error))
+                return
+            edited = {
+                name: replace(question.variables.get(name, Variable()), **change) for name in names
+            }
+            self._document.change_question(variables={**question.variables, **edited})
+
+    def _set_chosen(self, use: str) -> None:
+        self._set_use(self._chosen(), use)
+
+    def _set_use(self, names: list[str], use: str) -> None:
+        lists = {
+            field: (
+                *(n for n in getattr(self._document.question, field) if n not in names),
+                *(names if its == use else ()),
+            )
+            for field, its in _USES.items()
+        }
+        self._document.change_question(**lists)
