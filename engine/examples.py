@@ -47,7 +47,7 @@ def _river(rng: np.random.Generator) -> pd.DataFrame:
     for t in range(3, len(days)):
         runoff = 0.7 * rain[t - 1] * flow[t - 1] / (20 + flow[t - 1]) + 0.3 * rain[t - 3]
         flow[t] = (1.5 + 0.72 * flow[t - 1] + runoff) * np.exp(0.07 * rng.normal())
-    temperature = 9 - 9 * np.cos(2 * np.pi * days.dayofyear / 365.25) + 3 * weather
+    temperature = 9 - 9 * np.cos(2 * np.pi * days.day_of_year / 365.25) + 3 * weather
     columns = {
         "Rain": rain,
         "Rain nearby": nearby,

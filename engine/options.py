@@ -1,13 +1,13 @@
 """Options, declared once as dataclass fields. Forms, flags and checks are all made from these."""
 
 import re
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Hashable, Iterable, Mapping
 from dataclasses import MISSING, dataclass, field, fields, replace
 from functools import cache
 from itertools import groupby
 from numbers import Integral
 from types import NoneType, UnionType
-from typing import Annotated, Any, TypeVar, Union, get_args, get_origin, get_type_hints
+from typing import Annotated, Any, TypeVar, Union, cast, get_args, get_origin, get_type_hints
 
 from varsieve.engine.errors import InputError
 from varsieve.engine.wording import find_name, listing
@@ -86,8 +86,12 @@ class Settings:
 S = TypeVar("S", bound=Settings)
 
 
+def options_of(settings: type[Settings]) -> tuple[Option, ...]:
+    return _declared(cast(Hashable, settings))
+
+
 @cache
-def options_of(settings: type) -> tuple[Option, ...]:
+def _declared(settings: Any) -> tuple[Option, ...]:
     hints = get_type_hints(settings, include_extras=True)
     options = []
     for declared in fields(settings):

@@ -39,7 +39,7 @@ class Clock:
         if gaps.min() >= 27 * _DAY and wall.to_period("M").is_unique:
             return cls("month", _usual(np.diff(np.sort(_months(wall)))))
         size = _usual(gaps)
-        if size == _DAY and len(wall) >= 10 and wall.dayofweek.max() < 5:
+        if size == _DAY and len(wall) >= 10 and wall.day_of_week.max() < 5:
             return cls("working day")
         return cls("microsecond", size)
 

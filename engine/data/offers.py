@@ -75,7 +75,7 @@ def calendar(index: pd.Index, question: Question) -> list[tuple[Candidate, Float
         raise InputError("Season, time of day and weekday need times, and the table has none.")
     day = (index.hour + index.minute / 60).to_numpy() / 24
     cycles = {
-        "Season": (question.season, (index.dayofyear.to_numpy() - 1) / 365.25),
+        "Season": (question.season, (index.day_of_year.to_numpy() - 1) / 365.25),
         "Time of day": (question.time_of_day, day),
     }
     made = []
@@ -86,7 +86,7 @@ def calendar(index: pd.Index, question: Question) -> list[tuple[Candidate, Float
     if question.weekday:
         name = "Day of the week"
         made.append(
-            (Candidate(name, 0, name, name, "", _WEEKDAYS), index.dayofweek.to_numpy(float))
+            (Candidate(name, 0, name, name, "", _WEEKDAYS), index.day_of_week.to_numpy(float))
         )
     return made
 

@@ -85,7 +85,7 @@ class Table:
             raise InputError(f"To be joined, both tables need the site column '{site}'.")
         incoming = [name for name in other.columns if name != site]
         names = dict(
-            zip(incoming, distinct_names(self.columns + incoming)[-len(incoming) :], strict=True)
+            zip(incoming, distinct_names(self.columns + incoming)[len(self.columns) :], strict=True)
         )
         right = other.frame.rename(columns=names)
         frame = _merge_on_time(self.frame, right.tz_convert(zones[0]) if zones[0] else right, site)

@@ -78,10 +78,11 @@ def neighbour_information(partner: Ints, neighbours: int) -> float:
     digamma = np.full(rows + 1, -np.euler_gamma)
     for i in range(2, rows + 1):
         digamma[i] = digamma[i - 1] + 1 / (i - 1)
-    distances, nearest = np.empty(neighbours, np.int64), np.empty(neighbours, np.int64)
+    distances, nearest = [rows] * neighbours, [0] * neighbours
     total = 0.0
     for i in range(rows):
-        distances[:] = rows
+        for slot in range(neighbours):
+            distances[slot] = rows
         gap = 1
         while gap < distances[-1]:
             for j in (i - gap, i + gap):
@@ -95,7 +96,7 @@ def neighbour_information(partner: Ints, neighbours: int) -> float:
                     if slot < neighbours:
                         distances[slot], nearest[slot] = distance, j
             gap += 1
-        width = height = np.int64(0)
+        width = height = 0
         for j in nearest:
             width, height = max(width, abs(j - i)), max(height, abs(partner[j] - partner[i]))
         total += digamma[min(width, i) + min(width, rows - 1 - i)]

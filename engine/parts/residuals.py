@@ -40,6 +40,7 @@ class Regression:
     def __init__(self, data: Dataset, monitor: Monitor, guided: bool) -> None:
         self.data, self.monitor, self.guided = data, monitor, guided
         self.scaled = np.empty(data.x.T.shape, np.float32)
+        self._dither: dict[int, Floats] = {}
         monitor.map(self._scale, chunks(len(self.scaled), 8))
         self.scales = None if data.is_classes or not guided else scales_of(data.y)
         count = min(data.rows, _GUIDED_ANCHORS if guided else _ANCHORS)
@@ -50,7 +51,20 @@ class Regression:
     def _scale(self, part: slice) -> None:
         for j in range(part.start, part.stop):
             values = self.data.x[:, j]
-            self.scaled[j] = standardised(ndtri(ranks(values)) if self.guided else values)
+            places = ranks(values)
+            self.scaled[j] = standardised(ndtri(places) if self.guided else values)
+            # Tied values would differ only by their fits, and so carry the chosen inputs along.
+            # Spreading each tie over its own span drowns that.
+            if self.guided and len(np.unique(values[:2000])) < 0.8 * min(len(values), 2000):
+                spread = np.empty(len(values))
+                spread[np.lexsort((self._chance(j), values))] = (
+                    np.arange(len(values)) + 0.5
+                ) / len(values)
+                self._dither[j] = (ndtri(spread) - ndtri(places)).astype(np.float32)
+
+    def _chance(self, candidate: int) -> Floats:
+        """The same for every seed, so that the scores are too."""
+        return np.random.default_rng([candidate, 1]).random(self.data.rows)
 
     def residuals(self, chosen: list[int], wanted: list[int]) -> Residuals:
         data = self.data
@@ -70,11 +84,15 @@ class Regression:
         error = float((rest**2).sum() / (own.var(axis=1).sum() * data.rows))
         candidates = left[ends[:-1]]
         for row, j in enumerate(wanted):
-            if data.candidates[j].levels:
-                part = slice(ends[row], ends[row + 1])
-                candidates[row] = _category_residual(observed[part], left[part])
-        # Rounding is all that is left of a copy of a chosen input.
-        candidates[candidates.std(axis=1) < 1e-4] = 0
+            part = slice(ends[row], ends[row + 1])
+            # Rounding is all that is left of a copy of a chosen input.
+            if left[part].std() < 1e-4:
+                candidates[row] = 0
+            elif data.candidates[j].levels:
+                place = self._chance(j) if chosen else 0.5
+                candidates[row] = _category_residual(observed[part], left[part], place)
+            elif chosen and j in self._dither:
+                candidates[row] += self._dither[j]
         if data.is_classes:
             return Residuals(candidates, _category_residual(own, rest), error, parameters)
         even = self.guided and chosen
@@ -148,12 +166,12 @@ class Regression:
         return trace
 
 
-def _category_residual(observed: Floats, left: Floats) -> Floats:
+def _category_residual(observed: Floats, left: Floats, place: Floats | float = 0.5) -> Floats:
     """Where each row's category lies in its fitted distribution: the probability-scale residual."""
     order = np.lexsort((observed.argmax(axis=1), -observed.sum(axis=1)))  # Labels do not matter.
     chances = np.clip(observed - left, 1e-4, 1)[order]
     chances /= chances.sum(axis=0)
-    return np.asarray(((chances.cumsum(axis=0) - chances / 2) * observed[order]).sum(axis=0))
+    return np.asarray(((chances.cumsum(axis=0) - chances * place) * observed[order]).sum(axis=0))
 
 
 def _evened(residual: Floats, fitted: Floats) -> Floats:

@@ -152,3 +152,9 @@ def decimal_mark_shown(digits: str) -> str | None:
         return None
     groups_only = len(marks) > 1 and marks[-1] == marks[0]
     return "point" if (marks[-1] == ".") != groups_only else "comma"
+
+
+def as_text(cell: object) -> str:
+    if isinstance(cell, float):
+        return f"{cell:.15g}"
+    return (cell.decode(errors="replace") if isinstance(cell, bytes) else str(cell)).strip()

@@ -3,7 +3,7 @@
 import re
 from collections import Counter
 from dataclasses import dataclass
-from itertools import pairwise
+from itertools import islice, pairwise
 
 from varsieve.engine.data.reading.cells import GAP, STATUS, UNIT, CellKind, cell_kind, is_number
 from varsieve.engine.data.reading.settings import Account
@@ -37,13 +37,20 @@ def find_layout(head: list[Row], account: Account) -> Layout:
         header = asked.header_row - 1 if asked.header_row else None
     else:
         header = body.best_header(above, exact=account.guesses.get("separator") == "space")
-        if header is None and not asked.first_row and body.heads_numbers(head[start]):
+        if (
+            header is None
+            and not asked.first_row
+            and start in filled
+            and body.heads_numbers(head[start])
+        ):
             header, start = start, start + 1
             above[header] = head[header]
     if start >= len(head):
         raise InputError("The file has no rows of data below its header.")
 
-    under = [i for i in above if header is not None and i > header and _has_units(above[i])]
+    under = [
+        i for i in above if header is not None and i > header and _unit_share(above[i]) >= 0.25
+    ]
     units = next(iter(under), None) if asked.units_row is None else asked.units_row - 1
     account.guesses.update(
         header_row=0 if header is None else header + 1,
@@ -58,16 +65,16 @@ def find_layout(head: list[Row], account: Account) -> Layout:
     )
 
 
-def _has_units(row: Row) -> bool:
+def _unit_share(row: Row) -> float:
     cells = [cell for cell in row if not _RULER.fullmatch(cell)]
-    return bool(cells) and sum(bool(UNIT.fullmatch(cell)) for cell in cells) >= len(cells) / 4
+    return sum(bool(UNIT.fullmatch(cell)) for cell in cells) / max(len(cells), 1)
 
 
 class _Body:
     """What the data's columns hold, judged from rows well below any header."""
 
     def __init__(self, rows: list[Row]) -> None:
-        self.rows = rows[len(rows) // 2 :][-100:]
+        self.rows = rows[len(rows) // 2 :][-max(20, min(100, 2000 // len(rows[-1]))) :]
         self.width = Counter(map(len, self.rows)).most_common(1)[0][0]
         self.columns = [
             [row[j] if j < len(row) else "" for row in self.rows]
@@ -82,7 +89,9 @@ class _Body:
             full = [i for i, row in rows.items() if sum(map(bool, row)) >= len(self.used)]
             first = next(iter(full or rows))
             return first if header_known else first + 1
-        data = [i for i, row in rows.items() if self._is_data(row)] or [max(rows) + 1]
+        data = list(islice((i for i, row in rows.items() if self._is_data(row)), 40)) or [
+            max(rows) + 1
+        ]
         # A block of site details can look like data, but a header follows it and precedes the rest.
         for before, (last, following) in enumerate(pairwise(data[:12]), 1):
             between = [rows[i] for i in range(last + 1, following) if i in rows]
@@ -142,7 +151,8 @@ class _Body:
             surplus = sum(map(bool, row[self.width :]))
             if (exact and len(row) != self.width) or sum(map(bool, row)) <= len(self.used) / 2:
                 return 0
-            return max(sum(map(_name_likeness, names)) - surplus / 2, 0.1 * bool(names) - surplus)
+            likeness = sum(map(_name_likeness, names)) * (0.6 if _unit_share(row) > 0.6 else 1)
+            return max(likeness - surplus / 2, 0.1 * bool(names) - surplus)
 
         scores = {i: score(above[i]) for i in sorted(above, reverse=True)}
         return max((i for i in scores if scores[i] > 0), key=scores.__getitem__, default=None)
@@ -170,7 +180,7 @@ def _column_kind(cells: list[str]) -> CellKind:
 def _name_likeness(cell: str) -> float:
     if cell_kind(cell) != "text" or re.fullmatch(r"\d+[a-z]", cell):
         return 0.3
-    return 0.6 if UNIT.fullmatch(cell) or cell.endswith(":") else 1.0
+    return 0.6 if cell.endswith(":") else 1.0
 
 
 def _is_even_run(cells: list[str]) -> bool:

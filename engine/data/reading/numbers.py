@@ -4,21 +4,21 @@ import re
 import unicodedata
 from collections import Counter
 from collections.abc import Iterable
+from itertools import islice
 
 import numpy as np
 import pandas as pd
 from pandas.api.types import is_bool_dtype, is_numeric_dtype
 
-from varsieve.engine.data.reading.cells import GAP, NUMBER, STATUS, decimal_mark_shown
+from varsieve.engine.data.reading.cells import GAP, NUMBER, STATUS, as_text, decimal_mark_shown
 from varsieve.engine.data.reading.settings import DECIMALS, Account
-from varsieve.engine.data.reading.sources import as_text
 from varsieve.engine.errors import AmbiguityError
 from varsieve.engine.wording import count, listing
 
 
 def settle_decimal(rows: list[list[str]], account: Account) -> str:
     """The file's decimal mark. It counts as settled only where some number proves it."""
-    cells = (cell for row in rows[:300] for cell in row[:80])
+    cells = islice((cell for row in rows for cell in row[:80] if not cell.isdigit()), 2000)
     mark = account.asked.decimal or _mark_shown(map(NUMBER.fullmatch, cells))
     if mark:
         account.guesses["decimal"] = mark

@@ -6,8 +6,8 @@ from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
 import numpy as np
 import pandas as pd
 
+from varsieve.engine.data.reading.cells import as_text
 from varsieve.engine.data.reading.settings import Account
-from varsieve.engine.data.reading.sources import as_text
 from varsieve.engine.data.reading.times import Axis
 from varsieve.engine.errors import InputError
 from varsieve.engine.wording import count, listing
@@ -25,7 +25,7 @@ def on_axis(frame: pd.DataFrame, axis: Axis, account: Account) -> pd.DataFrame:
         axis.times[~timeless].rename(axis.columns[0] if len(axis.columns) == 1 else "Time")
     )
     if (
-        len(frame) > 1
+        not frame.index.is_monotonic_increasing
         and np.median(np.diff(frame.index.unique().as_unit("us").asi8, prepend=0)) < 0
     ):
         frame = frame[::-1]
@@ -83,7 +83,7 @@ def settle_repeats(frame: pd.DataFrame, site: str | None, account: Account) -> p
     rule, stamps = account.asked.repeats, pd.DatetimeIndex(frame.index[repeated])
     told = f"{count(len(stamps), 'row')} share their time with another, first at {stamps[0]}"
     if rule == "keep":
-        at_clock_change = ((stamps.dayofweek == 6) & (stamps.hour <= 3)).all()
+        at_clock_change = ((stamps.day_of_week == 6) & (stamps.hour <= 3)).all()
         cure = (
             "If the clocks changed, name the time zone"
             if at_clock_change

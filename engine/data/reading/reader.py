@@ -3,6 +3,7 @@
 from dataclasses import replace
 from functools import reduce
 from itertools import zip_longest
+from mmap import ACCESS_READ, mmap
 from os import PathLike
 from pathlib import Path
 from typing import Any
@@ -20,14 +21,17 @@ from varsieve.engine.data.reading.settings import (
     Account,
     Reading,
 )
-from varsieve.engine.data.reading.sources import Grid, TextGrid, is_workbook, open_sheet
 from varsieve.engine.data.reading.stamps import holds_dates, read_dates
+from varsieve.engine.data.reading.text import TextGrid
 from varsieve.engine.data.reading.tidying import data_rows
 from varsieve.engine.data.reading.times import find_axis
+from varsieve.engine.data.reading.workbooks import SIGNATURES, SheetGrid, open_sheet
 from varsieve.engine.data.table import Table, distinct_names
 from varsieve.engine.errors import AmbiguityError, InputError
 from varsieve.engine.options import make
 from varsieve.engine.wording import find_name
+
+_MAPPED_BYTES = 10_000_000
 
 
 def read_table(path: str | PathLike[str], **options: Any) -> Table:
@@ -48,32 +52,42 @@ def read_table(path: str | PathLike[str], **options: Any) -> Table:
     file = Path(path).expanduser()
     try:
         with file.open("rb") as stream:
-            limit = MAX_WORKBOOK_BYTES if is_workbook(stream.peek(4)) else MAX_TEXT_BYTES
-            if file.stat().st_size > limit:
+            limit = MAX_WORKBOOK_BYTES if stream.peek(4)[:4] in SIGNATURES else MAX_TEXT_BYTES
+            if (size := file.stat().st_size) > limit:
                 raise InputError(
                     f"'{file.name}' is larger than the limit of {limit // 10**6:,} MB: "
                     "export a shorter period or fewer columns."
                 )
-            raw = stream.read()
+            # A pipe has no size, and can be read only once.
+            raw = (
+                mmap(stream.fileno(), 0, access=ACCESS_READ)
+                if size > _MAPPED_BYTES
+                else stream.read()
+            )
+        table = _read(raw, file.name, options, file if size else None)
     except FileNotFoundError:
         raise InputError(f"There is no file '{path}'.") from None
     except OSError as error:
         raise InputError(f"'{path}' cannot be read: {error.strerror}.") from None
-    return replace(read_bytes(raw, file.name, **options), paths=(file.resolve(),))
+    return replace(table, paths=(file.resolve(),))
 
 
 def read_bytes(raw: bytes, name: str, **options: Any) -> Table:
     """Read a table that is already in memory, such as the clipboard's."""
+    return _read(raw, name, options, None)
+
+
+def _read(raw: bytes | mmap, name: str, options: dict[str, Any], file: Path | None) -> Table:
     account = Account(make(Reading, options))
-    if not raw or raw.isspace():
+    if not raw[:100_000].strip():
         raise InputError(f"'{name}' is empty.")
-    if is_workbook(raw):
-        sheet = open_sheet(raw, account)
+    if raw[:4] in SIGNATURES:
+        sheet = open_sheet(raw[:], account)
         return replace(_read_grid(sheet, name, account), sheets=sheet.sheets)
-    return _read_grid(TextGrid(raw, account), name, account)
+    return _read_grid(TextGrid(raw, account, file), name, account)
 
 
-def _read_grid(grid: Grid, name: str, account: Account) -> Table:
+def _read_grid(grid: TextGrid | SheetGrid, name: str, account: Account) -> Table:
     layout = find_layout(grid.head, account)
     decimal = settle_decimal(grid.head[layout.start :], account)
     frame = data_rows(grid.body(layout.start, decimal), layout.names, account)

@@ -10,6 +10,8 @@ MAX_TEXT_BYTES = 2_000_000_000
 MAX_WORKBOOK_BYTES = 200_000_000
 MAX_CELLS = 250_000_000
 MAX_COLUMNS = 20_000
+HEAD_ROWS = 1200
+"""How many rows are searched for the names, the units and the start of the data."""
 
 SEPARATORS = {"tab": "\t", "semicolon": ";", "bar": "|", "comma": ",", "space": " ", "none": "\x1f"}
 DECIMALS = {"point": "Point: 1,234.5", "comma": "Comma: 1.234,5"}

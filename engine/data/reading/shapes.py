@@ -5,9 +5,8 @@ import re
 import numpy as np
 import pandas as pd
 
-from varsieve.engine.data.reading.cells import MONTHS, cell_kind
+from varsieve.engine.data.reading.cells import MONTHS, as_text, cell_kind
 from varsieve.engine.data.reading.settings import Account, check_size
-from varsieve.engine.data.reading.sources import as_text
 from varsieve.engine.data.reading.stamps import holds_dates
 from varsieve.engine.data.reading.times import part_columns
 from varsieve.engine.errors import InputError
@@ -69,7 +68,7 @@ def months_down(frame: pd.DataFrame, account: Account) -> pd.DataFrame:
 
 def key_column(frame: pd.DataFrame) -> str | None:
     """The column, such as a site or a tag, that tells apart the rows of one time."""
-    repeats = frame.index.duplicated().sum()
+    repeats = 0 if frame.index.is_unique else frame.index.duplicated().sum()
     named = [name for name in frame.columns if _KEY_NAME.search(name)]
     if repeats < 0.2 * len(frame):
         return None

@@ -7,9 +7,8 @@ import numpy as np
 import pandas as pd
 from pandas.api.types import is_datetime64_any_dtype, is_numeric_dtype, is_timedelta64_dtype
 
-from varsieve.engine.data.reading.cells import GAP, Stamp, read_clock, read_stamp
+from varsieve.engine.data.reading.cells import GAP, Stamp, as_text, read_clock, read_stamp
 from varsieve.engine.data.reading.settings import DATE_ORDERS, Account
-from varsieve.engine.data.reading.sources import as_text
 from varsieve.engine.errors import AmbiguityError
 
 _NO_STAMP = Stamp(0, 0, 0, "ymd")
@@ -52,7 +51,7 @@ def read_dates(column: pd.Series, account: Account) -> pd.DatetimeIndex:
     """The column's times, with NaT where a cell holds none."""
     if is_datetime64_any_dtype(column):
         return pd.DatetimeIndex(column).as_unit("us").round("ms")
-    if all(map(_ISO.fullmatch, _sample(column))):
+    if column.dtype.kind != "S" and all(map(_ISO.fullmatch, _sample(column))):
         times = pd.DatetimeIndex(
             pd.to_datetime(column, format="ISO8601", errors="coerce", utc=True, cache=False)
         )
@@ -60,11 +59,12 @@ def read_dates(column: pd.Series, account: Account) -> pd.DatetimeIndex:
             return times.tz_localize(None).as_unit("us")
 
     # Few days and few times of day make up many stamps, so each half is read only once.
-    days, clocks = _halves(column)
-    day_codes, day_texts = pd.factorize(days)
-    stamps = pd.DataFrame([read_stamp(text) or _NO_STAMP for text in day_texts])
-    clock_codes, clock_texts = pd.factorize(clocks)
-    parts = [read_clock(text) or (np.nan, None) if text else (0.0, None) for text in clock_texts]
+    (day_codes, day_texts), (clock_codes, clock_texts) = map(_factorised, _halves(column))
+    stamps = pd.DataFrame([read_stamp(text.rstrip(",- ")) or _NO_STAMP for text in day_texts])
+    parts = [
+        read_clock(text.removeprefix("T")) or (np.nan, None) if text else (0.0, None)
+        for text in clock_texts
+    ]
     seconds, offsets = np.array(parts, float)[clock_codes].T
     seconds = seconds + stamps["seconds"].to_numpy(float)[day_codes]
     offsets = np.fmax(offsets, stamps["offset"].to_numpy(float)[day_codes])
@@ -84,21 +84,43 @@ def after(times: pd.DatetimeIndex, seconds: np.ndarray) -> pd.DatetimeIndex:
 
 
 def _halves(column: pd.Series) -> tuple[np.ndarray, np.ndarray]:
-    """Each cell cut at the space before its hh:mm, if it has one."""
-    days, clocks = [], []
-    for cell in column.to_numpy(object, na_value=""):
-        text = cell if isinstance(cell, str) else as_text(cell)
-        colon = text.find(":")
-        cut = text.rfind(" ", 0, colon) if colon > 0 else -1
-        if cut < 6 or colon - cut > 3:
-            cut = len(text)
-        days.append(text[:cut].rstrip(",- "))
-        clocks.append(text[cut:])
-    return np.array(days, object), np.array(clocks, object)
+    """Each cell, as bytes, cut at the space before its hh:mm if it has one."""
+    texts = np.ascontiguousarray(column)
+    if texts.dtype.kind != "S":
+        cells = column.to_numpy(object, na_value="")
+        texts = np.array([as_text(cell)[:48].encode() for cell in cells], "S")
+    lengths, colon = np.strings.str_len(texts), np.strings.find(texts, b":")
+    cut = np.maximum(
+        *(np.strings.rfind(texts, mark, 0, np.maximum(colon, 0)) for mark in (b" ", b"T"))
+    )
+    cut = np.where((cut < 6) | (colon - cut > 3), lengths, cut)
+    if np.ptp(cut) == 0:  # The usual case, which needs no copy.
+        letters = texts.view("S1").reshape(len(texts), -1)
+        return letters[:, : cut[0]], letters[:, cut[0] : lengths.max()]
+    halves = np.strings.slice(texts, 0, cut), np.strings.slice(texts, cut, lengths)
+    days, clocks = (half.view("S1").reshape(len(texts), -1)[:, : lengths.max()] for half in halves)
+    return days, clocks
+
+
+def _factorised(letters: np.ndarray) -> tuple[np.ndarray, list[str]]:
+    """Codes and distinct texts of rows of bytes. Eight bytes at a time are hashed as one number."""
+    words = np.zeros((len(letters), letters.shape[1] // 8 + 1), np.uint64)
+    words.view("S1")[:, : letters.shape[1]] = letters
+    codes, _ = pd.factorize(words[:, 0])
+    for word in words.T[1:]:
+        if word.any():
+            own, distinct = pd.factorize(word)
+            codes, _ = pd.factorize(codes * len(distinct) + own)
+    examples = np.empty(codes.max() + 1, np.intp)
+    examples[codes] = np.arange(len(codes))
+    return codes, [
+        text.decode().strip()
+        for text in words[examples].view(f"S{8 * words.shape[1]}")[:, 0].tolist()
+    ]
 
 
 def _settle_order(
-    stamps: pd.DataFrame, texts: np.ndarray, name: str, account: Account
+    stamps: pd.DataFrame, texts: list[str], name: str, account: Account
 ) -> np.ndarray:
     """The dates under the order that makes most of them valid, and then most evenly spaced."""
     is_open = (stamps["order"] == "").to_numpy()
@@ -145,6 +167,7 @@ def _dates(stamps: pd.DataFrame, order: str) -> np.ndarray:
 
 def calendar_dates(year: np.ndarray, month: np.ndarray, day: np.ndarray) -> np.ndarray:
     """Dates from their numbers, with NaT for one that no calendar has."""
+    year = np.where(np.isfinite(year), year, np.nan)
     short = np.unique(year[year < 100])
     if len(short):  # Two-digit years run on through 99 to 00, and end before 2050.
         last = short[np.argmax(np.diff(short, append=short[0] + 100))]

@@ -8,10 +8,9 @@ import numpy as np
 import pandas as pd
 from pandas.api.types import is_numeric_dtype
 
-from varsieve.engine.data.reading.cells import STATUS, cell_kind
+from varsieve.engine.data.reading.cells import STATUS, as_text, cell_kind
 from varsieve.engine.data.reading.layout import COMMENT
 from varsieve.engine.data.reading.settings import Account
-from varsieve.engine.data.reading.sources import as_text
 from varsieve.engine.errors import InputError
 from varsieve.engine.wording import count, listing
 
@@ -48,7 +47,7 @@ def _cells(frame: pd.DataFrame) -> dict[int, list[str]]:
 
 def _inner_strays(frame: pd.DataFrame, names: list[str]) -> list[int]:
     """Comments, subheadings and repeats of the header. A different header means a second table."""
-    sample = _cells(frame.iloc[:: max(1, len(frame) // 40)]).values()
+    sample = _cells(frame.iloc[:: max(1, len(frame) // 20)]).values()
     valued = [
         j
         for j, column in enumerate(zip(*sample, strict=True))
@@ -93,7 +92,7 @@ def _is_word(cell: str) -> bool:
 
 def _footer(frame: pd.DataFrame) -> list[int]:
     """Closing rows that hold a total, or a remark where the rows above hold values."""
-    above = list(_cells(frame.iloc[: max(1, len(frame) - 6)].tail(200)).values())
+    above = list(_cells(frame.iloc[: max(1, len(frame) - 6)].tail(40)).values())
     seen, usual = (
         {cell for row in above for cell in row},
         np.median([_values_in(row) for row in above]),

@@ -7,9 +7,8 @@ import numpy as np
 import pandas as pd
 from pandas.api.types import is_numeric_dtype
 
-from varsieve.engine.data.reading.cells import MONTHS
+from varsieve.engine.data.reading.cells import MONTHS, as_text
 from varsieve.engine.data.reading.settings import Account, says_none
-from varsieve.engine.data.reading.sources import as_text
 from varsieve.engine.data.reading.stamps import (
     after,
     calendar_dates,

@@ -1,0 +1,59 @@
+"""A workbook's sheet as a grid of cells."""
+
+import io
+from collections import Counter
+from dataclasses import dataclass
+from itertools import islice
+from typing import Any
+
+import pandas as pd
+from python_calamine import CalamineError, CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
+
+from varsieve.engine.data.reading.cells import as_text, cell_kind
+from varsieve.engine.data.reading.settings import HEAD_ROWS, Account, check_size
+from varsieve.engine.errors import InputError
+from varsieve.engine.wording import find_name
+
+SIGNATURES = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
+
+
+@dataclass
+class SheetGrid:
+    rows: list[list[Any]]
+    sheets: tuple[str, ...]
+
+    def __post_init__(self) -> None:
+        self.head = [[as_text(cell) for cell in row] for row in self.rows[:HEAD_ROWS]]
+
+    def body(self, start: int, decimal: str) -> pd.DataFrame:
+        numbers = pd.RangeIndex(start + 1, len(self.rows) + 1)
+        frame = pd.DataFrame(self.rows[start:], index=numbers, dtype=object)
+        return frame.mask(frame == "").infer_objects()
+
+
+def open_sheet(raw: bytes, account: Account) -> SheetGrid:
+    """The sheet that was asked for, or else the one with the most values."""
+    try:
+        workbook = CalamineWorkbook.from_filelike(io.BytesIO(raw))
+        listed = [s for s in workbook.sheets_metadata if s.typ == SheetTypeEnum.WorkSheet]
+        names = tuple(sheet.name for sheet in listed)
+        wanted = [sheet.name for sheet in listed if sheet.visible == SheetVisibleEnum.Visible]
+        if account.asked.sheet is not None:
+            wanted = [find_name(account.asked.sheet, names, "sheet")]
+        sheet = max(
+            (workbook.get_sheet_by_name(name, load_merged_cells=False) for name in wanted or names),
+            key=_values_in,
+        )
+        check_size(sheet.total_height, sheet.total_width)
+        account.guesses["sheet"] = sheet.name
+        return SheetGrid(sheet.to_python(skip_empty_area=False), names)
+    except CalamineError as error:
+        raise InputError(f"The workbook is damaged or protected by a password ({error}).") from None
+
+
+def _values_in(sheet: Any) -> float:
+    if not sheet.height:
+        return -1
+    rows = list(islice(sheet.iter_rows(), 200))
+    kinds = Counter(cell_kind(as_text(cell)) for row in rows for cell in row[:100])
+    return float((kinds["number"] + kinds["time"] + kinds["text"] / 20) * sheet.height / len(rows))

@@ -1,0 +1,138 @@
+import json
+import os
+import subprocess
+import sys
+from pathlib import Path
+
+import pandas as pd
+import pytest
+from python_calamine import CalamineWorkbook
+from tables import plain
+
+from varsieve.engine import InputError, example, read_table, save_inputs, save_lagged_table, select
+from varsieve.engine.cli.commands import main
+from varsieve.engine.reports import files
+
+
+@pytest.fixture(autouse=True)
+def river(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    example("river").frame[:700].to_csv("river.csv")
+
+
+def selected(capsys, line):
+    assert main(["select", *line.split(), "--json"]) == 0
+    out, err = capsys.readouterr()
+    assert not err
+    return json.loads(out)
+
+
+@pytest.mark.parametrize("method", ["auto", "pmis"])
+def test_json_holds_the_selection(capsys, method):
+    found = selected(
+        capsys,
+        f"river.csv --target flow --horizon 1 --lags 0-3 --target-lags 0,1 --method {method}",
+    )
+    assert {(c["column"], c["lag"]) for c in found["selected"]} == {
+        ("Flow", 0),
+        ("Rain", 0),
+        ("Rain", 2),
+    }
+
+
+def test_flags_reach_the_engine(capsys):
+    found = selected(
+        capsys,
+        "river.csv --target Flow --candidates Rain,Wind --for Rain lags=0-2 delay=1 --force "
+        "Wind --max-inputs 2",
+    )
+    assert (found["candidates"], len(found["selected"])) == (4, 2)
+    assert [c["column"] for c in found["selected"] if c["forced"]] == ["Wind"]
+
+
+def test_evidence_and_a_set_by_hand(capsys):
+    found = selected(capsys, "--example classes --inputs Speed --evidence --folds 2 --resamples 2")
+    assert [c["label"] for c in found["selected"]] == ["Speed"]
+    assert found["validation"]["folds"] == 2
+    assert found.keys() >= {"stability", "stand_ins", "reasons"}
+
+
+def test_text_output(capsys):
+    for line, words in (
+        ("select --example soft-sensor", "use 3 of the 54"),
+        ("read river.csv", "700 rows"),
+        ("methods", "--stop"),
+    ):
+        assert main(line.split()) == 0
+        assert words in capsys.readouterr().out
+
+
+@pytest.mark.parametrize(
+    ("line", "cause"),
+    [
+        ("absent.csv --target Q", "There is no file 'absent.csv'."),
+        (". --target Q", "cannot be read"),
+        ("river.csv", "--target"),
+        ("river.csv --target Flwo", "did you mean 'Flow'?"),
+        ("river.csv --target Flow --lags 0-900", "the record is only 700 steps long."),
+        ("river.csv --target Flow --horizon soon", "Horizon must be a whole number"),
+        ("river.csv --target Flow --stop aic", "auto has no option --stop"),
+        ("river.csv --target Flow --colour red", "--colour"),
+        ("river.csv --target Flow --save-table river.csv", "holds the data itself"),
+        ("river.csv --target Flow --save-table no/a.csv", "no folder"),
+    ],
+)
+def test_bad_input_gets_one_sentence(capsys, line, cause):
+    assert main(["select", *line.split()]) == 2
+    out, err = capsys.readouterr()
+    assert (out, err.count("\n")) == ("", 1)
+    assert cause in err
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="Other systems always have a display.")
+def test_without_a_display_the_program_points_to_select():
+    bare = {
+        k: v
+        for k, v in os.environ.items()
+        if k not in ("DISPLAY", "WAYLAND_DISPLAY", "QT_QPA_PLATFORM")
+    }
+    done = subprocess.run(
+        [Path(sys.executable).with_name("varsieve")], env=bare, capture_output=True, text=True
+    )
+    assert done.returncode == 2
+    assert "varsieve select" in done.stderr
+
+
+@pytest.mark.parametrize("ending", ["csv", "xlsx"])
+def test_exports_read_back(ending):
+    result = select(read_table("river.csv"), "Flow", horizon=1, lags=range(3), target_lags=[0])
+    save_lagged_table(result, f"table.{ending}")
+    save_inputs(result, f"inputs.{ending}")
+    pd.testing.assert_frame_equal(read_table(f"table.{ending}").frame, result.lagged_table())
+    sheet = {"sheet": "Inputs"} if ending == "xlsx" else {}
+    assert list(read_table(f"inputs.{ending}", **sheet).frame.Input) == [
+        c.label for c in result.selected
+    ]
+
+
+def test_names_stay_text_in_spreadsheets():
+    result = select(plain().rename(columns={"a": "=1+1", "c": "{=2+2}"}), "y")
+    save_lagged_table(result, "table.csv")
+    save_lagged_table(result, "table.xlsx")
+    assert Path("table.csv").read_text().startswith("Row,'=1+1,")
+    assert CalamineWorkbook.from_path("table.xlsx").get_sheet_by_index(
+        0, load_merged_cells=False
+    ).to_python()[0] == ["Row", "=1+1", "{=2+2}", "y"]
+
+
+def test_a_failed_export_leaves_the_old_file(monkeypatch):
+    def full_disk(table, file):
+        file.write_text("half")
+        raise OSError(28, "No space left on device")
+
+    Path("old.csv").write_text("whole")
+    monkeypatch.setattr(files, "_write_csv", full_disk)
+    with pytest.raises(InputError, match="No space left"):
+        save_inputs(select(plain(), "y"), "old.csv")
+    assert Path("old.csv").read_text() == "whole"
+    assert sorted(path.name for path in Path().iterdir()) == ["old.csv", "river.csv"]

@@ -1,0 +1,120 @@
+"""Each kernel against a plain twin."""
+
+from itertools import combinations
+
+import numpy as np
+import pytest
+from scipy import signal, special, stats
+
+from varsieve.engine.kernels import columns, elementary, information, ranks, subsets, weights
+
+rng = np.random.default_rng(0)
+
+
+def test_exp_and_log():
+    for x in np.linspace(0, 59, 200, dtype=np.float32):
+        assert elementary.decay(x) == pytest.approx(np.exp(-float(x)), rel=2e-5)
+    for x in np.geomspace(1e-20, 1e20, 200, dtype=np.float32):
+        assert elementary.logarithm(x) == pytest.approx(np.log(float(x)), abs=1e-5)
+
+
+def test_gaussian_weights_leave_each_point_out():
+    points = rng.normal(size=(30, 3)).astype(np.float32)
+    own = np.where(np.arange(30) < 20, np.arange(30), -1)
+    twin = np.exp(-0.5 * ((points[:, None] - points[:20]) ** 2).sum(axis=2))
+    np.fill_diagonal(twin, 0)
+    found = weights.gaussian_weights(points, points[:20].T.copy(), own)
+    np.testing.assert_allclose(found, twin, rtol=1e-4)
+
+
+def resubstitution(near_a, near_b):
+    ratio = len(near_a) * (near_a * near_b).sum(1) / (near_a.sum(1) * near_b.sum(1))
+    return np.log(ratio).mean()
+
+
+def test_binned_information():
+    cells = rng.integers(0, 32, (3, 200)).astype(np.uint8)
+    targets = (cells[:2] // 2 + rng.integers(0, 16, (2, 200))).astype(np.uint8)
+    smoother = np.exp(-np.abs(np.subtract.outer(range(32), range(32))) / 2).astype(np.float32)
+    twin = [
+        [resubstitution(smoother[np.ix_(a, a)], smoother[np.ix_(b, b)]) for b in targets]
+        for a in cells
+    ]
+    np.testing.assert_allclose(
+        information.binned_information(cells, targets, smoother), twin, atol=1e-5
+    )
+
+
+def test_kernel_information():
+    a, b = np.cumsum(rng.normal(size=(2, 150)) * 3, axis=0).astype(np.float32)
+    twin = resubstitution(*(np.exp(-0.5 * np.subtract.outer(v, v) ** 2) for v in (a, b)))
+    assert information.kernel_information(a, b) == pytest.approx(twin, abs=1e-4)
+
+
+def test_neighbour_information():
+    a = np.arange(120)
+    b = np.argsort(np.argsort(a + 30 * rng.normal(size=120)))
+    terms = []
+    for i in a:
+        apart = np.abs(a - a[i]), np.abs(b - b[i])
+        near = np.lexsort((a, apart[0], np.maximum(*apart)))[1:5]
+        terms.append(sum(special.digamma((d <= d[near].max()).sum() - 1) for d in apart))
+    twin = special.digamma(4) - 1 / 4 + special.digamma(120) - np.mean(terms)
+    assert information.neighbour_information(b, 4) == pytest.approx(twin)
+
+
+def test_ranks_share_ties():
+    values = rng.integers(0, 9, 128).astype(float)
+    twin = (stats.rankdata(values) - 0.5) / 128
+    np.testing.assert_allclose(ranks.mid_ranks(values, np.argsort(values)), twin, rtol=1e-6)
+    assert np.abs(ranks.rank_cells(values, np.sort(values), 32) + 0.5 - 32 * twin).max() <= 1
+    untied = rng.normal(size=128)
+    np.testing.assert_array_equal(
+        ranks.rank_cells(untied, np.sort(untied), 32), (stats.rankdata(untied) - 1) // 4
+    )
+
+
+def test_product_columns():
+    features, scale = rng.normal(size=(4, 50)).astype(np.float32), rng.random(50).astype(np.float32)
+    factors, memory = np.array([[0, 1, 2], [3, 3, 1]]), np.float32([0.7, -0.2])
+    twin = signal.lfilter([1, *-memory], 1, features[factors].prod(axis=1)) * scale
+    twin[:, :2] = 0
+    np.testing.assert_allclose(
+        columns.product_columns(features, factors, scale, memory), twin, atol=1e-5
+    )
+
+
+@pytest.mark.parametrize("seed", range(8))
+@pytest.mark.parametrize("most", [2, 9])
+def test_best_subset_equals_an_exhaustive_search(seed, most):
+    rng, rows = np.random.default_rng(seed), 80
+    x = rng.normal(size=(rows, 9)) + rng.normal(size=(rows, 1))
+    y = x[:, 0] - x[:, 1] + 0.6 * x[:, 6] + rng.normal(size=rows)
+    x /= np.linalg.norm(x, axis=0)
+    owners = np.array([0, 1, 2, 3, 4, 5, 0, 1, 2])
+
+    def cost(used):
+        left, size = y - x[:, used] @ np.linalg.lstsq(x[:, used], y)[0], len(used)
+        crowding = size * (size + 1) / (rows - size - 2)
+        return rows * np.log(left @ left) + crowding + 2 * size + 5 * len(set(owners[used]))
+
+    every = [
+        list(c)
+        for k in range(10)
+        for c in combinations(range(9), k)
+        if len(set(owners[list(c)])) <= most
+    ]
+    variables = np.column_stack([owners, np.full((9, 2), -1)])
+    market = subsets.Market(
+        np.full(9, 2.0),
+        variables,
+        np.full(6, 5.0),
+        np.ones(6, bool),
+        most,
+        np.zeros(9, bool),
+        rows,
+        0.0,
+    )
+    inside, found = subsets.best_subset(np.c_[x, y].T @ np.c_[x, y], np.zeros(9, bool), market)
+    assert list(np.flatnonzero(inside)) == min(every, key=cost)
+    assert found == pytest.approx(cost(list(np.flatnonzero(inside))))

@@ -1,0 +1,107 @@
+import time
+
+import pytest
+from PySide6.QtCore import QSettings, Qt, QTimer
+from PySide6.QtWidgets import QApplication, QLineEdit, QPushButton
+
+from varsieve.gui import theme
+from varsieve.gui.window import Window
+
+
+class User:
+    """Works the window with the mouse and the keyboard."""
+
+    def __init__(self, qtbot, window):
+        self.qtbot, self.window, self.document = qtbot, window, window.document
+
+    def wait(self, until=None):
+        # Sleeping frees the GIL for the workers, which Qt's own waiting does not.
+        deadline = time.monotonic() + 180
+        while QApplication.processEvents() or not (until() if until else self.document.jobs.idle):
+            assert time.monotonic() < deadline
+            time.sleep(0.005)
+
+    def click(self, widget, wait=True):
+        assert widget.isVisible() and widget.isEnabled()
+        self.qtbot.mouseClick(widget, Qt.LeftButton)
+        if wait:
+            self.wait()
+
+    def press(self, text, within=None):
+        QApplication.processEvents()
+        buttons = (within or self.window).findChildren(QPushButton)
+        self.click(next(b for b in buttons if b.text() == text and b.isVisible()))
+
+    def click_item(self, view, index, double=False):
+        view.scrollTo(index)
+        at = view.visualRect(index).center()
+        self.qtbot.mouseClick(view.viewport(), Qt.LeftButton, pos=at)
+        if double:
+            self.qtbot.mouseDClick(view.viewport(), Qt.LeftButton, pos=at)
+        self.wait()
+
+    def click_row(self, view, text):
+        model = view.model()
+        rows = (model.index(i, 0) for i in range(model.rowCount()))
+        self.click_item(view, next(index for index in rows if index.data() == text))
+
+    def go(self, step):
+        self.click_row(self.window.steps, step)
+
+    def tab(self, tabs, name):
+        index = next(i for i in range(tabs.count()) if tabs.tabText(i) == name)
+        self.qtbot.mouseClick(
+            tabs.tabBar(), Qt.LeftButton, pos=tabs.tabBar().tabRect(index).center()
+        )
+        self.wait()
+
+    def type(self, line, text):
+        line.selectAll()
+        self.qtbot.keyClicks(line, text)
+        self.qtbot.keyClick(line, Qt.Key_Return)
+        self.wait()
+
+    def drag(self, view, start, end):
+        """Between two points in a chart's own coordinates."""
+        canvas, viewport = view.canvas, view.canvas.viewport()
+        first, last = (canvas.mapFromScene(view.plot.vb.mapViewToScene(p)) for p in (start, end))
+        self.qtbot.mouseMove(viewport, first)
+        self.qtbot.mousePress(viewport, Qt.LeftButton, pos=first)
+        for point in ((first + last) / 2, last):
+            time.sleep(0.03)
+            self.qtbot.mouseMove(viewport, point)
+        self.qtbot.mouseRelease(viewport, Qt.LeftButton, pos=last)
+        self.wait()
+
+    def in_next_dialog(self, act):
+        def finish():
+            dialog = QApplication.activeModalWidget()
+            act(dialog)
+            dialog.accept()
+
+        QTimer.singleShot(100, finish)
+
+    def name_file(self, path):
+        self.in_next_dialog(
+            lambda dialog: dialog.findChild(QLineEdit, "fileNameEdit").setText(str(path))
+        )
+
+    def open(self, path):
+        self.go("Start")
+        self.name_file(path)
+        self.click(self.window.start.open_button)
+
+
+@pytest.fixture
+def user(qtbot, qapp, tmp_path):
+    QSettings.setDefaultFormat(QSettings.IniFormat)
+    QSettings.setPath(QSettings.IniFormat, QSettings.UserScope, str(tmp_path / "settings"))
+    qapp.setAttribute(Qt.AA_DontUseNativeDialogs)
+    qapp.setOrganizationName("VarSieve tests")
+    theme.apply_theme(qapp, dark=False)
+    window = Window()
+    qtbot.addWidget(window)
+    with qtbot.waitExposed(window):
+        window.show()
+    window.activateWindow()
+    return User(qtbot, window)
