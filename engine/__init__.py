@@ -6,7 +6,7 @@ from varsieve.engine.data.table import Table
 from varsieve.engine.errors import InputError
 from varsieve.engine.evidence.gathering import edit, reasons, stability, stand_ins, validate
 from varsieve.engine.examples import example
-from varsieve.engine.reports.files import save_inputs, save_lagged_table
+from varsieve.engine.reports.files import save_components, save_inputs, save_lagged_table
 from varsieve.engine.result import Result
 from varsieve.engine.runner import select
 
@@ -19,6 +19,7 @@ __all__ = [
     "example",
     "read_table",
     "reasons",
+    "save_components",
     "save_inputs",
     "save_lagged_table",
     "select",

@@ -27,7 +27,9 @@ class XYChart:
     """Times are in seconds since 1970."""
     log_y: bool = False
     cut: int | None = None
-    """A number of inputs that the user may drag along x."""
+    """A count that the user may drag along x."""
+    cut_option: str = ""
+    """The method's option that the cut sets. Without one, it is the number of inputs to keep."""
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)

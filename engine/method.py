@@ -20,6 +20,7 @@ class Traits:
     search: str
     non_linear: bool
     redundancy: bool
+    sees_target: bool = True
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -31,6 +32,8 @@ class Method(Settings, ABC):
     score_name: ClassVar[str]
     """What the score of a step measures."""
     score_unit: ClassVar[str] = "nats"
+    chained: ClassVar[bool] = True
+    """Whether `run` returns the information that each input adds to those before it."""
 
     max_inputs: Annotated[
         int | None,
@@ -39,9 +42,27 @@ class Method(Settings, ABC):
         ),
     ] = None
 
+    first_stage: Annotated[
+        str | None,
+        Option(
+            "First stage",
+            "Offer only the representative candidates that a dimension reduction keeps.",
+            choices={
+                "som": "Self-organising map",
+                "pca": "Principal components",
+                "ica": "Independent components",
+            },
+            unset="None",
+        ),
+    ] = None
+
     @abstractmethod
     def run(self, data: Dataset, monitor: Monitor) -> dict[int, float]:
-        """The chosen candidates in order, each with the information it adds to those before it."""
+        """The chosen candidates in order, each with its score."""
+
+    def room(self, data: Dataset) -> int:
+        """The most inputs that may be chosen, forced ones included."""
+        return min(self.max_inputs or len(data.candidates), len(data.candidates))
 
     def objection(self, data: Dataset) -> str | None:
         """Why this method cannot be used on `data`, if it cannot."""

@@ -6,10 +6,13 @@ from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass, field, replace
+from functools import cache
+from importlib import import_module
 from typing import Literal, Self, TypeVar
 
 import numpy as np
-from threadpoolctl import threadpool_limits
+import pandas as pd
+from threadpoolctl import ThreadpoolController
 
 from varsieve.engine.chart import Chart
 from varsieve.engine.dataset import Candidate
@@ -28,7 +31,7 @@ class Step:
     candidate: Candidate
     score: float
     bound: float | None
-    error: float
+    error: float | None = None
 
 
 @dataclass(frozen=True)
@@ -50,6 +53,9 @@ class Monitor:
     cancelled: threading.Event = field(default_factory=threading.Event)
     steps: list[Step] = field(default_factory=list, init=False)
     charts: dict[str, Chart] = field(default_factory=dict, init=False)
+    findings: list[str] = field(default_factory=list, init=False)
+    """What the method has to say beyond its selection."""
+    tables: dict[str, pd.DataFrame] = field(default_factory=dict, init=False)
     cautions: list[str] = field(default_factory=list, init=False)
     _pool: ThreadPoolExecutor | None = field(default=None, init=False)
 
@@ -122,13 +128,20 @@ _blas_limit = ExitStack()
 _blas_users = 0
 
 
+@cache
+def _blas_libraries() -> ThreadpoolController:
+    """Found once, since the search takes longer than a small run. SciPy's BLAS is numba's too."""
+    import_module("scipy.linalg")
+    return ThreadpoolController()
+
+
 @contextmanager
 def _single_threaded_blas() -> Iterator[None]:
     """The limit is process-wide, so the first run sets it and the last one lifts it."""
     global _blas_users
     with _blas_lock:
         if not _blas_users:
-            _blas_limit.enter_context(threadpool_limits(1, "blas"))
+            _blas_limit.enter_context(_blas_libraries().limit(limits=1, user_api="blas"))
         _blas_users += 1
     try:
         yield

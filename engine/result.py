@@ -1,5 +1,6 @@
 """What a run found."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 
 import numpy as np
@@ -18,11 +19,11 @@ class Selected(Candidate):
     position: int
     """Its column in the dataset."""
     information: float
-    """What it adds to the inputs before it, in nats."""
+    """What it adds to the inputs before it, in nats; or else the method's own score."""
     importance: float
     """Its share of the information of all selected inputs."""
-    joint_information: float
-    """The information of this input and all before it, in nats."""
+    joint_information: float | None
+    """The information of this input and all before it, where the method measures that."""
     forced: bool
 
 
@@ -32,6 +33,9 @@ class Result:
     steps: tuple[Step, ...]
     charts: tuple[Chart, ...]
     """Those that the method drew itself."""
+    tables: Mapping[str, pd.DataFrame]
+    """Those that the method made itself, such as "Components" and "Loadings"."""
+    findings: tuple[str, ...]
     prepared: Prepared
     method: Method
     seed: int

@@ -74,9 +74,11 @@ def run(prepared: Prepared, method: Method, monitor: Monitor) -> Result:
     except Cancelled:
         chosen, cancelled = _chosen_so_far(data, monitor), True
     return Result(
-        selected=describe(data, chosen),
+        selected=_described(data, chosen, method.chained),
         steps=tuple(monitor.steps),
         charts=tuple(monitor.charts.values()),
+        tables=monitor.tables,
+        findings=tuple(monitor.findings),
         prepared=prepared,
         method=method,
         seed=monitor.seed,
@@ -91,10 +93,18 @@ def choose(data: Dataset, method: Method, monitor: Monitor) -> dict[int, float]:
         raise InputError(objection)
     if not data.serial:  # Sorted rows would pass for a trend.
         data = data.take(monitor.random().permutation(data.rows))
-    return method.run(data, monitor)
+    if method.first_stage is None:
+        return method.run(data, monitor)
+    stage = method_named(method.first_stage)()
+    kept = sorted(choose(data, stage, monitor.silent()))
+    monitor.findings.append(
+        f"The first stage ({stage.title.lower()}) kept {len(kept):,} of the "
+        f"{len(data.candidates):,} candidates."
+    )
+    return {kept[j]: score for j, score in method.run(data.with_candidates(kept), monitor).items()}
 
 
-def describe(data: Dataset, chosen: Mapping[int, float]) -> tuple[Selected, ...]:
+def _described(data: Dataset, chosen: Mapping[int, float], chained: bool) -> tuple[Selected, ...]:
     """Relative importance and joint information: Eqs. 19 and 18 of May, Dandy and Maier (2011)."""
     gains = [max(float(gain), 0.0) for gain in chosen.values()]
     return tuple(
@@ -103,7 +113,7 @@ def describe(data: Dataset, chosen: Mapping[int, float]) -> tuple[Selected, ...]
             position=int(position),
             information=gain,
             importance=gain / sum(gains) if gain else 0.0,
-            joint_information=joint,
+            joint_information=joint if chained else None,
             forced=position in data.forced,
         )
         for position, gain, joint in zip(chosen, gains, accumulate(gains), strict=True)

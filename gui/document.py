@@ -1,6 +1,6 @@
 """The analysis that is open: its table, question, method and runs."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 from dataclasses import replace
 from functools import partial, reduce
 from itertools import count
@@ -8,13 +8,12 @@ from typing import Any
 
 from PySide6.QtCore import QObject, Signal
 
-from varsieve.engine.catalog import DEFAULT, METHODS
+from varsieve.engine.catalog import DEFAULT, method_named
 from varsieve.engine.chart import Chart
 from varsieve.engine.data.candidates import Prepared, prepare
 from varsieve.engine.data.question import Question
 from varsieve.engine.data.table import Table
 from varsieve.engine.errors import InputError
-from varsieve.engine.evidence.by_hand import ByHand, Input
 from varsieve.engine.examples import EXAMPLES, Example
 from varsieve.engine.method import Method
 from varsieve.engine.monitor import Monitor
@@ -137,8 +136,8 @@ class Document(QObject):
                 title, self.method, lambda monitor: ready or prepare(table, question, monitor.check)
             )
 
-    def run_by_hand(self, result: Result, inputs: Iterable[Input]) -> Run:
-        method = ByHand.of(result.prepared, inputs)
+    def run_again(self, result: Result, method: Method) -> Run:
+        """Another method on the same candidates."""
         title = f"{method.title}: {result.data.target.column} in {result.prepared.table.name}"
         return self._add_run(title, method, lambda monitor: result.prepared)
 
@@ -167,7 +166,7 @@ class Document(QObject):
             data = prepare(
                 Table.from_frame(example.table().frame[:120]), Question(target="Flow")
             ).data
-            for method in METHODS[:2]:
+            for method in (DEFAULT, method_named("pmis")):
                 choose(data, method(), monitor)
 
         self.jobs.start("warm-up", work, lambda _: None, lambda error: self.failed.emit(str(error)))

@@ -22,3 +22,15 @@ def daily(start="2020-01-01", **columns):
 
 def labels(result):
     return {chosen.label for chosen in result.selected}
+
+
+def factors(seed, rows=400):
+    """Four noisy copies each of p, q and r. y depends on p and r."""
+    rng = np.random.default_rng(seed)
+    hidden = dict(zip("pqr", rng.uniform(-1.7, 1.7, (3, rows)), strict=True))
+    copies = {
+        f"{name}{k}": v + 0.3 * rng.normal(size=rows)
+        for name, v in hidden.items()
+        for k in range(4)
+    }
+    return pd.DataFrame(copies).assign(y=hidden["p"] - hidden["r"] + 0.3 * rng.normal(size=rows))

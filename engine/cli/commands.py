@@ -124,7 +124,7 @@ def _select(args: Namespace) -> str:
     with _progress_bar(args) as monitor:
         monitor.progress("Reading")
         table = _table(args)
-        for path in filter(None, (args.save_inputs, args.save_table)):
+        for path in filter(None, (args.save_inputs, args.save_table, args.save_components)):
             files.check_destination(path, table.paths)
         prepared = prepare(table, _question(args, table))
         result = run(prepared, ByHand.of(prepared, args.inputs) if args.inputs else method, monitor)
@@ -132,6 +132,8 @@ def _select(args: Namespace) -> str:
         *_, evidence = evidence, *gather(result, pieces, testing, monitor, evidence)
     if args.save_inputs:
         files.save_inputs(result, args.save_inputs, evidence)
+    if args.save_components:
+        files.save_components(result, args.save_components)
     if args.save_table:
         files.save_lagged_table(result, args.save_table)
     return (

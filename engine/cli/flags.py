@@ -2,6 +2,7 @@
 
 from argparse import SUPPRESS, ArgumentParser, BooleanOptionalAction, Namespace
 from collections.abc import Iterable
+from dataclasses import replace
 from importlib.metadata import version
 from typing import Any, NoReturn
 
@@ -77,7 +78,7 @@ def build_parser() -> ArgumentParser:
     )
     method.add_argument("--seed", type=int, default=0, metavar="N", help="Default: 0.")
     method.add_argument("--threads", type=int, metavar="N", help="Default: all cores.")
-    _add_options(method, METHOD_OPTIONS.values())
+    _add_options(method, map(_common_to_methods, METHOD_OPTIONS.values()))
     evidence = select.add_argument_group("evidence")
     evidence.add_argument("--evidence", action="store_true", help="All four of the following.")
     for piece, (flag, text) in EVIDENCE_FLAGS.items():
@@ -93,12 +94,29 @@ def build_parser() -> ArgumentParser:
     output.add_argument(
         "--save-table", metavar="FILE", help="Save the lagged table as .csv or .xlsx."
     )
+    output.add_argument(
+        "--save-components", metavar="FILE", help="Save the components of pca or ica."
+    )
     for command in (select, read):
         _add_options(
             command.add_argument_group("reading (worked out from the file unless given)"),
             options_of(Reading),
         )
     return parser
+
+
+def _common_to_methods(option: Option) -> Option:
+    """One flag can serve methods that declare it differently."""
+    if all(
+        other == option
+        for method in METHODS
+        for other in options_of(method)
+        if other.name == option.name
+    ):
+        return option
+    return replace(
+        option, help=f"{option.label}, which depends on the method.", choices={}, default=None
+    )
 
 
 def explain(option: Option) -> str:

@@ -235,7 +235,9 @@ class _Builder:
                 continue  # Categories have no sums.
             lagged, reach = self._look_up(offer, values)
             missing = np.isnan(lagged) & reach
-            if missing.sum() > (0.999 if kept else _NEARLY_EMPTY) * reach.sum():
+            if np.count_nonzero(missing) > (0.999 if kept else _NEARLY_EMPTY) * np.count_nonzero(
+                reach
+            ):
                 sparse.append(offer.candidate.label)
                 continue
             built[replace(offer.candidate, levels=levels)] = lagged
@@ -334,7 +336,7 @@ class _Builder:
         for candidate in sorted(self.columns, key=_reading_order):
             values = self.columns.pop(candidate)
             x[:, len(candidates)] = values if len(values) == len(x) else values[complete]
-            if np.ptp(x[:, len(candidates)]) > 0:
+            if (kept := x[:, len(candidates)])[0] != kept[-1] or np.ptp(kept) > 0:
                 candidates.append(candidate)
             else:
                 self.set_aside[candidate.label] = "it is constant in the rows used"

@@ -84,7 +84,7 @@ class Lagger:
         """`values`, one per table row, at `lag`; NaN where there is none."""
         source = self._sources[column]
         rows = self._rows_at(source, lag)
-        if rows is self.targets and len(rows) == len(values) and not self._sites.any():
+        if rows is self.targets and len(rows) == len(values) and self._question.site is None:
             lagged = values
         else:
             lagged = np.where((rows >= 0) & self._usable[rows], values[rows], np.nan)

@@ -6,7 +6,7 @@ from varsieve.engine.arrays import Floats
 from varsieve.engine.dataset import Dataset
 from varsieve.engine.wording import listing
 
-_ROWS = 400
+_ROWS = 200
 _MOST_PARTS = 8
 _EXACT = 1e-5
 

@@ -12,6 +12,7 @@ from varsieve.engine.dataset import Candidate
 from varsieve.engine.errors import InputError
 
 MAX_CATEGORIES = 100
+_PLAIN = Variable()
 _WEEKDAYS = ("Monday", "Tuesday", "Wednesday", "Thursday", "Friday", "Saturday", "Sunday")
 
 
@@ -32,7 +33,7 @@ def label(name: str, lag: int, question: Question) -> str:
 
 
 def lags_of(column: str, question: Question) -> list[int]:
-    own = question.variables.get(column, Variable())
+    own = question.variables.get(column, _PLAIN)
     is_target = column == question.target
     usual = question.target_lags if is_target else question.lags
     lags = [lag + own.delay for lag in (usual if own.lags is None else own.lags)]
@@ -57,7 +58,7 @@ def offers_of(column: str, question: Question, unit: str, levels: tuple[str, ...
     lags = lags_of(column, question)
     offers = [offer(column, range(lag, lag + 1), 1.0) for lag in lags]
     if lags and not levels:
-        own, now = question.variables.get(column, Variable()), lags[0]
+        own, now = question.variables.get(column, _PLAIN), lags[0]
         for n in question.sums if own.sums is None else own.sums:
             offers.append(offer(f"{column} sum{n}", range(now, now + n), 1.0))
         for n in question.means if own.means is None else own.means:

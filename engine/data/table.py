@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from pathlib import Path
 from typing import Any, Literal, Self
 
@@ -49,12 +50,18 @@ class Table:
     def has_times(self) -> bool:
         return isinstance(self.frame.index, pd.DatetimeIndex)
 
-    @property
+    @cached_property
     def columns(self) -> list[str]:
-        return list(self.frame.columns)
+        return list(self.frame.columns.tolist())
+
+    @cached_property
+    def _dtypes(self) -> dict[str, Any]:
+        return dict(zip(self.columns, self.frame.dtypes, strict=True))
 
     def kind(self, column: str) -> Kind:
-        dtype = self.frame[column].dtype
+        dtype = self._dtypes[column]
+        if dtype.kind == "f":
+            return "number"
         if is_datetime64_any_dtype(dtype):
             return "time"
         return "number" if is_numeric_dtype(dtype) and not is_bool_dtype(dtype) else "category"
@@ -63,7 +70,7 @@ class Table:
         """A column as floats with NaN for gaps, and the categories that they number, if any."""
         series = self.frame[column]
         if self.kind(column) == "number":
-            values = series.to_numpy(float, na_value=np.nan)
+            values = np.ascontiguousarray(series.to_numpy(float))
             return np.where(np.isinf(values), np.nan, values) if np.isinf(
                 values
             ).any() else values, ()

@@ -22,9 +22,9 @@ def binned_information(cells: Ints, targets: Ints, smoother: Floats) -> Floats:
     half, joint = np.empty_like(counts), np.empty_like(counts)
     flat_counts, flat_joint = counts.reshape(-1), joint.reshape(-1)
     pairs = np.empty(rows, np.uint16)
-    target_terms = np.array([_marginal_term(target, smoother) for target in targets])
+    target_terms = np.empty(len(targets))
     for c in range(len(cells)):
-        own, own_term = cells[c], _marginal_term(cells[c], smoother)
+        own, own_term = cells[c], 0.0
         for t in range(len(targets)):
             target = targets[t]
             for i in range(rows):
@@ -36,6 +36,10 @@ def binned_information(cells: Ints, targets: Ints, smoother: Floats) -> Floats:
                 flat_counts[cell] = np.int32(tally[cell])
             np.dot(smoother, counts, half)
             np.dot(half, smoother, joint)
+            if t == 0:
+                own_term = _marginal_term(counts, half)
+            if c == 0:
+                target_terms[t] = _marginal_term(counts.T, np.dot(counts, smoother).T)
             total = 0.0
             for cell in range(GRID * GRID):
                 total += flat_counts[cell] * logarithm(flat_joint[cell] + f32(1e-20))
@@ -44,14 +48,15 @@ def binned_information(cells: Ints, targets: Ints, smoother: Floats) -> Floats:
 
 
 @kernel
-def _marginal_term(cells: Ints, smoother: Floats) -> float:
-    counts = np.zeros(GRID, f32)
-    for cell in cells:
-        counts[cell] += 1
-    density = np.dot(smoother, counts)
+def _marginal_term(counts: Floats, smoothed: Floats) -> float:
+    """The summed log density along the first axis, along which `smoothed` has been smoothed."""
     total = 0.0
-    for cell in range(GRID):
-        total += counts[cell] * np.log(density[cell] + 1e-20)
+    for i in range(GRID):
+        count, density = f32(0), f32(1e-20)
+        for j in range(GRID):
+            count += counts[i, j]
+            density += smoothed[i, j]
+        total += count * np.log(np.float64(density))
     return total
 
 

@@ -4,6 +4,9 @@ import numpy as np
 
 from varsieve.engine.arrays import Floats, Ints
 from varsieve.engine.kernels.compiler import kernel
+from varsieve.engine.kernels.information import GRID
+
+_BLOCK = 512
 
 
 @kernel
@@ -23,14 +26,29 @@ def mid_ranks(values: Floats, order: Ints) -> Floats:
 
 
 @kernel
-def rank_cells(values: Floats, ordered: Floats, cells: int) -> Ints:
-    """Which of `cells` equally full cells each value is in. Ties go to the middle of their span."""
-    doubled = np.zeros(len(values), np.uint8)
-    for cell in range(1, cells):
-        first = cell * len(values) // cells
-        below, above = ordered[max(first - 1, 0)], ordered[first]
-        for i in range(len(values)):
-            doubled[i] += np.uint8(values[i] > below) + np.uint8(values[i] >= above)
-    for i in range(len(values)):
-        doubled[i] >>= 1
-    return doubled
+def rank_cells(values: Floats, ordered: Floats) -> Ints:
+    """Which of GRID equally full cells each value is in, going by the sorted sample `ordered`.
+
+    Ties go to the middle of their span.
+    """
+    # Single precision is twice as fast, and is enough once the origin and the unit are taken off.
+    middle = ordered[len(ordered) // 2]
+    scale = 1 / (ordered[-1] - ordered[0]) if ordered[-1] > ordered[0] else 1.0
+    below, above = np.empty(GRID - 1, np.float32), np.empty(GRID - 1, np.float32)
+    for edge in range(GRID - 1):
+        first = (edge + 1) * len(ordered) // GRID
+        below[edge] = (ordered[max(first - 1, 0)] - middle) * scale
+        above[edge] = (ordered[first] - middle) * scale
+    cells = np.empty(len(values), np.uint8)
+    block, doubled = np.zeros(_BLOCK, np.float32), np.empty(_BLOCK, np.int32)
+    for start in range(0, len(values), _BLOCK):
+        part, found = values[start : start + _BLOCK], cells[start : start + _BLOCK]
+        for i in range(len(part)):
+            block[i], doubled[i] = (part[i] - middle) * scale, 0
+        for edge in range(GRID - 1):
+            low, high = below[edge], above[edge]
+            for i in range(_BLOCK):
+                doubled[i] += np.int32(block[i] > low) + np.int32(block[i] >= high)
+        for i in range(len(part)):
+            found[i] = doubled[i] >> 1
+    return cells

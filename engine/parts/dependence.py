@@ -31,6 +31,12 @@ class Estimator(ABC):
         # The Gaussian reference rule in two dimensions, for ranks spread evenly from 0 to 1.
         self.bandwidth = rows ** (-1 / 6) / np.sqrt(12)
 
+    @classmethod
+    def objection(cls, rows: int) -> str | None:
+        if rows > cls.max_rows:
+            return f"{cls.title} takes at most {cls.max_rows:,} rows: use the binned estimator."
+        return None
+
     @abstractmethod
     def encode(self, values: Floats) -> np.ndarray:
         """One variable in the form that `between` takes. It may then be reordered."""
@@ -46,6 +52,13 @@ class BinnedDensity(Estimator):
 
     def __init__(self, rows: int) -> None:
         super().__init__(rows)
+        # Edges from 2,000 rows fill the cells evenly enough. The golden ratio never falls in with a
+        # cycle.
+        self._sample = (
+            np.sort((np.arange(2048) * 0.6180339887 % 1 * rows).astype(np.intp))
+            if rows > 4000
+            else slice(None)
+        )
         centres = (np.arange(GRID) + 0.5) / GRID
         weights = self.weights(np.abs(centres[:, None] - centres) / self.bandwidth)
         self.smoother = np.where(weights > 1e-8, weights, 0).astype(np.float32)
@@ -54,8 +67,8 @@ class BinnedDensity(Estimator):
         return np.asarray(np.exp(-0.5 * distances**2))
 
     def encode(self, values: Floats) -> np.ndarray:
-        values = np.ascontiguousarray(values)
-        return rank_cells(values, np.sort(values), GRID)
+        values = np.ascontiguousarray(values, float)
+        return rank_cells(values, np.sort(values[self._sample]))
 
     def between(self, these: np.ndarray, those: np.ndarray) -> Floats:
         return binned_information(these, those, self.smoother)

@@ -2,10 +2,16 @@
 
 from collections.abc import Iterable
 
+import numpy as np
+
+from varsieve.engine.arrays import Floats
+from varsieve.engine.chart import BarChart
 from varsieve.engine.dataset import Dataset
-from varsieve.engine.monitor import Monitor, Step
+from varsieve.engine.monitor import Action, Monitor, Step
 from varsieve.engine.parts.dependence import BinnedDensity, Estimator
 from varsieve.engine.parts.residuals import Regression
+
+TOP = 10
 
 
 def tell_chain(
@@ -30,3 +36,37 @@ def tell_chain(
             )
         )
     return chain
+
+
+def keep_leaders(
+    data: Dataset, scores: Floats, bounds: Floats | None, room: int, monitor: Monitor
+) -> dict[int, float]:
+    """The forced inputs, then the best scores that beat their bounds, up to `room`."""
+    order = [
+        j for j in np.argsort(-scores.round(9), kind="stable").tolist() if j not in data.forced
+    ]
+    passing = [j for j in order if bounds is None or scores[j] > bounds[j]]
+    chosen = {j: float(scores[j]) for j in [*data.forced, *passing][:room]}
+    missed = [j for j in order if j not in chosen][:1] if len(chosen) < room else []
+    for j in [*chosen, *missed]:
+        monitor.check()
+        action: Action = "forced" if j in data.forced else "added" if j in chosen else "rejected"
+        monitor.emit(
+            Step(
+                action,
+                data.candidates[j],
+                float(scores[j]),
+                None if bounds is None else float(bounds[j]),
+            )
+        )
+    return chosen
+
+
+def show_ranking(data: Dataset, scores: Floats, title: str, monitor: Monitor) -> None:
+    best = np.argsort(-scores, kind="stable")[:40]
+    names = tuple(data.candidates[j].label for j in best)
+    monitor.show(
+        BarChart(
+            title="The candidates, best first", value_title=title, names=names, values=scores[best]
+        )
+    )

@@ -7,8 +7,12 @@ from numpy.lib.stride_tricks import sliding_window_view
 
 from varsieve.engine.arrays import Floats
 from varsieve.engine.monitor import Monitor
+from varsieve.engine.options import Option
 from varsieve.engine.parts.contest import Contest
 
+SIGNIFICANCE = Option(
+    "Significance", "The accepted chance of selecting any useless input.", 0.001, 0.5
+)
 _FIRST_LOOK = 20
 
 

@@ -1,6 +1,7 @@
 """The charts that every method and every piece of evidence has."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
+from functools import partial
 
 import numpy as np
 import pandas as pd
@@ -96,7 +97,8 @@ def dependence_map(data: Dataset, monitor: Monitor) -> Chart:
     )
 
 
-def step_charts(method: Method, steps: Sequence[Step]) -> tuple[XYChart, XYChart]:
+def live_charts(method: Method, steps: Sequence[Step], own: Iterable[Chart]) -> list[Chart]:
+    """The method's own charts, then its scores and errors step by step."""
     x = np.arange(1.0, len(steps) + 1)
     names = tuple(_SIGNS[step.action] + step.candidate.label for step in steps)
     scores, bounds, errors = (
@@ -110,35 +112,34 @@ def step_charts(method: Method, steps: Sequence[Step]) -> tuple[XYChart, XYChart
     ]
     if not np.isnan(bounds).all():
         series.append(Series("Bound to beat", x, bounds, "limit"))
-    return (
-        XYChart(
+    by_step = partial(XYChart, x_title="Step", x_names=names, x_kind="count")
+    charts = [
+        *own,
+        by_step(
             title=f"{method.score_name} at each step",
-            x_title="Step",
             y_title=with_unit("Score", method.score_unit),
             series=tuple(series),
-            x_names=names,
-            x_kind="count",
             log_y=method.score_unit == "nats",
         ),
-        XYChart(
-            title="Unexplained variance after each step",
-            x_title="Step",
-            y_title="Unexplained [%]",
-            log_y=True,
-            series=(
-                Series("Unexplained", np.append(0.0, x), np.append(100.0, 100 * errors), "marked"),
-            ),
-            x_names=names,
-            x_kind="count",
-        ),
-    )
+    ]
+    if not np.isnan(errors).all():
+        curve = Series("Unexplained", np.append(0.0, x), np.append(100.0, 100 * errors), "marked")
+        charts.append(
+            by_step(
+                title="Unexplained variance after each step",
+                y_title="Unexplained [%]",
+                series=(curve,),
+                log_y=True,
+            )
+        )
+    return charts
 
 
 def importance_chart(result: Result) -> BarChart:
     shown = result.selected[:_MOST_BARS]
     return BarChart(
         title="Relative importance",
-        value_title="Share of the information [%]",
+        value_title="Share of the summed scores [%]",
         names=tuple(c.label for c in shown),
         values=np.array([100 * c.importance for c in shown]),
     )

@@ -26,7 +26,7 @@ def save_inputs(
 
     A workbook also has the evidence, settings and notes.
     """
-    answer = [sentences.answer(result), sentences.nearest_miss(result), *result.cautions]
+    answer = [sentences.answer(result), sentences.remarks(result), *result.cautions]
     sheets = {
         "Inputs": tables.inputs_table(result),
         "Answer": pd.DataFrame({"Answer": [sentence for sentence in answer if sentence]}),
@@ -38,9 +38,21 @@ def save_inputs(
 
 def save_lagged_table(result: Result, path: str | PathLike[str]) -> None:
     """The selected inputs and the target, row by row, as .csv or .xlsx."""
-    table = result.lagged_table()
-    table = table.rename_axis(table.index.name or "Time").reset_index(allow_duplicates=True)
-    save_sheets({"Lagged table": table}, path, result.prepared.table.paths)
+    save_sheets(
+        {"Lagged table": _with_index(result.lagged_table())}, path, result.prepared.table.paths
+    )
+
+
+def save_components(result: Result, path: str | PathLike[str]) -> None:
+    """The components of `pca` or `ica`, row by row. A workbook also has their loadings."""
+    if not result.tables:
+        raise InputError(f"The method {result.method.name} makes no components; pca and ica do.")
+    sheets = {name: _with_index(table) for name, table in result.tables.items()}
+    save_sheets(sheets, path, result.prepared.table.paths)
+
+
+def _with_index(table: pd.DataFrame) -> pd.DataFrame:
+    return table.rename_axis(table.index.name or "Time").reset_index(allow_duplicates=True)
 
 
 def check_destination(

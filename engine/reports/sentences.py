@@ -15,20 +15,23 @@ def answer(result: Result) -> str:
             if names
             else "Cancelled before any input was chosen."
         )
+    if names and not result.method.traits.sees_target:
+        return f"{len(result.selected)} of the {offered} represent them all: {names}."
     if names:
         return f"To predict {target}, use {len(result.selected)} of the {offered}: {names}."
     return f"None of the {offered} says more about {target} than chance would."
 
 
-def nearest_miss(result: Result) -> str:
-    """Empty where the method did not stop at a rejected candidate."""
-    miss = result.nearest_miss
-    if miss is None:
-        return ""
-    against = "" if miss.bound is None else f" against a bound of {miss.bound:.3g}"
-    return (
-        f"The nearest miss was {miss.candidate.label}, with a score of {miss.score:.3g}{against}."
-    )
+def remarks(result: Result) -> str:
+    """The method's findings, and the nearest miss if it stopped at one."""
+    sentences = list(result.findings)
+    if miss := result.nearest_miss:
+        against = "" if miss.bound is None else f" against a bound of {miss.bound:.3g}"
+        sentences.append(
+            f"The nearest miss was {miss.candidate.label}, with a score of "
+            f"{miss.score:.3g}{against}."
+        )
+    return " ".join(sentences)
 
 
 def verdict(validation: Validation) -> str:

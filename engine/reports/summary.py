@@ -47,7 +47,7 @@ def result_text(result: Result, evidence: Evidence) -> str:
     parts = [
         sentences.answer(result),
         _printed(tables.brief_inputs_table(result)) if result.selected else "",
-        sentences.nearest_miss(result),
+        sentences.remarks(result),
         *(f"Caution: {caution}" for caution in result.cautions),
         sentences.verdict(evidence.validation) if evidence.validation else "",
         *(
@@ -89,6 +89,7 @@ def result_data(result: Result, evidence: Evidence) -> dict[str, Any]:
         "steps": [_step(step) for step in result.steps],
         "set_aside": result.prepared.set_aside,
         "reading": dict(result.prepared.table.guesses),
+        "findings": result.findings,
         "cautions": result.cautions,
         "notes": result.notes,
     }

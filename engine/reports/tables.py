@@ -56,7 +56,12 @@ def inputs_table(result: Result) -> pd.DataFrame:
         "Joint (nats)",
         "Forced",
     ]
-    return pd.DataFrame(rows, columns=names)
+    table, method = pd.DataFrame(rows, columns=names), result.method
+    if method.chained:
+        return table
+    return table.drop(columns="Joint (nats)").rename(
+        columns={"Information (nats)": method.score_name}
+    )
 
 
 def brief_inputs_table(result: Result) -> pd.DataFrame:

@@ -10,7 +10,7 @@ from typing import Any
 import pandas as pd
 from PySide6.QtWidgets import QMenu, QProgressBar, QPushButton, QTabWidget, QWidget, QWidgetAction
 
-from varsieve.engine.evidence.by_hand import Input
+from varsieve.engine.evidence.by_hand import ByHand, Input
 from varsieve.engine.evidence.folds import Testing
 from varsieve.engine.options import options_of
 from varsieve.engine.reports import charts, files, sentences, tables
@@ -104,6 +104,9 @@ class ResultsPage(QWidget):
             lambda: self._export("inputs", partial(files.save_inputs, evidence=self.run.evidence)),
         )
         menu.addAction("Lagged table…", lambda: self._export("lagged", files.save_lagged_table))
+        self._components = menu.addAction(
+            "Components…", lambda: self._export("components", files.save_components)
+        )
         control.setMenu(menu)
         return control
 
@@ -146,9 +149,7 @@ class ResultsPage(QWidget):
 
     def _show_live(self) -> None:
         run = self.run
-        self.live.show_charts(
-            list(run.charts.values()) or charts.step_charts(run.method, run.steps)
-        )
+        self.live.show_charts(charts.live_charts(run.method, run.steps, run.charts.values()))
 
     def _show(self) -> None:
         run, result = self.run, self.run.result
@@ -160,7 +161,7 @@ class ResultsPage(QWidget):
             else "Cancelled before it began."
         )
         self.answer.setText(sentences.answer(result) if result else unfinished)
-        self.miss.setText(sentences.nearest_miss(result) if result else "")
+        self.miss.setText(sentences.remarks(result) if result else "")
         self.cautions.tell(
             "\n".join(filter(None, [run.problem, *(result.cautions if result else ())]))
         )
@@ -169,6 +170,7 @@ class ResultsPage(QWidget):
         self.retest_button.setEnabled(result is not None and not run.busy)
         for control in (self.edit_button, self.export_button):
             control.setEnabled(result is not None)
+        self._components.setVisible(bool(result and result.tables))
         chosen = bool(result and result.selected)
         if holder := self.inputs.parentWidget():
             holder.setVisible(chosen)
@@ -185,13 +187,18 @@ class ResultsPage(QWidget):
         if (result := self.run.result) and (inputs := ask_for_inputs(self, result)) is not None:
             self._score(inputs)
 
-    def _cut(self, count: int) -> None:
-        if (result := self.run.result) and count < len(result.selected):
+    def _cut(self, option: str, count: int) -> None:
+        if (result := self.run.result) and option:
+            change: dict[str, Any] = {option: count}
+            self._document.run_again(result, replace(result.method, **change))
+        elif result and count < len(result.selected):
             self._score(result.selected[:count])
 
     def _score(self, inputs: list[str] | tuple[Input, ...]) -> None:
         if result := self.run.result:
-            self._document.run_by_hand(result, inputs).queue("validation", self._testing)
+            self._document.run_again(result, ByHand.of(result.prepared, inputs)).queue(
+                "validation", self._testing
+            )
             self.tabs.setCurrentWidget(self.evidence["validation"])
 
     def _export(self, what: str, write: Callable[..., None]) -> None:

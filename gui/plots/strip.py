@@ -6,25 +6,50 @@ from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QWidget
 
 from varsieve.engine.chart import BarChart, Chart, HeatMap, XYChart
+from varsieve.engine.monitor import chunks
 from varsieve.gui.plots.bars import BarView
 from varsieve.gui.plots.base import ChartView
 from varsieve.gui.plots.heat import HeatView
 from varsieve.gui.plots.xy import XYView
-from varsieve.gui.widgets.basics import clear, row
+from varsieve.gui.widgets.basics import clear, column, row
+from varsieve.gui.widgets.form import Choice
 
 _VIEWS: dict[type, type[ChartView]] = {XYChart: XYView, BarChart: BarView, HeatMap: HeatView}
 
 
+_AT_ONCE = 2
+
+
 class ChartStrip(QWidget):
-    cut_moved = Signal(int)
+    """Shows two at a time, with a list to reach any others."""
+
+    cut_moved = Signal(str, int)
 
     def __init__(self) -> None:
         super().__init__()
         self.views: list[ChartView] = []
-        self._row = row()
-        self.setLayout(self._row)
+        self._charts: Sequence[Chart] = ()
+        self._row, self.pages = row(), Choice()
+        self.pages.setAccessibleName("Charts")
+        self.pages.activated.connect(self._show_page)
+        self.setLayout(column(self.pages, (self._row, 1), spacing=4))
+        self.pages.hide()
 
     def show_charts(self, charts: Sequence[Chart]) -> None:
+        self._charts, shown = charts, self.pages.currentText()
+        self.pages.clear()
+        self.pages.addItems(
+            [
+                " | ".join(chart.title for chart in charts[page])
+                for page in chunks(len(charts), _AT_ONCE)
+            ]
+        )
+        self.pages.setCurrentText(shown)
+        self.pages.setVisible(self.pages.count() > 1)
+        self._show_page()
+
+    def _show_page(self) -> None:
+        charts = self._charts[_AT_ONCE * self.pages.currentIndex() :][:_AT_ONCE]
         kinds = [_VIEWS[type(chart)] for chart in charts]
         if kinds != [type(view) for view in self.views]:
             clear(self._row)

@@ -18,7 +18,7 @@ _SMALLEST_LOG = 1e-4
 
 
 class XYView(ChartView):
-    cut_moved = Signal(int)
+    cut_moved = Signal(str, int)
     chart: XYChart
     cut: pg.InfiniteLine | None = None
 
@@ -129,7 +129,7 @@ class XYView(ChartView):
 
     def _snap_cut(self, line: pg.InfiniteLine) -> None:
         line.setValue(round(line.value()))
-        self.cut_moved.emit(round(line.value()))
+        self.cut_moved.emit(self.chart.cut_option, round(line.value()))
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         super().resizeEvent(event)

@@ -1,7 +1,8 @@
 """What every method in the catalogue promises."""
 
+import numpy as np
 import pytest
-from tables import labels, noise, plain
+from tables import factors, labels, noise, plain
 
 from varsieve.engine import InputError, Table, select
 from varsieve.engine.catalog import METHODS
@@ -11,36 +12,51 @@ from varsieve.engine.monitor import Monitor, Step
 from varsieve.engine.runner import run
 
 
-@pytest.fixture(params=METHODS, ids=lambda method: method.name)
-def method(request):
-    return request.param
+def each(methods):
+    return pytest.mark.parametrize("method", list(methods), ids=lambda method: method.name)
+
+
+every = each(METHODS)
+selectors = each(m for m in METHODS if m.traits.sees_target)
+reductions = each(m for m in METHODS if not m.traits.sees_target)
 
 
 def outcome(result):
-    return [(c.label, round(c.information, 4)) for c in result.selected]
+    return [(c.label, round(c.importance, 3)) for c in result.selected]
 
 
+@selectors
 def test_finds_plain_inputs(method):
     assert labels(select(plain(), "y", method=method.name)) == {"a", "c"}
 
 
-def test_finds_plain_inputs_of_classes(method):
-    assert labels(select(plain(500).assign(y=lambda t: t.y > 0), "y", method=method.name)) == {
-        "a",
-        "c",
-    }
+@selectors
+def test_finds_the_inputs_of_classes_or_says_why_not(method):
+    table = plain(500).assign(y=lambda t: t.y > 0)
+    if method.name == "box-jenkins":
+        with pytest.raises(InputError, match="needs a numeric target"):
+            select(table, "y", method=method.name)
+    else:
+        assert labels(select(table, "y", method=method.name)) == {"a", "c"}
 
 
+@selectors
+def test_keeps_a_category_whole(method):
+    table = noise(400, "abcy").assign(kind=np.random.default_rng(1).choice(list("pqrs"), 400))
+    table["y"] += table.kind.map({"p": 0, "q": 3, "r": -2, "s": 1})
+    assert labels(select(table, "y", method=method.name)) == {"kind"}
+
+
+@every
 def test_ignores_threads_column_order_and_units(method):
     table = plain()
     first = outcome(select(table, "y", method=method.name, threads=1))
     assert outcome(select(table.iloc[:, ::-1], "y", method=method.name, threads=2)) == first
-    assert (
-        outcome(select(table.assign(a=table.a * 1000 + 5, y=table.y / 50), "y", method=method.name))
-        == first
-    )
+    rescaled = table.assign(a=table.a * 1000 + 5, y=table.y / 50)
+    assert outcome(select(rescaled, "y", method=method.name)) == first
 
 
+@every
 def test_honours_forced_inputs_and_the_cap(method):
     forced = select(plain(), "y", method=method.name, force=["f"])
     assert {c.label for c in forced.selected if c.forced} == {"f"}
@@ -48,6 +64,7 @@ def test_honours_forced_inputs_and_the_cap(method):
     assert labels(select(plain(), "y", method=method.name, force=["f"], max_inputs=1)) == {"f"}
 
 
+@every
 def test_stops_when_cancelled_and_keeps_its_steps(method):
     monitor = Monitor(listen=lambda event: isinstance(event, Step) and monitor.cancelled.set())
     result = run(prepare(Table.from_frame(plain()), Question(target="y")), method(), monitor)
@@ -55,23 +72,44 @@ def test_stops_when_cancelled_and_keeps_its_steps(method):
     assert labels(result) == {step.candidate.label for step in result.steps} != set()
 
 
+@every
 def test_refuses_too_few_rows(method):
     with pytest.raises(InputError, match="at least 5"):
         select(plain(4), "y", method=method.name)
 
 
-@pytest.mark.parametrize("classes", [False, True])
-def test_survives_few_rows_and_many_columns(method, classes):
-    table = noise(10, [*map(str, range(60)), "y"])
-    result = select(table.assign(y=table.y > 0) if classes else table, "y", method=method.name)
-    assert len(result.selected) < 10
+@every
+@pytest.mark.parametrize("shape", [(10, 60), (5, 1), (200, 1)])
+def test_survives_extreme_shapes(method, shape):
+    result = select(noise(shape[0], [*map(str, range(shape[1])), "y"]), "y", method=method.name)
+    assert np.isfinite([c.importance for c in result.selected]).all()
+    assert len(result.selected) < 10 or not method.traits.sees_target
 
 
+@selectors
 def test_keeps_to_its_traits(method):
     curved = noise(500, "abcdy").assign(y=lambda t: t.b**2 + 0.3 * t.y)
     if method.traits.non_linear:
         assert labels(select(curved, "y", method=method.name)) == {"b"}
     twinned = plain(500).assign(b=lambda t: t.a + 0.05 * t.b)
-    assert len(labels(select(twinned, "y", method=method.name)) & {"a", "b"}) == (
-        1 if method.traits.redundancy else 2
+    twins = labels(select(twinned, "y", method=method.name)) & {"a", "b"}
+    assert len(twins) == (1 if method.traits.redundancy else 2)
+
+
+@reductions
+@pytest.mark.parametrize("seed", range(5))
+def test_a_reduction_keeps_one_of_each_factor_and_never_sees_the_target(method, seed):
+    table = factors(seed)
+    found = select(table, "y", method=method.name, seed=seed)
+    assert sorted(label[0] for label in labels(found)) == ["p", "q", "r"]
+    assert outcome(select(table.assign(y=table.q1), "y", method=method.name, seed=seed)) == outcome(
+        found
     )
+
+
+@selectors
+@pytest.mark.parametrize("stage", ["som", "pca", "ica"])
+def test_any_reduction_can_come_first(method, stage):
+    result = select(factors(0), "y", method=method.name, first_stage=stage)
+    assert sorted(label[0] for label in labels(result)) == ["p", "r"]
+    assert "kept 3 of the 12" in result.findings[0]

@@ -69,7 +69,7 @@ def test_selecting_inside_the_folds_finds_no_skill_in_noise():
         table = noise(50, [f"x{j}" for j in range(1000)], seed).assign(
             y=np.random.default_rng(seed).permutation(50) < 25
         )
-        result = select(table, "y", method="rank-correlation", keep_top=10)
+        result = select(table, "y", method="rank-correlation", stop="top", max_inputs=10)
         return [1 - validate(r).selected.error for r in (result, edit(result, result.selected))]
 
     honest, selected_first = np.mean([accuracies(seed) for seed in range(3)], axis=0)

@@ -67,10 +67,10 @@ def test_ranks_share_ties():
     values = rng.integers(0, 9, 128).astype(float)
     twin = (stats.rankdata(values) - 0.5) / 128
     np.testing.assert_allclose(ranks.mid_ranks(values, np.argsort(values)), twin, rtol=1e-6)
-    assert np.abs(ranks.rank_cells(values, np.sort(values), 32) + 0.5 - 32 * twin).max() <= 1
+    assert np.abs(ranks.rank_cells(values, np.sort(values)) + 0.5 - 32 * twin).max() <= 1
     untied = rng.normal(size=128)
     np.testing.assert_array_equal(
-        ranks.rank_cells(untied, np.sort(untied), 32), (stats.rankdata(untied) - 1) // 4
+        ranks.rank_cells(untied, np.sort(untied)), (stats.rankdata(untied) - 1) // 4
     )
 
 

@@ -12,7 +12,7 @@ from varsieve.engine.errors import InputError
 Row = list[str]
 COMMENT = re.compile(r"(?:#+|%+|//|!)(?![A-Z/0]+[!?A]$)\s*")
 _RULER = re.compile(r"[-=_+|\s]*")
-_COLUMNS_JUDGED = 80
+_COLUMNS_JUDGED = 40
 
 
 @dataclass(frozen=True)

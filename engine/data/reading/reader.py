@@ -145,13 +145,16 @@ def _typed(cells: pd.DataFrame, account: Account) -> tuple[pd.DataFrame, dict[st
     """Each column as numbers, categories or times; and the units spelled out in the cells."""
     columns: dict[str, Any] = {}
     units = {}
-    for name in cells.columns:
-        if name not in account.asked.categories and holds_dates(cells[name]):
+    for name, cell_column in cells.items():
+        if cell_column.dtype == float and name not in account.asked.categories:
+            columns[name] = cell_column.to_numpy()
+            continue
+        if name not in account.asked.categories and holds_dates(cell_column):
             try:
-                columns[name] = read_dates(cells[name], account).array
+                columns[name] = read_dates(cell_column, account).array
                 continue
             except AmbiguityError:
                 pass  # No lag depends on this column, so its dates can stay as written.
-        column, units[name] = typed_column(cells[name], account)
+        column, units[name] = typed_column(cell_column, account)
         columns[name] = column.array
     return pd.DataFrame(columns, cells.index, copy=False), {c: u for c, u in units.items() if u}

@@ -7,7 +7,7 @@ import pandas as pd
 
 from varsieve.engine.data.reading.cells import MONTHS, as_text, cell_kind
 from varsieve.engine.data.reading.settings import Account, check_size
-from varsieve.engine.data.reading.stamps import holds_dates
+from varsieve.engine.data.reading.stamps import dated_columns, holds_dates
 from varsieve.engine.data.reading.times import part_columns
 from varsieve.engine.errors import InputError
 from varsieve.engine.wording import count, listing
@@ -23,7 +23,7 @@ def side_by_side(frame: pd.DataFrame, names: list[str]) -> list[list[str]]:
     `names` are as written, repeats and blanks included.
     """
     written = dict(zip(frame.columns, names, strict=True))
-    dated = [name for name in frame.columns if holds_dates(frame[name])]
+    dated = dated_columns(frame)
     after_gap = {
         b
         for a, b in zip(frame.columns, frame.columns[1:], strict=False)

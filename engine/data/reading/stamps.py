@@ -29,6 +29,14 @@ def holds_dates(column: pd.Series) -> bool:
     return len(stamps) > 0.6 * len(texts)
 
 
+def dated_columns(frame: pd.DataFrame) -> list[str]:
+    return [
+        name
+        for name, kind in frame.dtypes.items()
+        if kind.kind not in "fi" and holds_dates(frame[name])
+    ]
+
+
 def holds_clock(column: pd.Series) -> bool:
     if is_numeric_dtype(column):
         return False

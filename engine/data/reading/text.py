@@ -18,7 +18,7 @@ from varsieve.engine.data.reading.cells import cell_kind, read_stamp
 from varsieve.engine.data.reading.settings import HEAD_ROWS, SEPARATORS, Account, check_size
 from varsieve.engine.errors import InputError
 
-_HEAD_BYTES = 500_000
+_HEAD_BYTES = 200_000
 _MANY_ROWS = 50_000
 _STAMP_BYTES = 40
 _NOT_TEXT = "The file is neither a workbook nor readable text; if it is text, name its encoding."
@@ -29,7 +29,7 @@ class TextGrid:
         utf8 = _as_utf8(raw, account)
         # Given a path, pandas parses on every core.
         self._source = file if file and utf8 is raw else bytes(utf8)
-        size = _HEAD_BYTES * (1 if utf8[:_HEAD_BYTES].count(b"\n") > 100 else 10)  # For wide rows.
+        size = _HEAD_BYTES * (1 if utf8[:_HEAD_BYTES].count(b"\n") > 100 else 20)  # For wide rows.
         lines = utf8[:size].removeprefix(codecs.BOM_UTF8).splitlines(keepends=True)
         lines = (lines if len(utf8) <= size else lines[:-1] or lines)[:HEAD_ROWS]
         self._rows = len(utf8) * len(lines) // max(1, sum(map(len, lines)))  # An estimate.
@@ -124,7 +124,7 @@ def _split(lines: list[str], separator: str) -> list[list[str]]:
 
 def _guess_separator(lines: list[str]) -> str:
     """The separator that cuts most lines, and leaves the most characters in numbers and times."""
-    filled = [line[:2000] for line in lines if line.strip()]
+    filled = [line[:400] for line in lines if line.strip()]
     sample = filled[len(filled) // 2 :][-40:]
     scores = {}
     for name, separator in SEPARATORS.items():

@@ -39,7 +39,7 @@ def data_rows(frame: pd.DataFrame, names: list[str], account: Account) -> pd.Dat
 
 
 def _cells(frame: pd.DataFrame) -> dict[int, list[str]]:
-    rows = frame.iloc[:, :80].to_numpy(object, na_value="")
+    rows = frame.iloc[:, :30].to_numpy(object, na_value="")
     return {
         number: [as_text(c) for c in row] for number, row in zip(frame.index, rows, strict=True)
     }
@@ -71,8 +71,11 @@ def _inner_strays(frame: pd.DataFrame, names: list[str]) -> list[int]:
 
 def _without_values(frame: pd.DataFrame, columns: list[int]) -> pd.DataFrame:
     """The rows with no digit leading any of these columns. The quickest columns go first."""
-    for j in sorted(columns, key=lambda j: (not is_numeric_dtype(frame.iloc[:, j]), -j)):
+    numeric = list(map(is_numeric_dtype, frame.dtypes))
+    for j in sorted(columns, key=lambda j: (not numeric[j], -j)):
         column = frame.iloc[:, j]
+        if frame.empty:
+            break
         if is_numeric_dtype(column):
             frame = frame[column.isna()]
         else:

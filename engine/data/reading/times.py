@@ -12,6 +12,7 @@ from varsieve.engine.data.reading.settings import Account, says_none
 from varsieve.engine.data.reading.stamps import (
     after,
     calendar_dates,
+    dated_columns,
     holds_clock,
     holds_dates,
     read_dates,
@@ -51,14 +52,15 @@ def find_axis(frame: pd.DataFrame, account: Account) -> Axis | None:
     if asked is not None:
         return _named_axis(frame, [find_name(n, list(frame), "column") for n in asked], account)
     parts = part_columns(frame)
-    dated = [name for name in frame if holds_dates(frame[name])]
+    dated = dated_columns(frame)
     if dated:
         name = next(
             (n for n in dated if not dated[1:] or frame[n].count() > 0.9 * len(frame)), dated[0]
         )
         return _with_time_of_day(Axis(read_dates(frame[name], account), [name]), frame, parts)
     for position, name in enumerate(frame):
-        if (times := _numbers_as_times(frame[name], position == 0)) is not None:
+        suggestive = position == 0 or _DATE_NAME.search(name) or _TIME_NAME.search(name)
+        if suggestive and (times := _numbers_as_times(frame[name])) is not None:
             return _with_time_of_day(Axis(times, [name]), frame, parts)
     return _from_parts(frame, parts)
 
@@ -67,7 +69,7 @@ def _named_axis(frame: pd.DataFrame, names: list[str], account: Account) -> Axis
     first, chosen = frame[names[0]], frame[names]
     times = read_dates(first, account) if holds_dates(first) else None
     if times is None and is_numeric_dtype(first):
-        times = _numbers_as_times(first.rename("date"), True)
+        times = _numbers_as_times(first.rename("date"))
     if times is not None:
         parts = dict(zip(("hour", "minute", "second"), names[1:], strict=False))
         return _with_time_of_day(Axis(times, names[:1]), chosen, parts)
@@ -166,12 +168,10 @@ def _with_time_of_day(axis: Axis, frame: pd.DataFrame, parts: dict[str, str]) ->
     return Axis(after(days, np.round(seconds, 2)), [*axis.columns, *used])
 
 
-def _numbers_as_times(column: pd.Series, is_first: bool) -> pd.DatetimeIndex | None:
+def _numbers_as_times(column: pd.Series) -> pd.DatetimeIndex | None:
     """Times from numbers such as 20150729, a spreadsheet's 42214.5, or seconds since 1970."""
     name = str(column.name)
     says_date, says_time = _DATE_NAME.search(name), _TIME_NAME.search(name)
-    if not (says_date or says_time or is_first):
-        return None
     values = _numbers(column)
     known = values[np.isfinite(values)]
     if len(known) < max(1, len(values) / 2):

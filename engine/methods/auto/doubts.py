@@ -9,8 +9,8 @@ from varsieve.engine.arrays import Floats
 from varsieve.engine.methods.auto.classes import pruned
 from varsieve.engine.methods.auto.features import Term, variables_of
 from varsieve.engine.methods.auto.model import Model
-from varsieve.engine.methods.auto.noise import inflation_by_memory
 from varsieve.engine.methods.auto.search import Search
+from varsieve.engine.parts.memory import inflation_by_memory
 from varsieve.engine.parts.regression import orthonormal
 from varsieve.engine.parts.scaling import ranks, standardised
 

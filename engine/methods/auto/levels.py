@@ -6,8 +6,9 @@ import numpy as np
 
 from varsieve.engine.methods.auto.features import Term
 from varsieve.engine.methods.auto.model import Model
-from varsieve.engine.methods.auto.noise import Working, inflation_by_memory
+from varsieve.engine.methods.auto.noise import Working
 from varsieve.engine.methods.auto.search import Search
+from varsieve.engine.parts.memory import inflation_by_memory
 from varsieve.engine.parts.scaling import standardised
 
 _LEAST_INDEPENDENT_ROWS = 30

@@ -42,7 +42,7 @@ class Auto(Method):
 
     def run(self, data: Dataset, monitor: Monitor) -> dict[int, float]:
         monitor.progress("Ranking the candidates' values")
-        most = self.max_inputs or len(data.candidates)
+        most = self.room(data)
         if data.rows > LONG_RECORD:
             search, start = _explored(data, monitor, most)
         else:

@@ -11,6 +11,7 @@ import numpy as np
 from varsieve.engine.arrays import Flags, Floats
 from varsieve.engine.dataset import Dataset
 from varsieve.engine.kernels.columns import product_columns
+from varsieve.engine.parts.memory import autoregression, inflation_by_memory
 from varsieve.engine.parts.regression import least_squares, logistic, orthonormal
 from varsieve.engine.parts.scaling import ranks
 from varsieve.engine.parts.transforms import scales_of
@@ -151,25 +152,12 @@ class Noise:
         return replace(working, response=working.whitened(working.response), floor=floor)
 
 
-def inflation_by_memory(effect: Floats, residual: Floats, span: int) -> float:
-    """How much autocorrelation in both raises the variance of their product's sum."""
-    span = max(1, min(effect.shape[1] // 10, span))
-
-    def autocorrelation(series: Floats) -> Floats:
-        size = 1 << (series.shape[1] + span).bit_length()
-        covariances = np.fft.irfft((np.abs(np.fft.rfft(series, size)) ** 2).sum(axis=0))
-        return np.asarray(covariances[1 : span + 1] / (covariances[0] + 1e-300))
-
-    shared = (autocorrelation(effect) * autocorrelation(residual) * np.linspace(1, 0, span)).sum()
-    return max(1.0, float(0.9 + 2 * shared))
-
-
 def _with_memory(working: Working, design: Floats) -> Working:
     """The filter and the slopes depend on each other, so they are fitted in turn."""
     columns, response = working.whitened(design).astype(float), working.whitened(working.response)
     left = response - least_squares(columns, response)
     for _ in range(4):
-        trial = replace(working, memory=_memory(left))
+        trial = replace(working, memory=autoregression(left))
         if not len(trial.memory) or len(design) == 1:
             break
         filtered = trial.whitened(design).astype(float)
@@ -199,22 +187,3 @@ def _weights(residual: Floats, fitted: Floats, spare: Floats, free: Flags) -> Fl
             best, lowest = np.clip(smooth, smooth[free].min(), smooth[free].max()), cost
     # The floor under the logarithm flattens the fit, and 1.3 restores it.
     return np.exp(-np.clip(1.3 * (best - np.median(best[free])), -1.2, 2.5)).astype(np.float32)
-
-
-def _memory(residual: Floats) -> Floats:
-    """Autoregressive coefficients of the residuals, with the order chosen by BIC."""
-    residual = np.clip(residual, *np.quantile(residual, [0.01, 0.99])).astype(float)
-    rows = residual.shape[1]
-    most = min(12, rows // 25)
-    lagged = np.array([residual[:, most - k : rows - k].ravel() for k in range(most + 1)])
-    gram = lagged @ lagged.T + 1e-12 * np.eye(most + 1)
-    best: Floats = np.zeros(0)
-    lowest = rows * np.log(gram[0, 0]) - 2
-    for order in range(1, most + 1):
-        shares = np.linalg.lstsq(gram[1 : order + 1, 1 : order + 1], gram[0, 1 : order + 1])[0]
-        cost = rows * np.log(
-            max(gram[0, 0] - shares @ gram[0, 1 : order + 1], 1e-12)
-        ) + order * np.log(rows)
-        if cost < lowest:
-            best, lowest = shares, cost
-    return best.astype(np.float32)

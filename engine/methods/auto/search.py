@@ -12,8 +12,9 @@ from varsieve.engine.methods.auto import proposals
 from varsieve.engine.methods.auto.features import CLOCK, Features, Term, variables_of
 from varsieve.engine.methods.auto.model import Model
 from varsieve.engine.methods.auto.noise import Noise
-from varsieve.engine.methods.auto.seasons import clock_features, time_in_steps
+from varsieve.engine.methods.auto.seasons import clock_features
 from varsieve.engine.monitor import Monitor, chunks
+from varsieve.engine.parts.memory import time_in_steps
 from varsieve.engine.parts.regression import logistic
 
 LONG_RECORD = 16_000

@@ -1,7 +1,6 @@
 """Trends and cycles in time, which compete with the candidates so that none wins by sharing one."""
 
 import numpy as np
-import pandas as pd
 
 from varsieve.engine.arrays import Floats
 from varsieve.engine.dataset import Dataset
@@ -9,19 +8,6 @@ from varsieve.engine.methods.auto.features import CLOCK, Feature
 from varsieve.engine.parts.scaling import ranks
 
 _PADDING = 16
-
-
-def time_in_steps(data: Dataset) -> Floats:
-    index = data.index
-    ticks = (
-        index.to_numpy("datetime64[us]").view(np.int64)
-        if isinstance(index, pd.DatetimeIndex)
-        else index.to_numpy()
-    )
-    gaps = np.diff(np.unique(ticks))
-    return (
-        (ticks - ticks.min()) / np.median(gaps) if len(gaps) else np.arange(data.rows, dtype=float)
-    )
 
 
 def clock_features(data: Dataset, time: Floats) -> list[Feature]:

@@ -32,7 +32,7 @@ class Pmis(Method):
         "none beats chance."
     )
     traits = Traits(
-        family="Filter", criterion="PMI", search="Forward", non_linear=True, redundancy=True
+        family="Filters", criterion="PMI", search="Forward", non_linear=True, redundancy=True
     )
     score_name = "Partial mutual information"
 
@@ -81,13 +81,7 @@ class Pmis(Method):
     ] = True
 
     def objection(self, data: Dataset) -> str | None:
-        estimator = ESTIMATORS[self.estimator]
-        if data.rows > estimator.max_rows:
-            return (
-                f"{estimator.title} takes at most {estimator.max_rows:,} rows: use the "
-                "binned estimator."
-            )
-        return super().objection(data)
+        return ESTIMATORS[self.estimator].objection(data.rows) or super().objection(data)
 
     def run(self, data: Dataset, monitor: Monitor) -> dict[int, float]:
         search = _Search(self, data, monitor)
@@ -119,7 +113,7 @@ class _Search:
 
     def grow(self) -> None:
         options, data = self.options, self.data
-        most = min(options.max_inputs or data.rows, data.rows // 3, len(data.candidates))
+        most = min(options.room(data), data.rows // 3)
         others = self._others(list(self.chosen))
         before = self.regression.residuals(list(self.chosen), others)
         while len(self.chosen) < most and before.error > 1e-9:

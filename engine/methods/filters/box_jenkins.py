@@ -1,0 +1,162 @@
+"""Box-Jenkins identification of an ARX model (May, Dandy and Maier, 2011, section 7.3)."""
+
+from dataclasses import dataclass
+from itertools import groupby
+from typing import Annotated
+
+import numpy as np
+from scipy.special import ndtri
+
+from varsieve.engine.arrays import Floats
+from varsieve.engine.chart import Series, XYChart
+from varsieve.engine.dataset import Dataset
+from varsieve.engine.method import Method, Traits
+from varsieve.engine.monitor import Monitor
+from varsieve.engine.parts.linear import Linear, Stepwise, critical_correlation
+from varsieve.engine.parts.memory import (
+    autocorrelation,
+    autoregression,
+    partial_autocorrelation,
+    time_in_steps,
+)
+from varsieve.engine.parts.scaling import standardised
+from varsieve.engine.parts.stopping import SIGNIFICANCE
+from varsieve.engine.wording import count, listing
+
+_LEAST_LAGS_SHOWN = 20
+_MOST_VARIABLES_SHOWN = 12
+
+
+@dataclass(frozen=True, kw_only=True)
+class BoxJenkins(Method):
+    name = "box-jenkins"
+    title = "Box-Jenkins"
+    summary = (
+        "The classic reading of a time series: autocorrelations for its own memory, and "
+        "prewhitened cross-correlations for each input's delay."
+    )
+    traits = Traits(
+        family="Filters",
+        criterion="ACF and PACF",
+        search="Stepwise",
+        non_linear=False,
+        redundancy=True,
+    )
+    score_name, score_unit = "Partial correlation", ""
+
+    significance: Annotated[float, SIGNIFICANCE] = 0.05
+
+    def objection(self, data: Dataset) -> str | None:
+        if data.is_classes:
+            return "Box-Jenkins needs a numeric target, and this one holds classes."
+        return super().objection(data)
+
+    def run(self, data: Dataset, monitor: Monitor) -> dict[int, float]:
+        self._identify_orders(data, monitor)
+        linear, level = Linear(data, monitor), self.significance / len(data.candidates)
+        band = critical_correlation(data.rows - 1, 1, level)
+        inputs = [j for j, c in enumerate(data.candidates) if not data.own_past[j] and not c.levels]
+        variables = {
+            name: list(group)
+            for name, group in groupby(inputs, lambda j: data.candidates[j].column)
+        }
+        crossed = np.ones(len(data.candidates))  # Own lags and categories go straight to the fit.
+        found = monitor.map(
+            lambda lags: _prewhitened(data, lags), variables.values(), "Prewhitening"
+        )
+        crossed[inputs] = np.concatenate([[], *found])
+
+        def bound(j: int, given: list[int]) -> float:
+            return linear.significant_from(j, given, level)
+
+        # A lag that the target's own memory masks shows in the partial cross-correlation.
+        given_past = linear.partial(np.flatnonzero(data.own_past).tolist()[: data.rows // 3])
+        offered = np.flatnonzero(
+            np.maximum(np.abs(crossed), np.abs(given_past) * data.own_past.any()) > band
+        )
+        chosen = Stepwise(linear, bound, drops=True).select(offered.tolist(), self.room(data))
+
+        partial = linear.partial(list(chosen))
+        for j in chosen:
+            partial[j] = linear.partial([other for other in chosen if other != j])[j]
+        delays = []
+        for name in sorted(variables, key=lambda name: -np.abs(partial[variables[name]]).max())[
+            :_MOST_VARIABLES_SHOWN
+        ]:
+            own = variables[name]
+            lags = np.array([data.candidates[j].lag for j in own], float)
+            shown = (
+                Series("Prewhitened", lags, crossed[own], "stems"),
+                Series("Partial", lags, partial[own], "points"),
+            )
+            monitor.show(
+                _correlogram(f"Cross-correlation with {name}", shown, np.full(len(lags), band))
+            )
+            if used := [data.candidates[j].lag - data.target.lag for j in own if j in chosen]:
+                delays.append(f"{count(min(used), 'step')} for {name}")
+        if delays:
+            monitor.findings.append(f"The delay to the target is {listing(delays)}.")
+        return chosen
+
+    def _identify_orders(self, data: Dataset, monitor: Monitor) -> None:
+        lags = np.arange(1.0, 1 + min(max(data.reach, _LEAST_LAGS_SHOWN), data.rows // 4))
+        plain = autocorrelation(_on_grid(data)[None], len(lags))
+        partial = partial_autocorrelation(plain)
+        band = np.full(len(lags), -ndtri(self.significance / (2 * len(lags))) / np.sqrt(data.rows))
+        bartlett = band * np.sqrt(1 + 2 * np.append(0, np.cumsum(plain[:-1] ** 2)))
+        name = data.target.column
+        monitor.show(
+            _correlogram(
+                f"Autocorrelation of {name}", (Series("ACF", lags, plain, "stems"),), bartlett
+            )
+        )
+        monitor.show(
+            _correlogram(
+                f"Partial autocorrelation of {name}",
+                (Series("PACF", lags, partial, "stems"),),
+                band,
+            )
+        )
+        p, q = (
+            int(lags[np.abs(values) > limit].max(initial=0))
+            for values, limit in ((partial, band), (plain, bartlett))
+        )
+        tail = ", the last one examined" if q == len(lags) else ""
+        monitor.findings.append(
+            f"The partial autocorrelation of {name} suggests the order p = {p}, and the "
+            f"autocorrelation q = {q}{tail}."
+        )
+
+
+def _on_grid(data: Dataset) -> Floats:
+    """The centred target at every step, with zeros in gaps and between sites."""
+    steps = (
+        np.diff(time_in_steps(data).round().astype(np.intp))
+        if data.serial
+        else np.ones(data.rows - 1, np.intp)
+    )
+    longest = max(data.reach, _LEAST_LAGS_SHOWN) + 1
+    places = np.append(0, np.cumsum(np.where(steps < 0, longest, np.clip(steps, 1, longest))))
+    return np.bincount(places, standardised(data.y)).astype(float)
+
+
+def _prewhitened(data: Dataset, lags: list[int]) -> Floats:
+    """Each lag's correlation with the target, after both pass the variable's AR filter."""
+    series = standardised(np.column_stack([data.x[:, lags], data.y])).T
+    taps = np.append(1, -autoregression(series[:1]))
+    filtered = standardised(np.array([np.convolve(row, taps, "valid") for row in series]).T)
+    return np.asarray(filtered[:, :-1].T @ filtered[:, -1] / len(filtered))
+
+
+def _correlogram(title: str, shown: tuple[Series, ...], band: Floats) -> XYChart:
+    lags = shown[0].x + np.linspace(-0.5, 0.5, 2)[:, None]
+    edges, heights = lags.T.ravel(), np.repeat(band, 2)
+    limits = Series(
+        "Chance",
+        np.concatenate([edges, edges[:1], edges]),
+        np.concatenate([heights, [np.nan], -heights]),
+        "limit",
+    )
+    return XYChart(
+        title=title, x_title="Lag", y_title="Correlation", series=(*shown, limits), x_kind="count"
+    )

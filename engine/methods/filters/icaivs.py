@@ -1,0 +1,165 @@
+"""Selection among independent components (May, Dandy and Maier, 2011, section 7.6)."""
+
+from dataclasses import dataclass
+from typing import Annotated
+
+import numpy as np
+
+from varsieve.engine.arrays import Floats
+from varsieve.engine.chart import Series, XYChart
+from varsieve.engine.dataset import Dataset
+from varsieve.engine.method import Method, Traits
+from varsieve.engine.monitor import Monitor, Step
+from varsieve.engine.options import Option
+from varsieve.engine.parts.contest import Contest
+from varsieve.engine.parts.dependence import BinnedDensity
+from varsieve.engine.parts.linear import Linear, critical_correlation
+from varsieve.engine.parts.memory import inflation_by_memory
+from varsieve.engine.parts.regression import least_squares
+from varsieve.engine.parts.stopping import SIGNIFICANCE, chance_bounds
+from varsieve.engine.parts.unmixing import principal, unmixed
+
+MAX_CANDIDATES = 1000
+_MOST_UNMIXED = 60
+_REBUILT = 0.8
+"""The share of a component's variance that the variables chosen for it must carry."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class Icaivs(Method):
+    name = "icaivs"
+    title = "ICA input selection"
+    summary = (
+        "Turns the candidates into independent components, finds those that the target depends "
+        "on, and keeps the variables that carry them."
+    )
+    traits = Traits(
+        family="Filters",
+        criterion="MI or higher moments",
+        search="Ranking of components",
+        non_linear=True,
+        redundancy=True,
+    )
+    score_name, score_unit, chained = "Relevance of its component", "", False
+
+    measure: Annotated[
+        str,
+        Option(
+            "Dependence",
+            "How a component's relevance is measured.",
+            choices={"mi": "Mutual information", "moments": "Higher-order statistics"},
+        ),
+    ] = "mi"
+    threshold: Annotated[
+        float,
+        Option(
+            "Threshold K", "The least relevance, as a share of the most relevant component's.", 0, 1
+        ),
+    ] = 0.2
+    significance: Annotated[float, SIGNIFICANCE] = 0.02
+
+    def objection(self, data: Dataset) -> str | None:
+        if len(data.candidates) > MAX_CANDIDATES:
+            return f"ICA input selection takes at most {MAX_CANDIDATES:,} candidates: offer fewer."
+        return super().objection(data)
+
+    def run(self, data: Dataset, monitor: Monitor) -> dict[int, float]:
+        linear = Linear(data, monitor)
+        components = _components(linear.columns, monitor)
+        scores, bounds = (self._information if self.measure == "mi" else self._moments)(
+            components, linear
+        )
+        least = self.threshold * scores.max()
+        order = np.argsort(-scores, kind="stable")
+        places = np.arange(1.0, len(order) + 1)
+        series = (
+            Series("Relevance", places, scores[order], "stems"),
+            Series("Chance", places, bounds[order], "limit"),
+            Series("Threshold", places, np.full(len(places), least), "limit"),
+        )
+        title = "MI [nats]" if self.measure == "mi" else "Correlation"
+        monitor.show(
+            XYChart(
+                title="Relevance of each component",
+                x_title="Component",
+                y_title=title,
+                series=series,
+                x_kind="count",
+            )
+        )
+
+        chosen = dict.fromkeys(data.forced, 0.0)
+        for j in chosen:
+            monitor.emit(Step("forced", data.candidates[j], 0.0, None))
+        bounds = np.maximum(bounds, least)
+        for k in order[scores[order] > bounds[order]]:
+            carriers = linear.with_target(components[[k]])
+            while (
+                len(chosen) < self.room(data) and carriers.unexplained(list(chosen)) > 1 - _REBUILT
+            ):
+                monitor.check()
+                shares = np.abs(carriers.partial(list(chosen))).round(9)
+                shares[list(chosen)] = -1
+                best = int(np.argmax(shares))
+                chosen[best] = float(scores[k])
+                monitor.emit(Step("added", data.candidates[best], chosen[best], float(bounds[k])))
+        return chosen
+
+    def _information(self, components: Floats, linear: Linear) -> tuple[Floats, Floats]:
+        data = linear.data
+        # Where the target's own lags are mixed in, its memory is part of what is sought.
+        own = np.full(len(components), data.own_past.any())
+        contest = Contest.of(BinnedDensity(data.rows), components, data.y, own, linear.monitor)
+        scores = contest.scores()
+        return scores, chance_bounds(
+            contest, scores, self.significance, max(20, round(2 / self.significance))
+        )
+
+    def _moments(self, components: Floats, linear: Linear) -> tuple[Floats, Floats]:
+        """The target's correlation with a component's first three powers, or a pair's product."""
+        data, target, count = linear.data, linear.target, len(components)
+
+        def with_powers(component: Floats) -> tuple[float, float]:
+            powers = np.array([component, component**2, component**3])
+            fit = least_squares(powers - powers.mean(axis=1, keepdims=True), target)
+            rows = data.rows / (1 if data.own_past.any() else inflation_by_memory(fit, target, 200))
+            bound = critical_correlation(
+                (rows - 1) * len(target), 3 * len(target), self.significance / (2 * count)
+            )
+            return float(np.sqrt((fit**2).sum() / len(target))), bound
+
+        scores, bounds = np.array(linear.monitor.map(with_powers, components)).T
+        # Each product is judged by its own spread, since heavy tails fool a plain correlation.
+        sums = np.sum([((components * row) @ components.T) ** 2 for row in target], axis=0)
+        spreads = (components**2 * (target**2).sum(axis=0)) @ (components**2).T
+        pairs = np.sqrt(sums / (data.rows * spreads + 1e-300)) * (1 - np.eye(count))
+        pair_bound = np.maximum(
+            bounds,
+            critical_correlation(
+                (data.rows - 1) * len(target), len(target), self.significance / count**2
+            ),
+        )
+        better = (pairs.max(axis=1) > pair_bound) & (pairs.max(axis=1) > scores)
+        return np.where(better, pairs.max(axis=1), scores), bounds
+
+
+def _components(columns: Floats, monitor: Monitor) -> Floats:
+    """Orthonormal rows: the independent components that are clearly not normal, and then the rest.
+
+    Normal directions can be rotated at will, so they are kept as close to the variables as can be.
+    """
+    rows = columns.shape[1]
+    found = unmixed(principal(columns)[1][: max(1, min(_MOST_UNMIXED, rows // 20))], monitor)
+    evidence = rows * ((found**3).mean(axis=1) ** 2 / 6 + ((found**4).mean(axis=1) - 3) ** 2 / 24)
+    # Jarque and Bera's statistic, with room for the search that FastICA has made.
+    clear = found[evidence > 12 + 4 * len(found)] / np.sqrt(rows)
+    rest = columns - columns @ clear.T @ clear
+    sizes = np.einsum("ij,ij->i", rest, rest)
+    directions = list(clear)
+    while sizes.max() > 0.02 and len(directions) < rows - 1:
+        monitor.check()
+        best = rest[np.argmax(sizes.round(6))]
+        direction = best - (known := np.array(directions).reshape(-1, rows)).T @ (known @ best)
+        directions.append(direction / np.linalg.norm(direction))
+        sizes -= (rest @ directions[-1]) ** 2
+    return np.array(directions)

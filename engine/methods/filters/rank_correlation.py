@@ -1,0 +1,86 @@
+"""Ranking by correlation with the target (May, Dandy and Maier, 2011, section 7.1)."""
+
+from dataclasses import dataclass
+from typing import Annotated
+
+import numpy as np
+
+from varsieve.engine.dataset import Dataset
+from varsieve.engine.method import Method, Traits
+from varsieve.engine.monitor import Monitor
+from varsieve.engine.options import Option
+from varsieve.engine.parts.linear import Linear, critical_correlation
+from varsieve.engine.parts.ranking import TOP, keep_leaders, show_ranking
+from varsieve.engine.parts.scaling import ranks
+from varsieve.engine.parts.stopping import SIGNIFICANCE
+
+
+@dataclass(frozen=True, kw_only=True)
+class RankCorrelation(Method):
+    name = "rank-correlation"
+    title = "Correlation ranking"
+    summary = (
+        "Keeps every candidate that correlates with the target. A quick first look, which keeps "
+        "redundant inputs too."
+    )
+    traits = Traits(
+        family="Filters",
+        criterion="Correlation",
+        search="Ranking",
+        non_linear=False,
+        redundancy=False,
+    )
+    score_name, score_unit, chained = "Correlation", "", False
+
+    measure: Annotated[
+        str,
+        Option(
+            "Correlation",
+            "Spearman's is of the ranks, so it withstands skew and outliers.",
+            choices={"pearson": "Pearson", "spearman": "Spearman"},
+        ),
+    ] = "pearson"
+    stop: Annotated[
+        str,
+        Option(
+            "Keep",
+            "Significance allows for autocorrelation and for the number of candidates. The top "
+            f"is the most inputs, or {TOP}.",
+            choices={
+                "significance": "The significant",
+                "top": "The top few",
+                "rule-of-thumb": "Those above 2/√n",
+            },
+        ),
+    ] = "significance"
+    significance: Annotated[float, SIGNIFICANCE] = 0.02
+
+    def run(self, data: Dataset, monitor: Monitor) -> dict[int, float]:
+        monitor.progress("Correlating")
+        linear = Linear(
+            data,
+            monitor,
+            (lambda values: ranks(values).astype(float))
+            if self.measure == "spearman"
+            else np.asarray,
+        )
+        scores = np.abs(linear.partial([]))
+        show_ranking(data, scores, "Absolute correlation", monitor)
+        if self.stop == "top":
+            return keep_leaders(
+                data, scores, None, self.max_inputs or max(TOP, len(data.forced)), monitor
+            )
+        level = self.significance / len(scores)
+
+        def bound(j: int) -> float:
+            if self.stop == "rule-of-thumb":
+                return float(2 / np.sqrt(data.rows))
+            independent = critical_correlation(
+                (data.rows - 1) * len(linear.target), linear.parameters(j), level
+            )
+            # Autocorrelation only raises the bound, so it matters only to those that pass.
+            return linear.significant_from(j, [], level) if scores[j] > independent else independent
+
+        return keep_leaders(
+            data, scores, np.array(monitor.map(bound, range(len(scores)))), self.room(data), monitor
+        )

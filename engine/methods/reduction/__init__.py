@@ -1,0 +1,1 @@
+"""Methods that thin out the candidates without looking at the target."""

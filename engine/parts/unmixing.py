@@ -1,0 +1,43 @@
+"""Independent components, where the data can show them."""
+
+import warnings
+
+import numpy as np
+
+from varsieve.engine.arrays import Floats
+from varsieve.engine.monitor import Monitor
+
+_FITTED_ROWS = 10_000
+_ROUNDS, _ITERATIONS = 10, 20
+
+
+def unmixed(white: Floats, monitor: Monitor) -> Floats:
+    """Rotate uncorrelated rows of unit variance to be as independent as FastICA can make them."""
+    from sklearn.decomposition import fastica
+    from sklearn.exceptions import ConvergenceWarning
+
+    sample, rotation = white[:, :: 1 + white.shape[1] // _FITTED_ROWS].T, np.eye(len(white))
+    for done in range(_ROUNDS if len(white) > 1 else 0):
+        monitor.progress("Unmixing the components", done / _ROUNDS)
+        # Normal directions never settle, and need not: any rotation of them is as independent.
+        with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):
+            _, rotation, _, taken = fastica(
+                sample, whiten=False, w_init=rotation, max_iter=_ITERATIONS, return_n_iter=True
+            )
+        if taken < _ITERATIONS:
+            break
+    return rotation @ white
+
+
+def principal(columns: Floats) -> tuple[Floats, Floats]:
+    """The eigenvalues and the scores at unit variance, of centred rows of length one."""
+    wide = len(columns) > columns.shape[1]
+    sizes, axes = np.linalg.eigh(columns.T @ columns if wide else columns @ columns.T)
+    keep = np.flatnonzero(sizes > 1e-9)[::-1]
+    scores = axes[:, keep].T if wide else (axes[:, keep] / np.sqrt(sizes[keep])).T @ columns
+    return sizes[keep], _signed(scores * np.sqrt(columns.shape[1]))
+
+
+def _signed(scores: Floats) -> Floats:
+    """An eigenvector's sign is arbitrary, so the skew settles it."""
+    return np.asarray(scores * np.where((scores * scores * scores).sum(axis=1) < 0, -1, 1)[:, None])
