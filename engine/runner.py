@@ -84,7 +84,11 @@ def run(prepared: Prepared, method: Method, monitor: Monitor) -> Result:
         seed=monitor.seed,
         seconds=perf_counter() - started,
         cancelled=cancelled,
-        cautions=(*prepared.cautions, *monitor.cautions, *_too_few_rows(data.rows, len(chosen))),
+        cautions=(
+            *prepared.cautions,
+            *monitor.cautions,
+            *_too_few_rows(data.rows, len(chosen) * method.traits.sees_target),
+        ),
     )
 
 

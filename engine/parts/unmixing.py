@@ -1,12 +1,14 @@
 """Independent components, where the data can show them."""
 
 import warnings
+from threading import Lock
 
 import numpy as np
 
 from varsieve.engine.arrays import Floats
 from varsieve.engine.monitor import Monitor
 
+_WARNINGS_LOCK = Lock()  # The warning filters are shared by all threads.
 _FITTED_ROWS = 10_000
 _ROUNDS, _ITERATIONS = 10, 20
 
@@ -20,7 +22,7 @@ def unmixed(white: Floats, monitor: Monitor) -> Floats:
     for done in range(_ROUNDS if len(white) > 1 else 0):
         monitor.progress("Unmixing the components", done / _ROUNDS)
         # Normal directions never settle, and need not: any rotation of them is as independent.
-        with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):
+        with _WARNINGS_LOCK, warnings.catch_warnings(action="ignore", category=ConvergenceWarning):
             _, rotation, _, taken = fastica(
                 sample, whiten=False, w_init=rotation, max_iter=_ITERATIONS, return_n_iter=True
             )

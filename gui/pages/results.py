@@ -62,7 +62,8 @@ class ResultsPage(QWidget):
         self.tabs.addTab(
             panel(
                 column(
-                    stacked(self.live, panel(row((self.inputs, 4), (self.importance, 3)))), margin=6
+                    stacked(self.live, panel(row((self.inputs, 4), (self.importance, 3))), 0.58),
+                    margin=6,
                 )
             ),
             "Selection",

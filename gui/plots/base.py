@@ -15,7 +15,8 @@ from varsieve.gui.widgets.basics import Text, column, tip
 
 def shortened(name: str, most: int = 24) -> str:
     """Cut in the middle, since the end holds the lag."""
-    return name if len(name) <= most else f"{name[: most - 9]}…{name[-8:]}"
+    end = min(8, most // 2)
+    return name if len(name) <= most else f"{name[: most - end - 1]}…{name[-end:]}"
 
 
 class ChartView(QFrame):
@@ -53,10 +54,11 @@ class ChartView(QFrame):
         self, side: str, title: str, names: Sequence[tuple[float, str]] | None = None
     ) -> None:
         axis = self.plot.getAxis(side)
-        axis.enableAutoSIPrefix(False)
         axis.setPen(theme.colour("line"))
         axis.setTextPen(theme.colour("muted"))
-        axis.setLabel(escape(shortened(title, 44)), color=theme.colour("muted").name())
+        # Left to itself, pyqtgraph multiplies small values by 1,000.
+        text = escape(shortened(title, 36 if side == "left" else 60))
+        axis.setLabel(text, siPrefixEnableRanges=(), color=theme.colour("muted").name())
         axis.showLabel(bool(title))
         axis.setStyle(maxTickLevel=1, maxTextLevel=1, tickLength=4)
         axis.setTicks(None if names is None else [[(at, shortened(name)) for at, name in names]])

@@ -5,11 +5,12 @@ from html import escape
 import numpy as np
 import pyqtgraph as pg
 from PySide6.QtCore import QPointF
+from PySide6.QtGui import QResizeEvent
 
 from varsieve.engine.chart import HeatMap
 from varsieve.engine.reports.tables import cell_text
 from varsieve.gui import theme
-from varsieve.gui.plots.base import ChartView
+from varsieve.gui.plots.base import ChartView, shortened
 
 _MOST_TEXTS = 400
 
@@ -46,21 +47,27 @@ class HeatView(ChartView):
             f"<span style='color:{theme.colour('muted').name()}'>{escape(chart.value_title)}: "
             f"&nbsp;{cell_text(low)} {scale} {cell_text(high)}</span>"
         )
+        letters = max(
+            4, (self.width() - 90) // len(chart.columns) // self.fontMetrics().averageCharWidth()
+        )
         for y, texts in enumerate(chart.texts if chart.values.size <= _MOST_TEXTS else ()):
             for x, text in enumerate(texts):
                 item = pg.TextItem(
-                    text,
+                    shortened(text, letters),
                     "black" if chart.values[y, x] > low + 0.6 * (high - low) else "white",
                     anchor=(0.5, 0.5),
                 )
                 item.setPos(x + 0.5, y + 0.5)
                 self.plot.addItem(item)
 
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        super().resizeEvent(event)
+        if self.chart and self.chart.texts:
+            self.show_chart(self.chart)
+
     def describe(self, at: QPointF) -> str:
         chart, x, y = self.chart, int(np.floor(at.x())), int(np.floor(at.y()))
         if not (0 <= x < len(chart.columns) and 0 <= y < len(chart.rows)):
             return ""
-        return (
-            f"{chart.rows[y]}, {chart.x_title.lower()} {chart.columns[x]}: "
-            f"{cell_text(chart.values[y, x]) or 'none'}"
-        )
+        value = (chart.texts[y][x] if chart.texts else cell_text(chart.values[y, x])) or "none"
+        return f"{chart.rows[y]}, {chart.x_title.lower()} {chart.columns[x]}: {value}"

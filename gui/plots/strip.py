@@ -29,14 +29,15 @@ class ChartStrip(QWidget):
         super().__init__()
         self.views: list[ChartView] = []
         self._charts: Sequence[Chart] = ()
+        self._wanted = ""
         self._row, self.pages = row(), Choice()
         self.pages.setAccessibleName("Charts")
-        self.pages.activated.connect(self._show_page)
+        self.pages.textActivated.connect(self._turn_to)
         self.setLayout(column(self.pages, (self._row, 1), spacing=4))
         self.pages.hide()
 
     def show_charts(self, charts: Sequence[Chart]) -> None:
-        self._charts, shown = charts, self.pages.currentText()
+        self._charts = charts
         self.pages.clear()
         self.pages.addItems(
             [
@@ -44,8 +45,12 @@ class ChartStrip(QWidget):
                 for page in chunks(len(charts), _AT_ONCE)
             ]
         )
-        self.pages.setCurrentText(shown)
+        self.pages.setCurrentText(self._wanted)
         self.pages.setVisible(self.pages.count() > 1)
+        self._show_page()
+
+    def _turn_to(self, page: str) -> None:
+        self._wanted = page
         self._show_page()
 
     def _show_page(self) -> None:

@@ -95,11 +95,11 @@ def scrolled(layout: QLayout, width: int) -> QScrollArea:
     return area
 
 
-def stacked(upper: QWidget, lower: QWidget) -> QSplitter:
+def stacked(upper: QWidget, lower: QWidget, upper_share: float = 0.5) -> QSplitter:
     splitter = QSplitter(Qt.Orientation.Vertical, childrenCollapsible=False, handleWidth=8)
     splitter.addWidget(upper)
     splitter.addWidget(lower)
-    splitter.setSizes([1000, 1000])
+    splitter.setSizes([round(2000 * upper_share), round(2000 * (1 - upper_share))])
     return splitter
 
 

@@ -201,3 +201,17 @@ def test_names_stay_text(user, tmp_path):
     ]
     assert len(showing) >= 3
     assert {label.textFormat() for label in showing} == {Qt.PlainText}
+
+
+def test_the_scree_plot_has_true_axes_and_a_cut_to_drag(user, river):
+    user.go("Methods")
+    user.click_row(user.window.methods.list, "Principal components")
+    user.click(user.window.run_button)
+    page = user.window.results
+    scree = page.live.views[0]
+    user.drag(scree, QPointF(scree.chart.cut, 50), QPointF(3.9, 50))
+    assert len(page.run.result.selected) == page.run.result.method.components == 4
+    user.qtbot.keyClick(page.live.pages, Qt.Key_Down)
+    user.wait()
+    axis = page.live.views[0].plot.getAxis("left")
+    assert axis.scale * axis.autoSIPrefixScale == 1

@@ -85,7 +85,7 @@ class Reading(Settings):
         Option(
             "Shape",
             "A long table has a row for each tag and time, and is turned into a column per tag.",
-            choices={"wide": "A column per variable", "long": "Long: tag, time, value"},
+            choices={"wide": "Wide", "long": "Long: tag, time, value"},
         ),
     ] = None
     missing: Annotated[

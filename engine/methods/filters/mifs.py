@@ -47,7 +47,7 @@ class _LessRedundancy(Relevance):
             monitor.progress(f"Choosing input {len(chosen) + 1}")
             scores = relevance - self.weight(max(len(chosen), 1)) * redundancy
             scores[list(chosen)] = -np.inf
-            passing = (relevance > bounds) & (scores > bias)
+            passing = np.minimum(relevance, scores) > bounds
             forced = len(chosen) < len(data.forced)
             best = (
                 data.forced[len(chosen)]

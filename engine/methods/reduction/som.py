@@ -162,7 +162,9 @@ def _map(
         )
         cells[node] = values[first]
         texts[node] = (
-            "★ " * (first in leaders) + data.candidates[first].label + f" +{len(rest)}" * bool(rest)
+            "★" * (first in leaders)
+            + f"{len(rest) + 1}: " * bool(rest)
+            + data.candidates[first].label
         )
     places = tuple(map(str, range(1, side + 1)))
     rows = tuple(tuple(texts[start : start + side]) for start in range(0, side * side, side))
