@@ -2,6 +2,9 @@
 
 from varsieve.engine.method import Method
 from varsieve.engine.methods.auto.method import Auto
+from varsieve.engine.methods.embedded.eann import Eann
+from varsieve.engine.methods.embedded.elimination import Pruning, Rfe
+from varsieve.engine.methods.embedded.lasso import Lasso
 from varsieve.engine.methods.filters.box_jenkins import BoxJenkins
 from varsieve.engine.methods.filters.icaivs import Icaivs
 from varsieve.engine.methods.filters.mi_rank import MiRank
@@ -9,8 +12,13 @@ from varsieve.engine.methods.filters.mifs import Mifs, Mrmr
 from varsieve.engine.methods.filters.partial_correlation import PartialCorrelation
 from varsieve.engine.methods.filters.pmis import Pmis
 from varsieve.engine.methods.filters.rank_correlation import RankCorrelation
+from varsieve.engine.methods.incremental.networks import Mse2, Mse3, Mse4
+from varsieve.engine.methods.incremental.weights import Mse1
 from varsieve.engine.methods.reduction.components import Ica, Pca
 from varsieve.engine.methods.reduction.som import Som
+from varsieve.engine.methods.wrappers.global_search import AntColony, Exhaustive, Genetic
+from varsieve.engine.methods.wrappers.nested import Backward, Forward, Stepwise
+from varsieve.engine.methods.wrappers.single import Grida, SingleVariable
 from varsieve.engine.wording import find_name
 
 METHODS: tuple[type[Method], ...] = (
@@ -23,6 +31,22 @@ METHODS: tuple[type[Method], ...] = (
     Mifs,
     Mrmr,
     Icaivs,
+    SingleVariable,
+    Grida,
+    Forward,
+    Backward,
+    Stepwise,
+    Exhaustive,
+    Genetic,
+    AntColony,
+    Lasso,
+    Rfe,
+    Pruning,
+    Eann,
+    Mse1,
+    Mse2,
+    Mse3,
+    Mse4,
     Pca,
     Ica,
     Som,

@@ -35,6 +35,8 @@ class Dataset:
     """Each row's target time, or its row number in the table."""
     sites: pd.Categorical | None = None
     """Each row's site or batch. The rows of one site are adjacent."""
+    roles: Ints | None = None
+    """0, 1 or 2 for training, validation or test rows, where the table says which."""
     forced: tuple[int, ...] = ()
     serial: bool = True
     """Whether the rows' order is an order in time.
@@ -68,6 +70,7 @@ class Dataset:
             y=self.y[rows],
             index=self.index[rows],
             sites=None if self.sites is None else self.sites[rows],
+            roles=None if self.roles is None else self.roles[rows],
             last_known=None if self.last_known is None else self.last_known[rows],
         )
 

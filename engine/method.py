@@ -30,7 +30,9 @@ class Method(Settings, ABC):
     summary: ClassVar[str]
     traits: ClassVar[Traits]
     score_name: ClassVar[str]
-    """What the score of a step measures."""
+    """What a chosen input's score measures."""
+    step_name: ClassVar[str] = ""
+    """What a step's score measures, where that is something else."""
     score_unit: ClassVar[str] = "nats"
     chained: ClassVar[bool] = True
     """Whether `run` returns the information that each input adds to those before it."""

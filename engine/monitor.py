@@ -56,6 +56,7 @@ class Monitor:
     findings: list[str] = field(default_factory=list, init=False)
     """What the method has to say beyond its selection."""
     tables: dict[str, pd.DataFrame] = field(default_factory=dict, init=False)
+    held: list[int] | None = field(default=None, init=False)
     cautions: list[str] = field(default_factory=list, init=False)
     _pool: ThreadPoolExecutor | None = field(default=None, init=False)
 
@@ -64,6 +65,7 @@ class Monitor:
             raise InputError("The seed must be at least 0, and the threads at least 1.")
 
     def emit(self, step: Step) -> None:
+        self.check()
         self.steps.append(step)
         self.listen(step)
 
@@ -71,6 +73,10 @@ class Monitor:
         """A chart of the method's own. It replaces the one with the same title."""
         self.charts[chart.title] = chart
         self.listen(chart)
+
+    def hold(self, inputs: Iterable[int]) -> None:
+        """The best inputs so far, for a method whose steps do not spell them out."""
+        self.held = list(inputs)
 
     def progress(self, text: str, share: float | None = None) -> None:
         self.check()

@@ -1,7 +1,7 @@
 """The one way to run a method."""
 
 from collections.abc import Mapping
-from dataclasses import fields
+from dataclasses import fields, replace
 from itertools import accumulate
 from time import perf_counter
 from typing import Any
@@ -93,7 +93,8 @@ def run(prepared: Prepared, method: Method, monitor: Monitor) -> Result:
 
 
 def choose(data: Dataset, method: Method, monitor: Monitor) -> dict[int, float]:
-    if objection := method.objection(data):
+    # After a first stage, the method meets fewer candidates.
+    if method.first_stage is None and (objection := method.objection(data)):
         raise InputError(objection)
     if not data.serial:  # Sorted rows would pass for a trend.
         data = data.take(monitor.random().permutation(data.rows))
@@ -105,7 +106,14 @@ def choose(data: Dataset, method: Method, monitor: Monitor) -> dict[int, float]:
         f"The first stage ({stage.title.lower()}) kept {len(kept):,} of the "
         f"{len(data.candidates):,} candidates."
     )
-    return {kept[j]: score for j, score in method.run(data.with_candidates(kept), monitor).items()}
+    plain = replace(method, first_stage=None)
+    try:
+        return {
+            kept[j]: score
+            for j, score in choose(data.with_candidates(kept), plain, monitor).items()
+        }
+    finally:
+        monitor.held = monitor.held and [kept[j] for j in monitor.held]
 
 
 def _described(data: Dataset, chosen: Mapping[int, float], chained: bool) -> tuple[Selected, ...]:
@@ -125,6 +133,8 @@ def _described(data: Dataset, chosen: Mapping[int, float], chained: bool) -> tup
 
 
 def _chosen_so_far(data: Dataset, monitor: Monitor) -> dict[int, float]:
+    if monitor.held is not None:
+        return dict.fromkeys(monitor.held, 0.0)
     chosen: dict[int, float] = {}
     for step in monitor.steps:
         position = data.candidates.index(step.candidate)

@@ -10,10 +10,10 @@ from PySide6.QtCore import QObject, Signal
 from varsieve.engine.chart import Chart
 from varsieve.engine.data.candidates import Prepared
 from varsieve.engine.errors import InputError
-from varsieve.engine.evidence.folds import Testing
-from varsieve.engine.evidence.gathering import PIECES, Evidence
+from varsieve.engine.evidence.gathering import PIECES, USUAL, Evidence
 from varsieve.engine.method import Method
 from varsieve.engine.monitor import Event, Monitor, Progress, Step
+from varsieve.engine.parts.folds import Testing
 from varsieve.engine.result import Result
 from varsieve.engine.runner import run
 from varsieve.gui.jobs import Job, Jobs
@@ -56,9 +56,10 @@ class Run(QObject):
             job.cancel()
 
     def gather_evidence(self, testing: Testing, first: str) -> None:
-        """Gather every piece afresh, starting with the one that the user is looking at."""
-        self.evidence, self.problem = Evidence(), ""
-        for piece in sorted(PIECES, key=lambda piece: piece != first):
+        """Gather the usual pieces afresh, starting with the one that the user is looking at."""
+        self.problem = ""
+        for piece in sorted(USUAL if first in USUAL else [first], key=lambda piece: piece != first):
+            self._keep_piece(piece, None)
             self.queue(piece, testing)
 
     def queue(self, piece: str, testing: Testing) -> None:

@@ -20,12 +20,12 @@ from varsieve.engine.data.reading.settings import Reading
 from varsieve.engine.data.table import Table
 from varsieve.engine.errors import InputError
 from varsieve.engine.evidence.by_hand import ByHand
-from varsieve.engine.evidence.folds import Testing
-from varsieve.engine.evidence.gathering import Evidence, gather
+from varsieve.engine.evidence.gathering import USUAL, Evidence, gather
 from varsieve.engine.examples import EXAMPLES
 from varsieve.engine.method import Method
 from varsieve.engine.monitor import Event, Monitor, Progress
 from varsieve.engine.options import make, options_of
+from varsieve.engine.parts.folds import Testing
 from varsieve.engine.reports import files, summary
 from varsieve.engine.runner import run
 
@@ -124,16 +124,20 @@ def _select(args: Namespace) -> str:
     with _progress_bar(args) as monitor:
         monitor.progress("Reading")
         table = _table(args)
-        for path in filter(None, (args.save_inputs, args.save_table, args.save_components)):
+        for path in filter(None, (args.save_inputs, args.save_table, args.save_method_tables)):
             files.check_destination(path, table.paths)
         prepared = prepare(table, _question(args, table))
         result = run(prepared, ByHand.of(prepared, args.inputs) if args.inputs else method, monitor)
-        pieces = [piece for piece in EVIDENCE_FLAGS if args.evidence or getattr(args, piece)]
+        pieces = [
+            piece
+            for piece in EVIDENCE_FLAGS
+            if (args.evidence and piece in USUAL) or getattr(args, piece)
+        ]
         *_, evidence = evidence, *gather(result, pieces, testing, monitor, evidence)
     if args.save_inputs:
         files.save_inputs(result, args.save_inputs, evidence)
-    if args.save_components:
-        files.save_components(result, args.save_components)
+    if args.save_method_tables:
+        files.save_method_tables(result, args.save_method_tables)
     if args.save_table:
         files.save_lagged_table(result, args.save_table)
     return (

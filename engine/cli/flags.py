@@ -10,9 +10,9 @@ from varsieve.engine.catalog import DEFAULT, METHODS
 from varsieve.engine.data.question import Question, Variable
 from varsieve.engine.data.reading.settings import Reading
 from varsieve.engine.errors import InputError
-from varsieve.engine.evidence.folds import Testing
 from varsieve.engine.examples import EXAMPLES
 from varsieve.engine.options import Names, Option, Steps, options_of
+from varsieve.engine.parts.folds import Testing
 
 METHOD_OPTIONS = {option.name: option for method in METHODS[::-1] for option in options_of(method)}
 EVIDENCE_FLAGS = {
@@ -20,6 +20,7 @@ EVIDENCE_FLAGS = {
     "stability": ("--stability", "Repeat the selection on resamples."),
     "stand_ins": ("--stand-ins", "Find what could replace each input."),
     "reasons": ("--reasons", "Say why each other candidate was left out."),
+    "network": ("--network", "Grow a constructive network on all candidates and on the selection."),
 }
 _PLACEHOLDERS = {int: "N", float: "X", str: "TEXT", Steps: "RANGES", Names: "NAME"}
 
@@ -80,7 +81,7 @@ def build_parser() -> ArgumentParser:
     method.add_argument("--threads", type=int, metavar="N", help="Default: all cores.")
     _add_options(method, map(_common_to_methods, METHOD_OPTIONS.values()))
     evidence = select.add_argument_group("evidence")
-    evidence.add_argument("--evidence", action="store_true", help="All four of the following.")
+    evidence.add_argument("--evidence", action="store_true", help="The next four together.")
     for piece, (flag, text) in EVIDENCE_FLAGS.items():
         evidence.add_argument(flag, dest=piece, action="store_true", help=text)
     _add_options(evidence, options_of(Testing))
@@ -95,7 +96,9 @@ def build_parser() -> ArgumentParser:
         "--save-table", metavar="FILE", help="Save the lagged table as .csv or .xlsx."
     )
     output.add_argument(
-        "--save-components", metavar="FILE", help="Save the components of pca or ica."
+        "--save-method-tables",
+        metavar="FILE",
+        help="Save the method's own tables, such as the components of pca.",
     )
     for command in (select, read):
         _add_options(

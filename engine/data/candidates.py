@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 import pandas as pd
 
-from varsieve.engine.arrays import Flags, Floats
+from varsieve.engine.arrays import Flags, Floats, Ints
 from varsieve.engine.data.lagging import Lagger
 from varsieve.engine.data.leaks import leak_warning, leaking
 from varsieve.engine.data.offers import (
@@ -20,7 +20,7 @@ from varsieve.engine.data.offers import (
 )
 from varsieve.engine.data.question import Question
 from varsieve.engine.data.skipping import skipped_rows
-from varsieve.engine.data.table import Table
+from varsieve.engine.data.table import ROLES, Table
 from varsieve.engine.dataset import Candidate, Dataset
 from varsieve.engine.errors import InputError
 from varsieve.engine.wording import count, find_name, listing
@@ -101,11 +101,12 @@ def _with_exact_names(question: Question, table: Table) -> Question:
 
     if table.frame.empty:
         raise InputError("The table is empty.")
-    site = question.site or table.site
+    site, roles = question.site or table.site, question.roles or table.roles
     return replace(
         question,
         target=exact(question.target),
         site=exact(site) if site else None,
+        roles=exact(roles) if roles else None,
         candidates=None if question.candidates is None else tuple(map(exact, question.candidates)),
         keep=tuple(map(exact, question.keep)),
         variables={exact(name): own for name, own in question.variables.items()},
@@ -203,7 +204,7 @@ class _Builder:
             return [
                 column
                 for column in self.table.columns
-                if column != question.site or column in question.keep
+                if column not in (question.site, question.roles) or column in question.keep
             ]
         forced = [column for column in self.table.columns if column in question.force]
         return list(dict.fromkeys([*question.candidates, *forced, question.target]))
@@ -327,6 +328,7 @@ class _Builder:
             serial=is_series or not _is_sorted(self.y[rows], len(self.target.levels)),
             is_series=is_series,
             reach=self.reach,
+            roles=self._roles(rows),
             last_known=self._last_known(complete),
         )
 
@@ -352,6 +354,17 @@ class _Builder:
                 f"({reasons or 'offer other columns, or target lags'})."
             )
         return tuple(candidates), x[:, : len(candidates)]
+
+    def _roles(self, rows: Ints) -> Ints | None:
+        if self.question.roles is None:
+            return None
+        named = self.table.frame[self.question.roles].iloc[rows].astype(str).str.lower().str[:3]
+        roles = pd.Index([role[:3] for role in ROLES]).get_indexer(named)
+        if (roles < 0).any():
+            raise InputError(
+                f"Every row of '{self.question.roles}' must say {listing(ROLES, last='or')}."
+            )
+        return np.asarray(roles)
 
     def _last_known(self, complete: Flags) -> Floats | None:
         name = self.question.target

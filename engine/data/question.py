@@ -111,6 +111,13 @@ class Question(Settings):
     site: Annotated[
         str | None, Option("Site or batch", "A column within whose values all lags must stay.")
     ] = None
+    roles: Annotated[
+        str | None,
+        Option(
+            "Role of each row",
+            "For the constructive network: a column that says training, validation or test.",
+        ),
+    ] = None
     carry: Annotated[
         int,
         Option(
@@ -141,5 +148,9 @@ class Question(Settings):
         }
         variables = {name: own for name, own in self.variables.items() if name in columns}
         return replace(
-            self, site=self.site if self.site in columns else None, variables=variables, **lists
+            self,
+            site=self.site if self.site in columns else None,
+            roles=self.roles if self.roles in columns else None,
+            variables=variables,
+            **lists,
         )

@@ -13,6 +13,7 @@ from pandas.api.types import is_bool_dtype, is_datetime64_any_dtype, is_numeric_
 
 from varsieve.engine.errors import InputError
 
+ROLES = ("training", "validation", "test")
 Kind = Literal["number", "category", "time"]
 
 
@@ -26,6 +27,8 @@ class Table:
     units: Mapping[str, str] = field(default_factory=dict)
     site: str | None = None
     """The column that tells apart rows with the same time."""
+    roles: str | None = None
+    """The column that splits the rows into ROLES."""
     groups: tuple[tuple[str, ...], ...] = ()
     """The columns of each joined table. Each group has its own clock."""
     guesses: Mapping[str, Any] = field(default_factory=dict)

@@ -4,14 +4,17 @@ from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, replace
 from typing import Any, TypeVar
 
+import pandas as pd
+
 from varsieve.engine.evidence.by_hand import ByHand, Input
-from varsieve.engine.evidence.folds import Testing
+from varsieve.engine.evidence.network import network_check
 from varsieve.engine.evidence.reasons import Reason, reasons_of
 from varsieve.engine.evidence.stability import Stability, stability_of
 from varsieve.engine.evidence.stand_ins import StandIns, stand_ins_of
 from varsieve.engine.evidence.validation import Validation, validation_of
 from varsieve.engine.monitor import Monitor
 from varsieve.engine.options import make
+from varsieve.engine.parts.folds import Testing
 from varsieve.engine.result import Result
 from varsieve.engine.runner import run
 
@@ -26,6 +29,7 @@ class Evidence:
     validation: Validation | None = None
     stand_ins: tuple[StandIns, ...] | None = None
     stability: Stability | None = None
+    network: pd.DataFrame | None = None
 
 
 PIECES: dict[str, Callable[[Result, Testing, Monitor], Any]] = {
@@ -33,7 +37,11 @@ PIECES: dict[str, Callable[[Result, Testing, Monitor], Any]] = {
     "validation": validation_of,
     "stand_ins": stand_ins_of,
     "stability": stability_of,
+    "network": lambda result, testing, monitor: network_check(
+        result, testing.network_runs, monitor
+    ),
 }
+USUAL = ("reasons", "validation", "stand_ins", "stability")
 
 
 def gather(
@@ -72,6 +80,11 @@ def stand_ins(result: Result, **options: Any) -> tuple[StandIns, ...]:
 def reasons(result: Result) -> tuple[Reason, ...]:
     """Why each other candidate was left out."""
     return tuple(_alone(PIECES["reasons"], result, {}))
+
+
+def validate_by_network(result: Result, **options: Any) -> pd.DataFrame:
+    """A constructive network's cost and test error, before and after. Option: `network_runs`."""
+    return _alone(PIECES["network"], result, options)
 
 
 def edit(result: Result, inputs: Iterable[Input]) -> Result:

@@ -6,8 +6,8 @@ import numpy as np
 
 from varsieve.engine.arrays import Floats, Ints
 from varsieve.engine.dataset import Dataset
-from varsieve.engine.evidence.folds import Fold
 from varsieve.engine.monitor import Monitor
+from varsieve.engine.parts.folds import Fold
 
 DESCRIPTION = (
     "ridge regression with extremely randomised trees on its errors (for classes, the trees alone)"

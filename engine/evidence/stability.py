@@ -4,9 +4,9 @@ from collections import Counter
 from dataclasses import dataclass
 
 from varsieve.engine.dataset import Candidate
-from varsieve.engine.evidence.folds import Testing, resamples_of
 from varsieve.engine.evidence.validation import reselect
 from varsieve.engine.monitor import Monitor
+from varsieve.engine.parts.folds import Testing, resamples_of
 from varsieve.engine.result import Result
 
 

@@ -5,11 +5,11 @@ from dataclasses import dataclass
 import numpy as np
 
 from varsieve.engine.dataset import Candidate
-from varsieve.engine.evidence.folds import Testing, folds_of
 from varsieve.engine.evidence.judge import skills
 from varsieve.engine.monitor import Monitor
 from varsieve.engine.parts.contest import Contest
 from varsieve.engine.parts.dependence import BinnedDensity
+from varsieve.engine.parts.folds import Testing, folds_of
 from varsieve.engine.parts.residuals import Regression
 from varsieve.engine.result import Result
 

@@ -5,9 +5,9 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from varsieve.engine.arrays import Ints
-from varsieve.engine.evidence.folds import Testing, folds_of, split_for
 from varsieve.engine.evidence.judge import Skill, naive, skill_of, skills
 from varsieve.engine.monitor import Monitor
+from varsieve.engine.parts.folds import Testing, folds_of, split_for
 from varsieve.engine.result import Result
 from varsieve.engine.runner import choose
 

@@ -25,7 +25,6 @@ def tell_chain(
     regression = regression or Regression(data, monitor, guided=True)
     chain: dict[int, float] = {}
     for j in order:
-        monitor.check()
         chain[j] = regression.partial_information(
             j, list(chain), estimator or BinnedDensity(data.rows)
         )
@@ -49,7 +48,6 @@ def keep_leaders(
     chosen = {j: float(scores[j]) for j in [*data.forced, *passing][:room]}
     missed = [j for j in order if j not in chosen][:1] if len(chosen) < room else []
     for j in [*chosen, *missed]:
-        monitor.check()
         action: Action = "forced" if j in data.forced else "added" if j in chosen else "rejected"
         monitor.emit(
             Step(
@@ -70,3 +68,13 @@ def show_ranking(data: Dataset, scores: Floats, title: str, monitor: Monitor) ->
             title="The candidates, best first", value_title=title, names=names, values=scores[best]
         )
     )
+
+
+def tell_all(data: Dataset, chosen: dict[int, float], monitor: Monitor) -> dict[int, float]:
+    """Emit a step for each input of a finished selection, and return it."""
+    monitor.hold(chosen)
+    for j, score in chosen.items():
+        monitor.emit(
+            Step("forced" if j in data.forced else "added", data.candidates[j], score, None)
+        )
+    return chosen

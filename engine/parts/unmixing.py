@@ -1,14 +1,11 @@
 """Independent components, where the data can show them."""
 
-import warnings
-from threading import Lock
-
 import numpy as np
 
 from varsieve.engine.arrays import Floats
 from varsieve.engine.monitor import Monitor
+from varsieve.engine.parts.quiet import without_convergence_warnings
 
-_WARNINGS_LOCK = Lock()  # The warning filters are shared by all threads.
 _FITTED_ROWS = 10_000
 _ROUNDS, _ITERATIONS = 10, 20
 
@@ -16,13 +13,12 @@ _ROUNDS, _ITERATIONS = 10, 20
 def unmixed(white: Floats, monitor: Monitor) -> Floats:
     """Rotate uncorrelated rows of unit variance to be as independent as FastICA can make them."""
     from sklearn.decomposition import fastica
-    from sklearn.exceptions import ConvergenceWarning
 
     sample, rotation = white[:, :: 1 + white.shape[1] // _FITTED_ROWS].T, np.eye(len(white))
     for done in range(_ROUNDS if len(white) > 1 else 0):
         monitor.progress("Unmixing the components", done / _ROUNDS)
         # Normal directions never settle, and need not: any rotation of them is as independent.
-        with _WARNINGS_LOCK, warnings.catch_warnings(action="ignore", category=ConvergenceWarning):
+        with without_convergence_warnings():
             _, rotation, _, taken = fastica(
                 sample, whiten=False, w_init=rotation, max_iter=_ITERATIONS, return_n_iter=True
             )

@@ -116,7 +116,7 @@ def live_charts(method: Method, steps: Sequence[Step], own: Iterable[Chart]) -> 
     charts = [
         *own,
         by_step(
-            title=f"{method.score_name} at each step",
+            title=f"{method.step_name or method.score_name} at each step",
             y_title=with_unit("Score", method.score_unit),
             series=tuple(series),
             log_y=method.score_unit == "nats",

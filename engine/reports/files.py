@@ -43,10 +43,10 @@ def save_lagged_table(result: Result, path: str | PathLike[str]) -> None:
     )
 
 
-def save_components(result: Result, path: str | PathLike[str]) -> None:
-    """The components of `pca` or `ica`, row by row. A workbook also has their loadings."""
+def save_method_tables(result: Result, path: str | PathLike[str]) -> None:
+    """The components and loadings, or the snapshots and knock-out. A CSV file takes the first."""
     if not result.tables:
-        raise InputError(f"The method {result.method.name} makes no components; pca and ica do.")
+        raise InputError(f"The method {result.method.name} makes no tables of its own.")
     sheets = {name: _with_index(table) for name, table in result.tables.items()}
     save_sheets(sheets, path, result.prepared.table.paths)
 

@@ -1,7 +1,7 @@
 """Results in plain words."""
 
-from varsieve.engine.evidence.folds import SPLITS
 from varsieve.engine.evidence.validation import Validation
+from varsieve.engine.parts.folds import SPLITS
 from varsieve.engine.result import Result
 from varsieve.engine.wording import count, listing
 

@@ -1,5 +1,6 @@
 """A result as text for a terminal, and as plain data for JSON."""
 
+import json
 import math
 from typing import Any
 
@@ -48,6 +49,11 @@ def result_text(result: Result, evidence: Evidence) -> str:
         sentences.answer(result),
         _printed(tables.brief_inputs_table(result)) if result.selected else "",
         sentences.remarks(result),
+        *(
+            f"{name}\n{_printed(table.reset_index())}"
+            for name, table in result.tables.items()
+            if len(table) < result.data.rows
+        ),
         *(f"Caution: {caution}" for caution in result.cautions),
         sentences.verdict(evidence.validation) if evidence.validation else "",
         *(
@@ -130,4 +136,6 @@ def result_data(result: Result, evidence: Evidence) -> dict[str, Any]:
             _named(r.candidate) | {"reason": r.kind, "twin": r.twin and r.twin.label}
             for r in evidence.reasons
         ]
+    if evidence.network is not None:
+        data["network"] = json.loads(evidence.network.to_json(orient="index"))
     return data

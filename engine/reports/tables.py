@@ -148,6 +148,8 @@ def evidence_tables(result: Result, evidence: Evidence) -> dict[str, pd.DataFram
         tables["Stand-ins"] = stand_ins_table(result, evidence.stand_ins)
     if evidence.reasons is not None:
         tables["Left out"] = reasons_table(result, evidence.reasons)
+    if evidence.network is not None:
+        tables["Network"] = evidence.network.reset_index()
     return tables
 
 

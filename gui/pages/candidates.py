@@ -18,10 +18,11 @@ from varsieve.gui.widgets.basics import Notice, Text, button, column, panel, row
 from varsieve.gui.widgets.form import OptionsForm
 from varsieve.gui.widgets.variables import VariablesEditor
 
+_COLUMN_OPTIONS = {"target", "site", "roles"}
 _GROUPS = {
     "What to predict": ("target", "horizon", "lags", "target_lags"),
     "Also offer": ("sums", "means", "differences", "season", "time_of_day", "weekday"),
-    "Time and gaps": ("step", "site", "carry", "skip"),
+    "Time and gaps": ("step", "site", "carry", "skip", "roles"),
 }
 
 
@@ -31,7 +32,7 @@ class CandidatesPage(QWidget):
         self._document = document
         options = {option.name: option for option in options_of(Question)}
         self.forms = [
-            OptionsForm((options[name] for name in names), lists={"target", "site"} & {*names})
+            OptionsForm((options[name] for name in names), lists=_COLUMN_OPTIONS & {*names})
             for names in _GROUPS.values()
         ]
         self.forecast_button = button(
@@ -100,7 +101,7 @@ class CandidatesPage(QWidget):
     def _offer_columns(self) -> None:
         for form in self.forms:
             form.forget_problems()
-            for name in {"target", "site"} & form.editors.keys():
+            for name in _COLUMN_OPTIONS & form.editors.keys():
                 form.offer(name, self._document.table.columns if self._document.table else [])
 
     def _show_question(self) -> None:
@@ -116,7 +117,13 @@ class CandidatesPage(QWidget):
     def _show_values(self) -> None:
         question, prepared = self._document.question, self._document.prepared
         guesses = (
-            {"step": prepared.step, "site": prepared.question.site or "None"} if prepared else {}
+            {
+                "step": prepared.step,
+                "site": prepared.question.site or "None",
+                "roles": prepared.question.roles,
+            }
+            if prepared
+            else {}
         )
         for form in self.forms:
             form.show_values(vars(question) if question else {}, guesses)

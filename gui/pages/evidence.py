@@ -32,6 +32,12 @@ PROMISES = {
         "Finds what could replace each input, and how much skill that would lose on held-out rows.",
     ),
     "reasons": ("Left out", "Says why each other candidate was not selected."),
+    "network": (
+        "Network",
+        "Grows a neural network on all candidates and on the selected inputs, and compares their "
+        "cost and their error on test rows. Only the methods mse-2 to mse-4 select without "
+        "seeing those rows.",
+    ),
 }
 
 

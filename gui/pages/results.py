@@ -11,8 +11,8 @@ import pandas as pd
 from PySide6.QtWidgets import QMenu, QProgressBar, QPushButton, QTabWidget, QWidget, QWidgetAction
 
 from varsieve.engine.evidence.by_hand import ByHand, Input
-from varsieve.engine.evidence.folds import Testing
 from varsieve.engine.options import options_of
+from varsieve.engine.parts.folds import Testing
 from varsieve.engine.reports import charts, files, sentences, tables
 from varsieve.gui.document import Document
 from varsieve.gui.pages.evidence import PROMISES, EvidenceTab
@@ -21,7 +21,7 @@ from varsieve.gui.runs import Run
 from varsieve.gui.widgets.basics import Notice, Text, button, column, panel, row, stacked
 from varsieve.gui.widgets.dialogs import ask_for_inputs, ask_where_to_save
 from varsieve.gui.widgets.form import Choice, OptionsForm
-from varsieve.gui.widgets.tables import FrameView
+from varsieve.gui.widgets.tables import FrameView, TableChooser
 
 
 class ResultsPage(QWidget):
@@ -73,6 +73,8 @@ class ResultsPage(QWidget):
             self.tabs.addTab(tab, PROMISES[piece][0])
             tab.asked.connect(lambda first: self.run.gather_evidence(self._testing, first))
             tab.charts.cut_moved.connect(self._cut)
+        self.own_tables = TableChooser()
+        self._own_tab = self.tabs.addTab(self.own_tables, "The method's tables")
         self.tabs.addTab(panel(column(self.details, margin=6)), "Details")
         self.live.cut_moved.connect(self._cut)
         controls = row(
@@ -105,8 +107,8 @@ class ResultsPage(QWidget):
             lambda: self._export("inputs", partial(files.save_inputs, evidence=self.run.evidence)),
         )
         menu.addAction("Lagged table…", lambda: self._export("lagged", files.save_lagged_table))
-        self._components = menu.addAction(
-            "Components…", lambda: self._export("components", files.save_components)
+        self._own_export = menu.addAction(
+            "The method's tables…", lambda: self._export("tables", files.save_method_tables)
         )
         control.setMenu(menu)
         return control
@@ -171,7 +173,10 @@ class ResultsPage(QWidget):
         self.retest_button.setEnabled(result is not None and not run.busy)
         for control in (self.edit_button, self.export_button):
             control.setEnabled(result is not None)
-        self._components.setVisible(bool(result and result.tables))
+        own = result.tables if result else {}
+        self._own_export.setVisible(bool(own))
+        self.tabs.setTabVisible(self._own_tab, bool(own))
+        self.own_tables.show_tables(own)
         chosen = bool(result and result.selected)
         if holder := self.inputs.parentWidget():
             holder.setVisible(chosen)

@@ -21,7 +21,7 @@ from varsieve.gui.sources import Source
 from varsieve.gui.widgets.basics import Text, column
 from varsieve.gui.widgets.form import OptionsForm
 
-_TABLES = "Tables (*.csv *.tsv *.txt *.dat *.data *.xlsx *.xlsm *.xls *.ods);;All files (*)"
+_TABLES = "Tables (*.csv *.tsv *.txt *.dat *.data *.dt *.xlsx *.xlsm *.xls *.ods);;All files (*)"
 SHEET_KINDS = {"Excel workbook (*.xlsx)": ".xlsx", "CSV (*.csv)": ".csv"}
 
 

@@ -1,6 +1,6 @@
 """Table views that read cells only as they come into sight."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 import pandas as pd
@@ -21,7 +21,8 @@ from PySide6.QtWidgets import (
 )
 
 from varsieve.engine.reports.tables import cell_text
-from varsieve.gui.widgets.basics import tip
+from varsieve.gui.widgets.basics import column, tip
+from varsieve.gui.widgets.form import Choice
 
 Index = QModelIndex | QPersistentModelIndex
 Role = Qt.ItemDataRole
@@ -137,3 +138,26 @@ class ChoiceDelegate(QStyledItemDelegate):
     def setModelData(self, editor: QWidget, model: QAbstractItemModel, index: Index) -> None:
         if isinstance(editor, QComboBox) and editor.currentText() != index.data():
             model.setData(index, editor.currentText())
+
+
+class TableChooser(QWidget):
+    """One of several named tables."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self._tables: Mapping[str, pd.DataFrame] = {}
+        self.names, self.view = Choice(), FrameView("The chosen table")
+        self.names.setAccessibleName("Tables")
+        self.names.activated.connect(self._show)
+        self.setLayout(column(self.names, (self.view, 1), margin=6))
+
+    def show_tables(self, tables: Mapping[str, pd.DataFrame]) -> None:
+        if tables is not self._tables:
+            self._tables = tables
+            self.names.clear()
+            self.names.addItems(list(tables))
+            self._show()
+
+    def _show(self) -> None:
+        if (table := self._tables.get(self.names.currentText())) is not None:
+            self.view.show_frame(table.reset_index())

@@ -9,6 +9,7 @@ from varsieve.engine.catalog import METHODS
 from varsieve.engine.data.candidates import prepare
 from varsieve.engine.data.question import Question
 from varsieve.engine.monitor import Monitor, Step
+from varsieve.engine.options import options_of
 from varsieve.engine.runner import run
 
 
@@ -69,21 +70,27 @@ def test_stops_when_cancelled_and_keeps_its_steps(method):
     monitor = Monitor(listen=lambda event: isinstance(event, Step) and monitor.cancelled.set())
     result = run(prepare(Table.from_frame(plain()), Question(target="y")), method(), monitor)
     assert result.cancelled
-    assert labels(result) == {step.candidate.label for step in result.steps} != set()
+    (step,) = result.steps
+    assert (step.candidate.label in labels(result)) == (step.action == "added")
 
 
 @every
 def test_refuses_too_few_rows(method):
-    with pytest.raises(InputError, match="at least 5"):
+    with pytest.raises(InputError, match="Only 4 rows are complete"):
         select(plain(4), "y", method=method.name)
 
 
 @every
-@pytest.mark.parametrize("shape", [(10, 60), (5, 1), (200, 1)])
-def test_survives_extreme_shapes(method, shape):
-    result = select(noise(shape[0], [*map(str, range(shape[1])), "y"]), "y", method=method.name)
-    assert np.isfinite([c.importance for c in result.selected]).all()
-    assert len(result.selected) < 10 or not method.traits.sees_target
+@pytest.mark.parametrize("shape", [(10, 60), (24, 30), (5, 1), (200, 1)])
+def test_extreme_shapes_get_an_answer_or_a_reason(method, shape):
+    table = noise(shape[0], [*map(str, range(shape[1])), "y"])
+    prepared = prepare(Table.from_frame(table), Question(target="y"))
+    if objection := method().objection(prepared.data):
+        assert any(cause in objection for cause in ("rows", "subsets"))
+    else:
+        result = run(prepared, method(), Monitor())
+        assert np.isfinite([c.importance for c in result.selected]).all()
+        assert len(result.selected) < shape[0] or not method.traits.sees_target
 
 
 @selectors
@@ -113,3 +120,49 @@ def test_any_reduction_can_come_first(method, stage):
     result = select(factors(0), "y", method=method.name, first_stage=stage)
     assert sorted(label[0] for label in labels(result)) == ["p", "r"]
     assert "kept 3 of the 12" in result.findings[0]
+
+
+CHANGES = {
+    "max_inputs": 1,
+    "significance": 0.45,
+    "draws": 21,
+    "beta": 2,
+    "threshold": 0.6,
+    "theta": 0.3,
+    "eigenvalue": 0.01,
+    "variance": 0.2,
+    "components": 1,
+    "likeness": 0.05,
+    "side": 2,
+    "population": 9,
+    "generations": 2,
+    "patience": 1,
+    "evaporation": 0.9,
+    "hidden": 2,
+    "penalty": 30,
+    "runs": 1,
+    "strip": 20,
+    "good_enough": 50,
+    "most_units": 0,
+    "margin": 10,
+    "guided": False,
+    "recheck": False,
+    "refit": False,
+}
+
+
+@every
+def test_every_option_changes_the_run(method):
+    table = factors(0, 120)[["p0", "p1", "q0", "r0", "y"]].assign(mirror=lambda t: -t.q0)
+    table["decoy"] = table.p0 - table.r0 + 0.5 * noise(120, seed=9).a
+    table["y"] += 2 * (table.p0 - table.r0)
+
+    def trace(**options):
+        result = select(table, "y", method=method.name, **options)
+        return result.steps, result.findings, repr(result.charts)
+
+    usual = trace()
+    for option in options_of(method):
+        values = set(option.choices) - {option.default} or {CHANGES[option.name]}
+        for value in values - {"pca", "ica"}:
+            assert trace(**{option.name: value}) != usual, (option.name, value)

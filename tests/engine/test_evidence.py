@@ -13,7 +13,8 @@ from varsieve.engine import (
     stand_ins,
     validate,
 )
-from varsieve.engine.evidence import folds, judge
+from varsieve.engine.evidence import judge
+from varsieve.engine.parts import folds
 
 
 @pytest.fixture(scope="module")

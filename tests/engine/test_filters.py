@@ -8,9 +8,7 @@ from scipy import signal, stats
 from statsmodels.tsa import stattools
 from tables import factors, labels, noise, plain
 
-from varsieve.engine import read_table, save_components, select
-from varsieve.engine.catalog import METHODS
-from varsieve.engine.options import options_of
+from varsieve.engine import read_table, save_method_tables, select
 
 
 def charts(result):
@@ -144,7 +142,7 @@ def test_pca_equals_numpy(tmp_path):
     result = select(table, "y", method="pca")
     np.testing.assert_allclose(result.charts[0].series[0].y * 12 / 100, eigenvalues)
     assert "still need every sensor" in result.findings[0]
-    save_components(result, tmp_path / "pc.csv")
+    save_method_tables(result, tmp_path / "pc.csv")
     np.testing.assert_allclose(
         read_table(tmp_path / "pc.csv").frame.drop(columns="Row").var(ddof=0), eigenvalues[:3]
     )
@@ -168,32 +166,3 @@ def test_each_distance_of_the_map_sees_its_own_likeness():
         for d in ("euclidean", "correlation", "mi")
     ]
     assert kept == [4, 3, 2]
-
-
-CHANGES = {
-    "significance": 0.4,
-    "beta": 2,
-    "threshold": 0.9,
-    "eigenvalue": 0.01,
-    "variance": 0.2,
-    "components": 1,
-    "likeness": 0.05,
-    "side": 2,
-    "max_inputs": 1,
-}
-
-
-@pytest.mark.parametrize("method", [m for m in METHODS if m.name != "pmis"], ids=lambda m: m.name)
-def test_every_option_changes_the_run(method):
-    table = factors(0, 200).assign(
-        decoy=lambda t: t.p0 - t.r0 + 0.7 * noise(200, seed=9).a, mirror=lambda t: -t.q0
-    )
-
-    def trace(**options):
-        result = select(table, "y", method=method.name, **options)
-        return result.steps, result.findings, repr(result.charts)
-
-    usual = trace()
-    for option in options_of(method):
-        for value in set(option.choices) - {option.default} or [CHANGES[option.name]]:
-            assert trace(**{option.name: value}) != usual, (option.name, value)

@@ -4,9 +4,17 @@ from itertools import combinations
 
 import numpy as np
 import pytest
-from scipy import signal, special, stats
+from scipy import optimize, signal, special, stats
 
-from varsieve.engine.kernels import columns, elementary, information, ranks, subsets, weights
+from varsieve.engine.kernels import (
+    columns,
+    elementary,
+    information,
+    network,
+    ranks,
+    subsets,
+    weights,
+)
 
 rng = np.random.default_rng(0)
 
@@ -118,3 +126,50 @@ def test_best_subset_equals_an_exhaustive_search(seed, most):
     inside, found = subsets.best_subset(np.c_[x, y].T @ np.c_[x, y], np.zeros(9, bool), market)
     assert list(np.flatnonzero(inside)) == min(every, key=cost)
     assert found == pytest.approx(cost(list(np.flatnonzero(inside))))
+
+
+def test_kernel_regression():
+    points, anchors, values = (
+        rng.normal(size=s).astype(np.float32) for s in ((2, 9), (2, 40), (3, 40))
+    )
+    predictions, shares = weights.kernel_regression(points, anchors, values, 4)
+    for width in range(4):
+        near = np.exp(-0.5 * 2**width * ((points[:, :, None] - anchors[:, None]) ** 2).sum(axis=0))
+        np.testing.assert_allclose(
+            predictions[width], values @ near.T / near.sum(axis=1), atol=1e-3
+        )
+        np.testing.assert_allclose(shares[width], near.max(axis=1) / near.sum(axis=1), rtol=1e-3)
+
+
+@pytest.mark.parametrize(
+    "shape", [(0, 4, True), (1, 1, True), (2, 4, False), (5, 1, False), (5, 0, True)]
+)
+def test_network_gradients_numerically(shape):
+    hidden, direct, squashed = shape
+    batch = network.Batch(*(rng.normal(size=(k, 30)).astype(np.float32) for k in (4, 2, 2)))
+    start = rng.normal(size=hidden * 6 + 2 * direct).astype(np.float32)
+
+    def error(w):
+        into, out_of, straight = np.split(w, [hidden * 4, hidden * 6])
+        sums = out_of.reshape(2, hidden) @ special.expit(into.reshape(hidden, 4) @ batch.inputs)
+        sums += straight.reshape(2, direct) @ batch.inputs[:direct] + batch.offset
+        return np.mean(((special.expit(sums) if squashed else sums) - batch.targets) ** 2)
+
+    gradient = np.empty_like(start)
+    assert network.error_and_gradient(
+        start, network.Shape(*shape), batch, gradient
+    ) == pytest.approx(error(start), rel=1e-4)
+    np.testing.assert_allclose(
+        gradient, optimize.approx_fprime(start.astype(float), error), atol=1e-4
+    )
+
+
+def test_rprop_reaches_least_squares_and_leaves_cut_weights_alone():
+    inputs, targets = (rng.normal(size=(k, 60)).astype(np.float32) for k in (4, 1))
+    batch, alive = network.Batch(inputs, targets, 0 * targets), np.float32([1, 1, 1, 0])
+    schedule = network.Schedule(500, 5, 5.0, 0.001, 0.0)
+    found, epochs, _ = network.rprop(
+        np.ones(4, np.float32), alive, network.Shape(0, 4, False), batch, batch, schedule
+    )
+    np.testing.assert_allclose(found, [*np.linalg.lstsq(inputs[:3].T, targets[0])[0], 0], atol=2e-3)
+    assert 25 <= epochs < 500

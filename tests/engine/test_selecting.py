@@ -1,6 +1,5 @@
 """Known answers for the default method and for PMIS."""
 
-from dataclasses import replace
 
 import numpy as np
 import pandas as pd
@@ -8,14 +7,9 @@ import pytest
 from benchmarks.families import FAMILIES, slow
 from tables import labels, noise, plain
 
-from varsieve.engine import Table, select
-from varsieve.engine.data.candidates import prepare
+from varsieve.engine import select
 from varsieve.engine.examples import EXAMPLES
-from varsieve.engine.methods.filters.pmis import Pmis
-from varsieve.engine.monitor import Monitor
-from varsieve.engine.options import options_of
 from varsieve.engine.parts.dependence import ESTIMATORS
-from varsieve.engine.runner import run
 
 both = pytest.mark.parametrize("method", ["auto", "pmis"])
 
@@ -148,21 +142,3 @@ def test_the_published_rule_is_fooled_by_noise_and_the_default_is_not():
     }
     assert fooled["bootstrap"] >= 5
     assert fooled["best-of-many"] <= 1
-
-
-def test_every_option_of_pmis_changes_the_run():
-    table = plain().assign(d=lambda t: 2 * t.a - 1.5 * t.c + 0.7 * t.d)
-    prepared = prepare(Table.from_frame(table), replace(EXAMPLES["classes"].question, target="y"))
-    changes = {
-        "max_inputs": 1,
-        "estimator": "ash",
-        "stop": "critical",
-        "significance": 0.3,
-        "draws": 50,
-        "guided": False,
-        "recheck": False,
-    }
-    assert changes.keys() == {option.name for option in options_of(Pmis)}
-    usual = run(prepared, Pmis(), Monitor())
-    for name, value in changes.items():
-        assert run(prepared, Pmis(**{name: value}), Monitor()).steps != usual.steps, name

@@ -63,6 +63,7 @@ class User:
 
     def drag(self, view, start, end):
         """Between two points in a chart's own coordinates."""
+        self.qtbot.wait(100)  # For the chart to be laid out.
         canvas, viewport = view.canvas, view.canvas.viewport()
         first, last = (canvas.mapFromScene(view.plot.vb.mapViewToScene(p)) for p in (start, end))
         self.qtbot.mouseMove(viewport, first)

@@ -10,7 +10,7 @@ from typing import Any
 
 import pandas as pd
 
-from varsieve.engine.data.reading import shapes
+from varsieve.engine.data.reading import proben, shapes
 from varsieve.engine.data.reading.codes import blank_codes
 from varsieve.engine.data.reading.layout import find_layout
 from varsieve.engine.data.reading.numbers import settle_decimal, typed_column
@@ -81,6 +81,8 @@ def _read(raw: bytes | mmap, name: str, options: dict[str, Any], file: Path | No
     account = Account(make(Reading, options))
     if not raw[:100_000].strip():
         raise InputError(f"'{name}' is empty.")
+    if raw[: len(proben.SIGNATURE)] == proben.SIGNATURE:
+        return proben.read_proben(raw[:], name)
     if raw[:4] in SIGNATURES:
         sheet = open_sheet(raw[:], account)
         return replace(_read_grid(sheet, name, account), sheets=sheet.sheets)

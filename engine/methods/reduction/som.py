@@ -9,11 +9,12 @@ from varsieve.engine.arrays import Floats, Ints
 from varsieve.engine.chart import HeatMap
 from varsieve.engine.dataset import Dataset
 from varsieve.engine.method import Method, Traits
-from varsieve.engine.monitor import Monitor, Step
+from varsieve.engine.monitor import Monitor
 from varsieve.engine.options import Option
 from varsieve.engine.parts.contest import Contest
 from varsieve.engine.parts.dependence import BinnedDensity
 from varsieve.engine.parts.linear import unit_columns
+from varsieve.engine.parts.ranking import tell_all
 from varsieve.engine.wording import count
 
 MAX_CANDIDATES = 2000
@@ -84,13 +85,9 @@ class Som(Method):
             numbers[groups[leader]] = number
         monitor.show(_map(data, nodes, side, numbers, "Group", leaders))
         monitor.findings.append(f"The candidates fall into {count(len(groups), 'group')}.")
-        chosen = {j: float(len(groups[j])) for j in leaders[: self.room(data)]}
-        for j, size in chosen.items():
-            monitor.check()
-            monitor.emit(
-                Step("forced" if j in data.forced else "added", data.candidates[j], size, None)
-            )
-        return chosen
+        return tell_all(
+            data, {j: float(len(groups[j])) for j in leaders[: self.room(data)]}, monitor
+        )
 
     def _likeness(self, data: Dataset, monitor: Monitor) -> Floats:
         """Each pair's likeness, of which the squared distance is twice the complement."""

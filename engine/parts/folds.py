@@ -36,6 +36,15 @@ class Testing(Settings):
         int,
         Option("Resamples", "How often the selection is repeated to judge its stability.", 2, 500),
     ] = 10
+    network_runs: Annotated[
+        int,
+        Option(
+            "Network runs",
+            "How often the constructive network is grown, for its own check.",
+            1,
+            100,
+        ),
+    ] = 10
 
 
 @dataclass(frozen=True)
@@ -106,3 +115,11 @@ def resamples_of(data: Dataset, testing: Testing, seed: int) -> list[Ints]:
         kept = rng.permutation(names)[: max(1, len(names) * _KEPT_PIECES // _PIECES)]
         samples.append(np.flatnonzero(np.isin(pieces, kept)))
     return samples
+
+
+def roles_of(data: Dataset, seed: int) -> Ints:
+    """0, 1 or 2 for each row: the table's own split, or else a half and two quarters."""
+    if data.roles is not None and len(np.unique(data.roles)) == 3:
+        return data.roles
+    quarters = _pieces(data, split_for(data, Testing()), 4, np.random.default_rng(seed))
+    return np.maximum(quarters - 1, 0)

@@ -1,0 +1,27 @@
+"""What the selection saves a constructive network, as in Guan, Qi and Bao's Table 7."""
+
+import pandas as pd
+
+from varsieve.engine.errors import InputError
+from varsieve.engine.monitor import Monitor
+from varsieve.engine.parts.constructive import Growth, Task, from_scratch, snapshot
+from varsieve.engine.parts.samples import too_few_rows
+from varsieve.engine.result import Result
+
+
+def network_check(result: Result, runs: int, monitor: Monitor) -> pd.DataFrame:
+    """A row each for all candidates, for the selected inputs, and for the reduction in percent."""
+    if objection := too_few_rows(result.data):
+        raise InputError(objection)
+    task = Task(result.data, monitor, Growth(runs=runs))
+    rows: dict[str, dict[str, float]] = {}
+    for name, subset in {
+        "All candidates": list(range(len(result.data.candidates))),
+        "Selected": result.positions,
+    }.items():
+        monitor.progress(f"Growing networks: {name.lower()}", len(rows) / 2)
+        rows[name] = snapshot(from_scratch(task, subset))
+    table = pd.DataFrame(rows).T.drop(columns=["Training error (%)", "Validation error (%)"])
+    before = table.iloc[0].where(table.iloc[0] > 0)
+    table.loc["Reduction (%)"] = (100 * (1 - table.iloc[1] / before)).drop("Its standard deviation")
+    return table.rename_axis("Inputs")

@@ -1,0 +1,1 @@
+"""The MSE-weight methods of Guan, Qi and Bao."""

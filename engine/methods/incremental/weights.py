@@ -1,0 +1,73 @@
+"""MSE weights, and selection by a threshold on them (method 1)."""
+
+from dataclasses import dataclass
+from typing import Annotated
+
+import numpy as np
+
+from varsieve.engine.arrays import Floats
+from varsieve.engine.dataset import Dataset
+from varsieve.engine.method import Method, Traits
+from varsieve.engine.monitor import Monitor
+from varsieve.engine.options import Option
+from varsieve.engine.parts.constructive import min_max
+from varsieve.engine.parts.ranking import keep_leaders, show_ranking
+
+MAX_CANDIDATES = 1000
+THRESHOLD = Option(
+    "Threshold", "The least MSE weight. The weights of all candidates sum to 1.", 0, 1
+)
+
+
+def mse_weights(data: Dataset, monitor: Monitor) -> Floats:
+    """Each candidate's share of the squared least-squares weights, averaged over the classes."""
+    monitor.progress("Finding the MSE weights")
+    everything = range(len(data.candidates))
+    owners = [
+        j
+        for j in everything
+        for _ in (np.unique(data.x[:, j]) if data.candidates[j].levels else [j])
+    ]
+    inputs, targets = min_max(data.design(everything)), min_max(data.responses())
+    inputs -= inputs.mean(axis=0)  # In place of the intercept.
+    squares = np.linalg.lstsq(inputs.T @ inputs, inputs.T @ targets, 1e-11)[0] ** 2
+    weights = np.bincount(owners, (squares / (squares.sum(axis=0) + 1e-300)).mean(axis=1)).astype(
+        float
+    )
+    show_ranking(data, weights, "MSE weight", monitor)
+    return weights
+
+
+def weights_objection(data: Dataset) -> str | None:
+    if len(data.candidates) > min(MAX_CANDIDATES, data.rows - 2):
+        return (
+            f"MSE weights need more rows than candidates, and at most {MAX_CANDIDATES:,} "
+            "candidates: offer fewer."
+        )
+    return None
+
+
+@dataclass(frozen=True, kw_only=True)
+class Mse1(Method):
+    name = "mse-1"
+    title = "MSE weights (method 1)"
+    summary = "Keeps the inputs with large weights in one straight-line model of all candidates."
+    traits = Traits(
+        family="Incremental",
+        criterion="MSE weight",
+        search="Ranking",
+        non_linear=False,
+        redundancy=True,
+    )
+    score_name, score_unit, chained = "MSE weight", "", False
+
+    threshold: Annotated[float, THRESHOLD] = 0.05
+
+    def objection(self, data: Dataset) -> str | None:
+        return super().objection(data) or weights_objection(data)
+
+    def run(self, data: Dataset, monitor: Monitor) -> dict[int, float]:
+        weights = mse_weights(data, monitor)
+        return keep_leaders(
+            data, weights, np.full(len(weights), self.threshold), self.room(data), monitor
+        )

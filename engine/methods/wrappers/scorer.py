@@ -1,0 +1,111 @@
+"""A learner and a criterion, which together score any subset, and never the same one twice."""
+
+from collections.abc import Iterable
+from functools import cached_property
+
+import numpy as np
+
+from varsieve.engine.arrays import Floats
+from varsieve.engine.dataset import Dataset
+from varsieve.engine.monitor import Action, Monitor, Step
+from varsieve.engine.parts.folds import Testing, folds_of
+from varsieve.engine.parts.learners import MAX_ANCHORS, Fits, Learner
+from varsieve.engine.parts.samples import Samples, Score
+
+Subset = frozenset[int]
+CRITERIA = {
+    "cv": "Cross-validated error",
+    "hold-out": "Hold-out error",
+    "aic": "AIC",
+    "bic": "BIC",
+    "cp": "Mallows' Cp",
+}
+
+
+class Scorer:
+    def __init__(self, data: Dataset, monitor: Monitor, learner: Learner, criterion: str) -> None:
+        self.monitor, self.learner, self.criterion = monitor, learner, criterion
+        self.samples = Samples(data, monitor)
+        self.data = self.samples.data
+        self.folds = folds_of(
+            self.data, Testing(folds=1 if criterion == "hold-out" else 5), monitor.seed
+        )
+        self.forced: Subset = frozenset(data.forced)
+        self.free = [j for j in range(len(data.candidates)) if j not in self.forced]
+        self.known: dict[Subset, Score] = {}
+
+    def scores(self, subsets: Iterable[Subset], doing: str = "") -> list[Score]:
+        wanted = list(subsets)
+        new = [subset for subset in dict.fromkeys(wanted) if subset not in self.known]
+        found = self.monitor.map(
+            lambda subset: self.score_inputs(self.samples.inputs(sorted(subset))), new, doing
+        )
+        self.known.update(zip(new, found, strict=True))
+        return [self.known[subset] for subset in wanted]
+
+    def score(self, subset: Subset) -> Score:
+        return self.scores([subset])[0]
+
+    def tell(
+        self, action: Action, candidate: int, subset: Subset, bound: float | None = None
+    ) -> None:
+        """A step whose score is that of `subset`."""
+        self.monitor.emit(
+            Step(action, self.data.candidates[candidate], self.score(subset).value, bound)
+        )
+
+    def losses_without(self, subset: Subset) -> dict[int, float]:
+        """How much worse the score is without each input, the most needed first."""
+        inputs, whole = sorted(subset), self.score(subset).value
+        losses = [score.value - whole for score in self.scores(subset - {j} for j in inputs)]
+        return dict(sorted(zip(inputs, losses, strict=True), key=lambda pair: -pair[1]))
+
+    def score_inputs(self, inputs: Floats) -> Score:
+        losses, setting = self._held_out(inputs)
+        if self.criterion in ("cv", "hold-out"):
+            return Score.of_losses(losses)
+        error, parameters, rows = self._in_sample(inputs, setting)
+        if self.criterion == "cp":
+            return Score(rows * error / self._noise - rows + 2 * parameters)
+        return Score(
+            float(
+                rows * np.log(error) + parameters * (2 if self.criterion == "aic" else np.log(rows))
+            )
+        )
+
+    def _fit(self, inputs: Floats, train: np.ndarray, test: np.ndarray) -> Fits:
+        targets = self.samples.targets[:, train]
+        if not len(inputs):
+            return Fits(
+                np.repeat(targets.mean(axis=1)[None, :, None], len(test), axis=2), np.ones(1)
+            )
+        return self.learner.fit(inputs[:, train], targets, inputs[:, test])
+
+    def _held_out(self, inputs: Floats) -> tuple[Floats, int]:
+        """Each held-out row's squared error, at the learner's best setting."""
+        misses = [
+            self._fit(inputs, fold.train, fold.test).predictions
+            - self.samples.targets[:, fold.test]
+            for fold in self.folds
+        ]
+        losses = (np.concatenate(misses, axis=2).astype(float) ** 2).sum(axis=1)
+        setting = int(np.argmin(losses.mean(axis=1)))
+        return losses[
+            setting, np.argsort(np.concatenate([fold.test for fold in self.folds]))
+        ], setting
+
+    def _in_sample(self, inputs: Floats, setting: int) -> tuple[float, float, int]:
+        rows = np.arange(self.data.rows)[:: -(-self.data.rows // MAX_ANCHORS)]
+        fits = self._fit(inputs, rows, rows)
+        error = (
+            ((fits.predictions[setting] - self.samples.targets[:, rows]) ** 2).sum(axis=0).mean()
+        )
+        return float(error) + 1e-9, float(fits.parameters[setting]), len(rows)
+
+    @cached_property
+    def _noise(self) -> float:
+        """The error variance of the model with every candidate, from rows it has not seen."""
+        return (
+            float(self._held_out(self.samples.inputs(range(len(self.data.candidates))))[0].mean())
+            + 1e-9
+        )
