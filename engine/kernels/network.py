@@ -12,6 +12,8 @@ from varsieve.engine.arrays import Floats
 from varsieve.engine.kernels.compiler import kernel
 from varsieve.engine.kernels.elementary import decay, f32
 
+_BLOCK = 1024  # Values of a row that are worked on while they are in the nearest cache.
+
 
 class Shape(NamedTuple):
     hidden: int
@@ -47,24 +49,46 @@ def _squash(sums: Floats) -> None:
 
 @kernel
 def _add_product(total: Floats, weights: Floats, rows: Floats) -> None:
-    """total += weights @ rows. BLAS is slow where one side is only a row or two."""
-    for i in range(len(weights)):
-        line = total[i]
-        for j in range(weights.shape[1]):
-            weight, row = weights[i, j], rows[j]
-            for n in range(len(line)):
-                line[n] += weight * row[n]
+    """total += weights @ rows, four rows at a time. BLAS is slower on so few rows."""
+    count = weights.shape[1]
+    for start in range(0, total.shape[1], _BLOCK):
+        span = slice(start, start + _BLOCK)
+        for j in range(0, count - 3, 4):
+            a, b, c, d = rows[j][span], rows[j + 1][span], rows[j + 2][span], rows[j + 3][span]
+            for i in range(len(weights)):
+                line, w = total[i][span], weights[i]
+                wa, wb, wc, wd = w[j], w[j + 1], w[j + 2], w[j + 3]
+                for n in range(len(line)):
+                    line[n] += wa * a[n] + wb * b[n] + wc * c[n] + wd * d[n]
+        for j in range(count - count % 4, count):
+            for i in range(len(weights)):
+                line, weight, a = total[i][span], weights[i, j], rows[j][span]
+                for n in range(len(line)):
+                    line[n] += weight * a[n]
 
 
 @kernel
 def _cross(result: Floats, these: Floats, those: Floats) -> None:
     """result = these @ those.T, for as many of `those` as `result` has columns."""
-    for i in range(len(result)):
-        for j in range(result.shape[1]):
-            total, a, b = f32(0), these[i], those[j]
-            for n in range(len(a)):
-                total += a[n] * b[n]
-            result[i, j] = total
+    count = result.shape[1]
+    result[:] = 0
+    for start in range(0, these.shape[1], _BLOCK):
+        span = slice(start, start + _BLOCK)
+        for j in range(0, count - 3, 4):
+            a, b, c, d = those[j][span], those[j + 1][span], those[j + 2][span], those[j + 3][span]
+            for i in range(len(result)):
+                line, sa, sb, sc, sd = these[i][span], f32(0), f32(0), f32(0), f32(0)
+                for n in range(len(line)):
+                    v = line[n]
+                    sa, sb, sc, sd = sa + v * a[n], sb + v * b[n], sc + v * c[n], sd + v * d[n]
+                for k, part in enumerate((sa, sb, sc, sd)):
+                    result[i, j + k] += part
+        for j in range(count - count % 4, count):
+            for i in range(len(result)):
+                line, a, sa = these[i][span], those[j][span], f32(0)
+                for n in range(len(line)):
+                    sa += line[n] * a[n]
+                result[i, j] += sa
 
 
 @kernel
@@ -85,10 +109,7 @@ def forward(weights: Floats, shape: Shape, inputs: Floats, offset: Floats) -> tu
     """The hidden units' values, and the outputs."""
     into, out_of, straight = layers(weights, shape, len(inputs), len(offset))
     hidden, outputs = np.zeros((shape.hidden, inputs.shape[1]), f32), offset.copy()
-    if shape.hidden > 3:
-        np.dot(into, inputs, hidden)
-    else:
-        _add_product(hidden, into, inputs)
+    _add_product(hidden, into, inputs)
     _squash(hidden)
     _add_product(outputs, out_of, hidden)
     _add_product(outputs, straight, inputs)
@@ -118,10 +139,7 @@ def error_and_gradient(weights: Floats, shape: Shape, batch: Batch, gradient: Fl
         blames, values = blame.reshape(-1), hidden.reshape(-1)
         for i in range(len(blames)):
             blames[i] *= values[i] * (f32(1) - values[i])
-        if shape.hidden > 3:
-            np.dot(blame, batch.inputs.T, into)
-        else:
-            _cross(into, blame, batch.inputs)
+        _cross(into, blame, batch.inputs)
     return float(total) / len(flat)
 
 

@@ -1,4 +1,4 @@
-"""Table 29 of Guan, Qi and Bao: four data sets, four methods, 20 runs, judged on unseen test rows."""
+"""Table 29 of Guan, Qi and Bao, judged on test rows that decided nothing."""
 
 import argparse
 from pathlib import Path

@@ -1,4 +1,4 @@
-"""How soon each method stops when cancelled; a training epoch beside scikit-learn's; peak memory."""
+"""Peak memory, a training epoch beside scikit-learn's, and how soon Cancel acts."""
 
 import subprocess
 import sys

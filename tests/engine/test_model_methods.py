@@ -107,7 +107,8 @@ def test_validation_by_the_constructive_network():
 
 
 def test_proben_files_open_with_their_split(tmp_path):
-    counts = "bool_in=0\nreal_in=2\nbool_out=2\nreal_out=0\ntraining_examples=2\nvalidation_examples=1\ntest_examples=1\n"
+    counts = "bool_in=0\nreal_in=2\nbool_out=2\nreal_out=0\n"
+    counts += "training_examples=2\nvalidation_examples=1\ntest_examples=1\n"
     (tmp_path / "a.dt").write_text(counts + "0.1 0.2 1 0\n0.3 0.4 0 1\n0.5 0.6 0 1\n0.7 0.8 1 0\n")
     frame = read_table(tmp_path / "a.dt").frame
     assert (list(frame.Class), list(frame.Role)) == (

@@ -1,6 +1,5 @@
 """Known answers for the default method and for PMIS."""
 
-
 import numpy as np
 import pandas as pd
 import pytest

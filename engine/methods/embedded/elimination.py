@@ -179,12 +179,19 @@ class Pruning(_Elimination):
         net = Perceptron.fresh(len(inputs), len(targets), self.hidden, monitor.random()).trained(
             known, targets, 300
         )
+        judged: set[int] = set()
         while True:
+            monitor.check()
             alive = net.incoming(net.alive) > 0
             left = {owners[i] for i in np.nonzero(alive)[1]}
-            if left:
-                weights = sizes_by_input(owners, _reach(net).sum(axis=0))
-                yield {j: weights[j] for j in sorted(left)}, net.predict(inputs[:, fold.test])
+            if left and left != judged:
+                # The inputs are judged with their cut weights back, or a thin network would be
+                # blamed on them.
+                whole = replace(net, alive=np.ones_like(net.alive))
+                whole.incoming(whole.alive)[:, ~np.isin(owners, list(judged := left))] = 0
+                whole = whole.trained(known, targets, 150)
+                weights = sizes_by_input(owners, _reach(whole).sum(axis=0))
+                yield {j: weights[j] for j in sorted(left)}, whole.predict(inputs[:, fold.test])
             cuttable = alive & ~np.isin(owners, samples.data.forced)
             if not cuttable.any():
                 return
