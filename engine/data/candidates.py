@@ -1,33 +1,15 @@
 """From a table and a question to complete rows of candidates, with an account of what was lost."""
 
-import re
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 
-import numpy as np
-import pandas as pd
-
-from varsieve.engine.arrays import Flags, Floats, Ints
-from varsieve.engine.data.lagging import Lagger
+from varsieve.engine.data.building import Builder, costliest
 from varsieve.engine.data.leaks import leak_warning, leaking
-from varsieve.engine.data.offers import (
-    Offer,
-    calendar,
-    describe_target,
-    lags_of,
-    offers_of,
-    unusable,
-)
 from varsieve.engine.data.question import Question
-from varsieve.engine.data.skipping import skipped_rows
-from varsieve.engine.data.table import ROLES, Table
+from varsieve.engine.data.table import Table
 from varsieve.engine.dataset import Candidate, Dataset
 from varsieve.engine.errors import InputError
 from varsieve.engine.wording import count, find_name, listing
-
-MAX_CANDIDATES = 20_000
-MAX_VALUES = 250_000_000
-_NEARLY_EMPTY = 0.75
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)
@@ -59,7 +41,7 @@ class Prepared:
             names = [name for name, its in self.set_aside.items() if its == reason]
             notes.append(f"Set aside {'each of ' * (len(names) > 1)}{listing(names)}: {reason}.")
         if self.costs:
-            notes.append(f"Rows lost to gaps: {_costliest(self.costs)}.")
+            notes.append(f"Rows lost to gaps: {costliest(self.costs)}.")
         if self.question.carry:
             notes.append(
                 f"Inputs were carried over gaps of up to {count(self.question.carry, 'step')}."
@@ -70,7 +52,7 @@ class Prepared:
 def prepare(table: Table, question: Question, check: Callable[[], None] = lambda: None) -> Prepared:
     """Build the candidates. `check` is called often, and may raise to cancel."""
     question = _with_exact_names(question, table)
-    builder = _Builder(table, question)
+    builder = Builder(table, question)
     for column, offers in builder.plan().items():
         check()
         builder.add(column, offers)
@@ -111,272 +93,3 @@ def _with_exact_names(question: Question, table: Table) -> Question:
         keep=tuple(map(exact, question.keep)),
         variables={exact(name): own for name, own in question.variables.items()},
     )
-
-
-def _costliest(costs: dict[str, int]) -> str:
-    return listing((f"{rows:,} in {name}" for name, rows in costs.items()), most=4)
-
-
-def _reading_order(candidate: Candidate) -> tuple[list[str], str, bool, int, str]:
-    """Candidates are sorted by name, so that no result depends on the order of the columns."""
-    parts = re.split(r"(\d+)", candidate.variable.casefold())
-    name = [part.zfill(12) if part.isdigit() else part for part in parts]
-    return (
-        name,
-        candidate.variable,
-        candidate.column != candidate.variable,
-        candidate.lag,
-        candidate.column,
-    )
-
-
-class _Builder:
-    def __init__(self, table: Table, question: Question) -> None:
-        self.table, self.question = table, question
-        self.set_aside: dict[str, str] = {}
-        rows = len(table.frame)
-        self.usable = np.ones(rows, bool)
-        for rule in question.skip:
-            self.usable &= ~skipped_rows(table, rule)
-        self.sites = pd.Categorical(table.frame[question.site]) if question.site else None
-        codes = np.zeros(rows, np.intp) if self.sites is None else self.sites.codes.astype(np.intp)
-        self.usable &= codes >= 0
-        self.y, levels = table.numbers(question.target)
-        self.target = describe_target(table, question, levels)
-        self.lagger = Lagger(table, question, codes, self.usable)
-        self._check_target(self.y[self.lagger.targets], "")
-        self.columns: dict[Candidate, Floats] = {}
-        self.gaps: dict[str, Flags] = {}
-        self.reached = np.ones(len(self.lagger.targets), bool)
-        self.reach = 0
-        self.forced: set[str] = set()
-        self.excluded: set[str] = set()
-
-    def _check_target(self, values: Floats, where: str) -> None:
-        if not len(values):
-            left_out = " outside what is left out" if self.question.skip else ""
-            raise InputError(f"The target '{self.question.target}' has no values{left_out}.")
-        if np.ptp(values) == 0:
-            raise InputError(
-                f"The target '{self.question.target}' is constant{where}, so there is "
-                "nothing to predict."
-            )
-
-    def plan(self) -> dict[str, list[Offer]]:
-        """What each column offers. Refuses too much work before any memory is taken."""
-        table, question = self.table, self.question
-        self._check_size(
-            sum(
-                len(lags_of(column, question))
-                for column in self._wanted()
-                if column not in question.exclude
-            )
-        )
-        plan = {c: offers_of(c, question, table.units.get(c, ""), ()) for c in self._wanted()}
-        offered = [offer.candidate for offers in plan.values() for offer in offers]
-        offered += [candidate for candidate, _ in calendar(table.frame.index[:1], question)]
-        names = dict.fromkeys(
-            [*table.columns, *(n for c in offered for n in (c.variable, c.column, c.label))]
-        )
-        self.forced = {find_name(name, names, "column or input") for name in question.force}
-        self.excluded = {find_name(name, names, "column or input") for name in question.exclude}
-        plan = {
-            column: [o for o in offers if not _named(o.candidate, self.excluded)]
-            for column, offers in plan.items()
-        }
-        self._check_size(sum(map(len, plan.values())))
-        for column, offers in plan.items():
-            deepest = max((offer.lags[-1] for offer in offers), default=0)
-            self.reach = max(self.reach, deepest + question.horizon)
-            if (deepest or question.horizon) and 0 < (
-                span := self.lagger.steps_on_record(column)
-            ) <= deepest + question.horizon * (not table.groups):
-                raise InputError(
-                    "The lags and the horizon reach back "
-                    f"{count(deepest + question.horizon, 'step')}, "
-                    f"but the record is only {count(span, 'step')} long."
-                )
-        return {column: offers for column, offers in plan.items() if offers}
-
-    def _wanted(self) -> list[str]:
-        question = self.question
-        if question.candidates is None:
-            return [
-                column
-                for column in self.table.columns
-                if column not in (question.site, question.roles) or column in question.keep
-            ]
-        forced = [column for column in self.table.columns if column in question.force]
-        return list(dict.fromkeys([*question.candidates, *forced, question.target]))
-
-    def _check_size(self, candidates: int) -> None:
-        rows = len(self.lagger.targets)
-        if candidates > MAX_CANDIDATES or candidates * rows > MAX_VALUES:
-            raise InputError(
-                f"{candidates:,} candidates on {rows:,} rows is past the limit of "
-                f"{MAX_CANDIDATES:,} "
-                f"candidates or {MAX_VALUES:,} values: use fewer lags or columns, or a "
-                "shorter period."
-            )
-
-    def add(self, column: str, offers: list[Offer]) -> None:
-        question = self.question
-        if self.table.kind(column) == "time":
-            self.set_aside[column] = "it holds dates"
-            return
-        values, levels = self.table.numbers(column)
-        kept = column in question.keep or any(_named(o.candidate, self.forced) for o in offers)
-        alone = column == question.target or len(self.table.frame.columns) <= 2
-        if reason := unusable(values, levels, kept, alone):
-            self.set_aside[column] = reason
-            return
-        built, sparse, gaps, reached = {}, [], np.zeros_like(self.reached), self.reached.copy()
-        for offer in offers:
-            if levels and offer.candidate.column != column:
-                continue  # Categories have no sums.
-            lagged, reach = self._look_up(offer, values)
-            missing = np.isnan(lagged) & reach
-            if np.count_nonzero(missing) > (0.999 if kept else _NEARLY_EMPTY) * np.count_nonzero(
-                reach
-            ):
-                sparse.append(offer.candidate.label)
-                continue
-            built[replace(offer.candidate, levels=levels)] = lagged
-            gaps |= missing
-            reached &= reach | ~np.isnan(lagged)
-        self.set_aside |= dict.fromkeys(sparse if built else [column], "it is nearly empty")
-        self.columns |= built
-        self.reached = reached
-        if gaps.any():
-            self.gaps[column] = gaps
-
-    def _look_up(self, offer: Offer, values: Floats) -> tuple[Floats, Flags]:
-        column, (first, *rest) = offer.candidate.variable, offer.lags
-        total = self.lagger.values(column, values, first, self.question.carry)
-        reach = self.lagger.reaches(column, first)
-        if rest:
-            total = offer.weights[0] * total
-        for lag in rest:
-            total += offer.weights[-1] * self.lagger.values(
-                column, values, lag, self.question.carry
-            )
-            reach &= self.lagger.reaches(column, lag)
-        return total, reach
-
-    def costs(self) -> dict[str, int]:
-        costs = {name: int((gaps & self.reached).sum()) for name, gaps in self.gaps.items()}
-        return {
-            name: costs[name]
-            for name in sorted(costs, key=lambda name: (-costs[name], name))
-            if costs[name]
-        }
-
-    def remedy(self) -> str:
-        if self.reached.mean() < 0.5 or not self.costs():
-            return (
-                f"at steps of {self.lagger.clock}, the lags fall on absent or "
-                "repeated times, so use "
-                "fewer lags, carry values over gaps, or change the step"
-            )
-        return f"gaps cost {_costliest(self.costs())}, so force those out or carry values over gaps"
-
-    def _complete_rows(self) -> Flags:
-        """Sets aside the variables whose gaps, at all their lags, would wipe out the rows."""
-        while True:
-            complete = self.reached.copy()
-            for gaps in self.gaps.values():
-                complete &= ~gaps
-            protected = {c.variable for c in self.columns if _named(c, self.forced)} | {
-                *self.question.keep
-            }
-            costly = next((name for name in self.costs() if name not in protected), None)
-            if costly is None or complete.sum() >= 0.15 * self.reached.sum():
-                return complete
-            own = [c for c in self.columns if c.variable == costly]
-            if np.isnan(self.columns[own[0]][self.reached]).mean() < 0.25 or len(own) == len(
-                self.columns
-            ):
-                return complete
-            self.set_aside[costly] = "its gaps would leave almost no rows"
-            del self.gaps[costly]
-            for candidate in own:
-                del self.columns[candidate]
-
-    def finish(self) -> Dataset:
-        complete = self._complete_rows()
-        rows = self.lagger.targets[complete]
-        if len(rows) < 2:
-            raise InputError(f"No complete rows are left: {self.remedy()}.")
-        self._check_target(self.y[rows], " in the complete rows")
-        for candidate, values in calendar(
-            self.table.frame.index[self.lagger.targets], self.question
-        ):
-            if not _named(candidate, self.excluded):
-                self.columns[candidate] = values
-        candidates, x = self._matrix(complete)
-        is_series = self.table.has_times or self.question.has_lags
-        return Dataset(
-            x=x,
-            y=self.y[rows],
-            candidates=candidates,
-            target=self.target,
-            index=self.table.frame.index[rows]
-            if self.table.has_times
-            else pd.Index(rows + 1, name="Row"),
-            sites=None if self.sites is None else self.sites[rows],
-            forced=tuple(j for j, c in enumerate(candidates) if _named(c, self.forced)),
-            serial=is_series or not _is_sorted(self.y[rows], len(self.target.levels)),
-            is_series=is_series,
-            reach=self.reach,
-            roles=self._roles(rows),
-            last_known=self._last_known(complete),
-        )
-
-    def _matrix(self, complete: Flags) -> tuple[tuple[Candidate, ...], Floats]:
-        x = np.empty((complete.sum(), len(self.columns)), order="F")
-        candidates: list[Candidate] = []
-        for candidate in sorted(self.columns, key=_reading_order):
-            values = self.columns.pop(candidate)
-            x[:, len(candidates)] = values if len(values) == len(x) else values[complete]
-            if (kept := x[:, len(candidates)])[0] != kept[-1] or np.ptp(kept) > 0:
-                candidates.append(candidate)
-            else:
-                self.set_aside[candidate.label] = "it is constant in the rows used"
-        for name in self.forced - {n for c in candidates for n in (c.variable, c.column, c.label)}:
-            raise InputError(
-                f"'{name}' cannot be forced in: "
-                f"{self.set_aside.get(name, 'it is not among the candidates')}."
-            )
-        if not candidates:
-            reasons = listing((f"{name}: {why}" for name, why in self.set_aside.items()), most=3)
-            raise InputError(
-                "There are no usable candidates "
-                f"({reasons or 'offer other columns, or target lags'})."
-            )
-        return tuple(candidates), x[:, : len(candidates)]
-
-    def _roles(self, rows: Ints) -> Ints | None:
-        if self.question.roles is None:
-            return None
-        named = self.table.frame[self.question.roles].iloc[rows].astype(str).str.lower().str[:3]
-        roles = pd.Index([role[:3] for role in ROLES]).get_indexer(named)
-        if (roles < 0).any():
-            raise InputError(
-                f"Every row of '{self.question.roles}' must say {listing(ROLES, last='or')}."
-            )
-        return np.asarray(roles)
-
-    def _last_known(self, complete: Flags) -> Floats | None:
-        name = self.question.target
-        lags = lags_of(name, self.question) or ([0] if self.question.horizon else [])
-        return self.lagger.values(name, self.y, lags[0], 0)[complete] if lags else None
-
-
-def _named(candidate: Candidate, names: set[str]) -> bool:
-    return not names.isdisjoint((candidate.variable, candidate.column, candidate.label))
-
-
-def _is_sorted(y: Floats, classes: int) -> bool:
-    changes = np.sign(np.diff(y))
-    changes = changes[changes != 0]
-    return len(changes) <= 3 * classes if classes else bool(abs(changes.mean()) > 0.9)

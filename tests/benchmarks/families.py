@@ -360,3 +360,215 @@ def null_slow_classes(rng):
 @family
 def null_tiny(rng):
     return steady(rng.normal(size=(25, 4)), rng.normal(size=25))
+
+
+@family
+def fine_checkerboard(rng):
+    x = rng.uniform(size=(800, 15))
+    return steady(
+        x,
+        (-1.0) ** (np.floor(4 * x[:, 0]) + np.floor(4 * x[:, 5])) + 0.4 * rng.normal(size=800),
+        0,
+        5,
+    )
+
+
+@family
+def checkered_classes(rng):
+    x = rng.uniform(size=(600, 15))
+    return steady(x, labels((np.floor(3 * x[:, 0]) + np.floor(3 * x[:, 5])) % 2 == 0), 0, 5)
+
+
+@family
+def spirals(rng):
+    t = rng.uniform(0.3, 3 * np.pi, 600)
+    c = rng.integers(0, 2, 600)
+    x = rng.normal(size=(600, 12))
+    x[:, 0] = t * np.cos(t + np.pi * c) + 0.3 * x[:, 0]
+    x[:, 1] = t * np.sin(t + np.pi * c) + 0.3 * x[:, 1]
+    return steady(x, labels(c), 0, 1)
+
+
+@family
+def volatile(rng):
+    e = rng.normal(size=900)
+    y = recur(900, lambda y, t: 0.5 * y[t - 2] + e[t] * np.sqrt(0.2 + 0.7 * y[t - 2] ** 2 * 0.8))
+    return lagged(np.empty((900, 0)), y, [0], [("y", 2)], range(1, 11))
+
+
+@family
+def few_rows(rng):
+    x = rng.normal(size=(40, 10))
+    return steady(x, x[:, 0] + 0.8 * x[:, 3] + 0.5 * rng.normal(size=40), 0, 3)
+
+
+@family
+def fading_effects(rng):
+    x = rng.normal(size=(3000, 40))
+    return steady(
+        x,
+        x[:, :8] @ np.array([1, 0.7, 0.5, 0.35, 0.25, 0.18, 0.15, 0.12]) + rng.normal(size=3000),
+        *range(8),
+    )
+
+
+@family
+def fast_wave(rng):
+    x = rng.uniform(size=(500, 20))
+    return steady(x, np.sin(10 * np.pi * x[:, 0]) + x[:, 4] + 0.3 * rng.normal(size=500), 0, 4)
+
+
+@family
+def multiplexer(rng):
+    x = rng.integers(0, 2, (600, 14))
+    return steady(x, labels(x[np.arange(600), 2 + 2 * x[:, 0] + x[:, 1]]), *range(6))
+
+
+@family
+def bump(rng):
+    x = rng.uniform(-1, 1, (600, 20))
+    return steady(x, np.exp(-4 * (x[:, :3] ** 2).sum(1)) + 0.04 * rng.normal(size=600), 0, 1, 2)
+
+
+@family
+def level_shifts(rng):
+    x = slow(rng, 1100, 6, 0.9)
+    return lagged(
+        x,
+        back(x[:, 0], 2) + np.repeat(rng.normal(size=5) * 2, 220) + 0.4 * rng.normal(size=1100),
+        range(5),
+        [(0, 2)],
+    )
+
+
+@family
+def spread_delay(rng):
+    x = slow(rng, 1100, 4, 0.8)
+    return lagged(
+        x,
+        sum(w * back(x[:, 1], k + 2) for k, w in enumerate([0.4, 0.8, 0.6, 0.3]))
+        + 0.4 * rng.normal(size=1100),
+        range(10),
+        [(1, k) for k in (2, 3, 4, 5)],
+    )
+
+
+@family
+def heating_load(rng):
+    t = np.arange(1600)
+    heat = 10 + 6 * np.sin(2 * np.pi * t / 24) + 3 * slow(rng, 1600, 1, 0.95)[:, 0]
+    x = np.c_[
+        heat,
+        np.maximum(np.sin(2 * np.pi * (t + 2) / 24), 0) * rng.uniform(0.3, 1, 1600),
+        slow(rng, 1600, 2, 0.9),
+    ]
+    e = 0.5 * rng.normal(size=1600)
+    return lagged(
+        x,
+        recur(
+            1600,
+            lambda y, t: (
+                0.5 * y[t - 1]
+                + 0.3 * y[t - 24 if t > 24 else 0]
+                + 0.4 * max(12 - heat[t - 1], 0)
+                + e[t]
+            ),
+        ),
+        range(4),
+        [("y", 1), ("y", 24), (0, 1)],
+        range(1, 27),
+    )
+
+
+@family
+def sobol_product(rng):
+    x = rng.uniform(size=(600, 12))
+    a = np.array([0, 1, 2, 3])
+    return steady(
+        x,
+        ((np.abs(4 * x[:, :4] - 2) + a) / (1 + a)).prod(1) + 0.1 * rng.normal(size=600),
+        0,
+        1,
+        2,
+        3,
+    )
+
+
+@family
+def wide_checkerboard(rng):
+    x = rng.uniform(-1, 1, (500, 1000))
+    return steady(x, np.sign(x[:, 3] * x[:, 11]) + 0.5 * rng.normal(size=500), 3, 11)
+
+
+@family
+def logistic(rng):
+    x = related(rng, 400, 30, 0.4)
+    return steady(x, labels(rng.random(400) < expit(x[:, 0] - x[:, 9] + 0.9 * x[:, 20])), 0, 9, 20)
+
+
+@family
+def grades(rng):
+    x = related(rng, 500, 20, 0.4)
+    return steady(
+        x,
+        np.array(list("abcd"))[
+            np.digitize(
+                x[:, 0] + 0.6 * x[:, 9] ** 2 - 0.6 * x[:, 15] + 0.7 * rng.normal(size=500),
+                [-0.5, 0.5, 1.5],
+            )
+        ],
+        0,
+        9,
+        15,
+    )
+
+
+@family
+def exponential_memory(rng):
+    e = 0.2 * rng.normal(size=600)
+    return lagged(
+        np.empty((600, 0)),
+        recur(
+            600,
+            lambda y, t: (
+                (0.5 + 1.2 * np.exp(-(y[t - 1] ** 2))) * y[t - 1] - 0.6 * np.sin(y[t - 5]) + e[t]
+            ),
+        ),
+        [0],
+        [("y", 1), ("y", 5)],
+        range(1, 13),
+    )
+
+
+@family
+def own_walk(rng):
+    x = rng.normal(size=(700, 5)).cumsum(0)
+    return lagged(x[:, 1:], x[:, 0], range(4), [("y", 1)], range(1, 5))
+
+
+@family
+def null_growth(rng):
+    t = np.arange(700)[:, None]
+    x = np.exp(t / 200 + 0.2 * rng.normal(size=(700, 6)))
+    return lagged(x[:, 1:], x[:, 0], range(3), [])
+
+
+@family
+def null_slow_season(rng):
+    t = np.arange(1560)[:, None]
+    x = 3 * np.sin(t * 2 * np.pi / 365) + slow(rng, 1560, 6, 0.8)
+    return lagged(x[:, 1:], x[:, 0], range(4), [])
+
+
+@family
+def season_without_lags(rng):
+    t = np.arange(1000)[:, None]
+    x = 3 * np.sin(t * 2 * np.pi / 50) + rng.normal(size=(1000, 9))
+    return steady(x[:, 1:], x[:, 0] + 0.6 * x[:, 3], 2)
+
+
+@family
+def switched_effect(rng):
+    x = rng.normal(size=(500, 15))
+    y = x[:, 0] * (x[:, 1] > 1) * 2 + x[:, 2] + 0.5 * rng.normal(size=500)
+    return steady(x, y, 0, 1, 2)

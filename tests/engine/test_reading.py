@@ -172,6 +172,8 @@ def test_a_workbook_opens_on_its_data(tmp_path):
         "date,v / 2021031415,1 / 2021031500,2",
         "date,v / 44269.625,1 / 44270,2",
         "timestamp,v / 1615734000,1 / 1615766400,2",
+        "v,YYYYMMDDHH / 1,2021031415 / 2,2021031424",
+        "t,v / 14.03.2021 15:00 - 14.03.2021 16:00,1 / 15.03.2021 00:00 - 15.03.2021 01:00,2",
         "t,v / 2021-03-15 00:00,2 / 2021-03-14 15:00,1",
         "v,t / 1,2021/03/14 15:00 / 2,2021/03/15 00:00 / 3,",
     ],
@@ -191,6 +193,28 @@ def test_day_or_month_first_is_settled_from_evidence():
     assert times(read("d,v / 01/03/2011,1 / 25/07/2011,2"))[0] == "2011-03-01"
     months = " / ".join(f"{day:%m/%d/%Y},1" for day in pd.date_range("2000", periods=30, freq="MS"))
     assert times(read(f"d,v / {months}"))[1] == "2000-02-01"
+
+
+def test_hours_through_the_day_mean_that_days_follow_each_other():
+    hours = " / ".join(f"{t:%m/%d/%Y %H:%M},1" for t in pd.date_range("2020", periods=60, freq="h"))
+    assert times(read(f"d,v / {hours}"))[-1] == "2020-01-03 11:00:00"
+
+
+def test_aligned_columns_keep_their_names_and_units():
+    table = read(
+        "Year  Water level  Air temp /            m       degC / 2001     1.5      7 / "
+        "2002     2.5      8"
+    )
+    assert table.units == {"Water level": "m", "Air temp": "degC"}
+
+
+def test_a_stray_cell_far_out_is_refused_before_it_is_loaded(tmp_path):
+    with xlsxwriter.Workbook(tmp_path / "a.xlsx") as book:
+        sheet = book.add_worksheet()
+        sheet.write("A1", 1)
+        sheet.write("XFD1048576", 2)
+    with pytest.raises(InputError, match="1,048,576 rows of 16,384 columns"):
+        read_table(tmp_path / "a.xlsx")
 
 
 def test_without_evidence_the_user_is_asked():

@@ -92,6 +92,12 @@ def test_rows_sorted_by_the_target_are_not_a_trend(method):
     }
 
 
+def test_a_target_on_a_timetable_is_explained_by_its_inputs():
+    table = noise(960, "abc").set_axis(pd.date_range("2020", periods=960, freq="h"))
+    table["y"] = np.sin(table.index.hour * np.pi / 12)
+    assert labels(select(table.assign(a=table.y + 0.3 * table.a), "y")) == {"a"}
+
+
 @both
 def test_importance_and_joint_information(method):
     first, second = select(plain(2000), "y", method=method).selected

@@ -56,6 +56,7 @@ _CLOCK = r"""(?P<hour>\d\d?)
     \s*(?P<zone>[a-z]{1,4})?\s*(?:(?P<offset>[-+]\d\d?):?(?P<offset_minutes>\d\d)?)?"""
 _CLOCK_ALONE = re.compile(_CLOCK, re.VERBOSE)
 _DATE_AND_CLOCK = re.compile(rf"(?P<date>.{{6,}}?)(?:[\s,t_:]|\sat\s|\s-\s)\s*{_CLOCK}", re.VERBOSE)
+RANGE = re.compile(r"(.{8,}:\d\d) - \d")
 _COMPACT = re.compile(r"((?:1[789]|2[01])\d\d)(\d\d)(\d\d)(?:[t\s_:-]?(\d\d)(\d\d)?(\d\d)?z?)?")
 _NUMERIC_DATE = re.compile(r"(?:[^\W\d]+\W+)?(\d{1,4})([-./\s])\s?(\d\d?)\2\s?(\d{1,4})\.?")
 _MONTH_ALONE = re.compile(r"(?P<y>[12]\d{3})(?:[-/m](?P<m>\d\d?)|\W?q(?P<q>[1-4]))")
@@ -97,7 +98,7 @@ def _clock(match: re.Match[str]) -> tuple[float, float | None] | None:
 
 
 def read_stamp(text: str) -> Stamp | None:
-    text = text.strip().lower()
+    text = (period[1] if (period := RANGE.match(text)) else text).strip().lower()
     if len(text) > 50:
         return None
     if compact := _COMPACT.fullmatch(text):

@@ -58,6 +58,11 @@ def find_layout(head: list[Row], account: Account) -> Layout:
         first_row=start + 1,
     )
     unit_row = above.get(-1 if units is None else units, [])
+    if account.guesses.get("separator") == "space" and unit_row:
+        # Blank cells leave no trace between spaces, and it is the leading times that have no unit.
+        unit_row = [""] * (
+            len(above.get(-1 if header is None else header, [])) - len(unit_row)
+        ) + unit_row
     return Layout(
         [" ".join(name.split()) for name in above.get(-1 if header is None else header, [])],
         [re.sub(r"^[\[(](.*)[\])]$", r"\1", unit).strip("-#") for unit in unit_row],

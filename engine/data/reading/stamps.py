@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 from pandas.api.types import is_datetime64_any_dtype, is_numeric_dtype, is_timedelta64_dtype
 
-from varsieve.engine.data.reading.cells import GAP, Stamp, as_text, read_clock, read_stamp
+from varsieve.engine.data.reading.cells import GAP, RANGE, Stamp, as_text, read_clock, read_stamp
 from varsieve.engine.data.reading.settings import DATE_ORDERS, Account
 from varsieve.engine.errors import AmbiguityError
 
@@ -55,7 +55,7 @@ def seconds_of_day(column: pd.Series) -> np.ndarray:
     )
 
 
-def read_dates(column: pd.Series, account: Account) -> pd.DatetimeIndex:
+def read_dates(column: pd.Series, account: Account, clock_beside: bool = False) -> pd.DatetimeIndex:
     """The column's times, with NaT where a cell holds none."""
     if is_datetime64_any_dtype(column):
         return pd.DatetimeIndex(column).as_unit("us").round("ms")
@@ -76,7 +76,9 @@ def read_dates(column: pd.Series, account: Account) -> pd.DatetimeIndex:
     seconds, offsets = np.array(parts, float)[clock_codes].T
     seconds = seconds + stamps["seconds"].to_numpy(float)[day_codes]
     offsets = np.fmax(offsets, stamps["offset"].to_numpy(float)[day_codes])
-    dates = _settle_order(stamps, day_texts, str(column.name), account)
+    clocked = clock_beside or np.fmax.reduce(seconds) > np.fmin.reduce(seconds)
+    timed = bool(clocked) and len(column) > 2 * len(day_texts)
+    dates = _settle_order(stamps, day_texts, str(column.name), account, timed)
     times = after(pd.DatetimeIndex(dates[day_codes]), seconds)
     if np.isnan(offsets).all():
         return times
@@ -97,6 +99,7 @@ def _halves(column: pd.Series) -> tuple[np.ndarray, np.ndarray]:
     if texts.dtype.kind != "S":
         cells = column.to_numpy(object, na_value="")
         texts = np.array([as_text(cell)[:48].encode() for cell in cells], "S")
+    texts = _range_starts(texts)
     lengths, colon = np.strings.str_len(texts), np.strings.find(texts, b":")
     cut = np.maximum(
         *(np.strings.rfind(texts, mark, 0, np.maximum(colon, 0)) for mark in (b" ", b"T"))
@@ -108,6 +111,13 @@ def _halves(column: pd.Series) -> tuple[np.ndarray, np.ndarray]:
     halves = np.strings.slice(texts, 0, cut), np.strings.slice(texts, cut, lengths)
     days, clocks = (half.view("S1").reshape(len(texts), -1)[:, : lengths.max()] for half in halves)
     return days, clocks
+
+
+def _range_starts(texts: np.ndarray) -> np.ndarray:
+    """A period such as '01.01.2020 00:00 - 01.01.2020 01:00' counts from its start."""
+    if not RANGE.match(texts[len(texts) // 2].decode(errors="replace")):
+        return texts
+    return np.array([text.partition(b" - ")[0] for text in texts.tolist()], "S")
 
 
 def _factorised(letters: np.ndarray) -> tuple[np.ndarray, list[str]]:
@@ -128,7 +138,7 @@ def _factorised(letters: np.ndarray) -> tuple[np.ndarray, list[str]]:
 
 
 def _settle_order(
-    stamps: pd.DataFrame, texts: list[str], name: str, account: Account
+    stamps: pd.DataFrame, texts: list[str], name: str, account: Account, timed: bool
 ) -> np.ndarray:
     """The dates under the order that makes most of them valid, and then most evenly spaced."""
     is_open = (stamps["order"] == "").to_numpy()
@@ -136,7 +146,7 @@ def _settle_order(
         return _dates(stamps, "ymd")
     orders = [account.asked.date_order] if account.asked.date_order else DATE_ORDERS
     readings = {order: _dates(stamps, order) for order in orders}
-    merits = {order: _merit(dates) for order, dates in readings.items()}
+    merits = {order: _merit(dates, timed) for order, dates in readings.items()}
     best = [order for order in merits if merits[order] == max(merits.values())]
     best = [order for order in best if order != "ymd"] or best
     differing = (readings[best[0]] != readings[best[-1]]) & ~np.isnat(readings[best[0]])
@@ -153,11 +163,14 @@ def _settle_order(
     return readings[best[0]]
 
 
-def _merit(dates: np.ndarray) -> tuple[int, float]:
+def _merit(dates: np.ndarray, timed: bool) -> tuple[int, float]:
+    """Where each day is `timed` throughout, only days that follow each other are even."""
     valid = dates[~np.isnat(dates)]
     days = np.unique(valid).astype("datetime64[D]")
     months = days.astype("datetime64[M]")
     steps = np.diff(months if (days == months).all() else days).astype(int)
+    if timed and len(steps):
+        return len(valid), float(np.mean(np.diff(days).astype(int) == 1))
     if len(steps) < 2:
         return len(valid), 0
     regular = np.unique(steps, return_counts=True)[1].max() / len(steps)

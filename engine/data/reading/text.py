@@ -39,6 +39,18 @@ class TextGrid:
         self._separator = SEPARATORS[name]
         self._padded = any(f"{self._separator} " in text for text in texts)
         self.head = _split(texts, self._separator)
+        if name == "space" and len(self.head) == len(texts):
+            self._keep_spaced_names(texts)
+
+    def _keep_spaced_names(self, texts: list[str]) -> None:
+        """In aligned columns, a name may hold single spaces."""
+        width = len(self.head[len(texts) * 3 // 4])
+        for i, text in enumerate(texts[:100]):
+            names = re.split(r"\s{2,}|\t", text.strip())
+            if len(self.head[i]) > len(names) == width and all(
+                cell_kind(n) == "text" for n in names
+            ):
+                self.head[i] = names
 
     def body(self, start: int, decimal: str) -> pd.DataFrame:
         """The rows from `start` on, labelled by their row numbers from 1. Blanks are missing."""

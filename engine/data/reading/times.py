@@ -31,7 +31,7 @@ _PART_NAMES = {
     "second": r"seconds?|sec|ss",
 }
 _DATE_NAME = re.compile(
-    r"date|datum|fecha|stamp|epoch|unix|^(data|day|month|period)$", re.IGNORECASE
+    r"date|yymm|datum|fecha|stamp|epoch|unix|^(data|day|month|period)$", re.IGNORECASE
 )
 _TIME_NAME = re.compile(r"time|zeit", re.IGNORECASE)
 _EPOCH = pd.Timestamp(0).as_unit("us")
@@ -57,7 +57,10 @@ def find_axis(frame: pd.DataFrame, account: Account) -> Axis | None:
         name = next(
             (n for n in dated if not dated[1:] or frame[n].count() > 0.9 * len(frame)), dated[0]
         )
-        return _with_time_of_day(Axis(read_dates(frame[name], account), [name]), frame, parts)
+        clocked = any(holds_clock(frame[other]) for other in frame.columns[:5] if other != name)
+        return _with_time_of_day(
+            Axis(read_dates(frame[name], account, clocked), [name]), frame, parts
+        )
     for position, name in enumerate(frame):
         suggestive = position == 0 or _DATE_NAME.search(name) or _TIME_NAME.search(name)
         if suggestive and (times := _numbers_as_times(frame[name])) is not None:

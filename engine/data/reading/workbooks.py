@@ -1,16 +1,19 @@
 """A workbook's sheet as a grid of cells."""
 
 import io
+import re
+import zlib
 from collections import Counter
 from dataclasses import dataclass
 from itertools import islice
 from typing import Any
+from zipfile import BadZipFile, ZipFile
 
 import pandas as pd
 from python_calamine import CalamineError, CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
 
 from varsieve.engine.data.reading.cells import as_text, cell_kind
-from varsieve.engine.data.reading.settings import HEAD_ROWS, Account, check_size
+from varsieve.engine.data.reading.settings import HEAD_ROWS, MAX_TEXT_BYTES, Account, check_size
 from varsieve.engine.errors import InputError
 from varsieve.engine.wording import find_name
 
@@ -34,6 +37,7 @@ class SheetGrid:
 def open_sheet(raw: bytes, account: Account) -> SheetGrid:
     """The sheet that was asked for, or else the one with the most values."""
     try:
+        _check_declared_size(raw)
         workbook = CalamineWorkbook.from_filelike(io.BytesIO(raw))
         listed = [s for s in workbook.sheets_metadata if s.typ == SheetTypeEnum.WorkSheet]
         names = tuple(sheet.name for sheet in listed)
@@ -47,8 +51,26 @@ def open_sheet(raw: bytes, account: Account) -> SheetGrid:
         check_size(sheet.total_height, sheet.total_width)
         account.guesses["sheet"] = sheet.name
         return SheetGrid(sheet.to_python(skip_empty_area=False), names)
-    except CalamineError as error:
+    except (CalamineError, BadZipFile, zlib.error) as error:
         raise InputError(f"The workbook is damaged or protected by a password ({error}).") from None
+
+
+def _check_declared_size(raw: bytes) -> None:
+    """A sheet is loaded as a full rectangle, so one stray cell far out would take all memory."""
+    if not raw.startswith(SIGNATURES[0]):
+        return
+    with ZipFile(io.BytesIO(raw)) as archive:
+        if sum(part.file_size for part in archive.infolist()) > MAX_TEXT_BYTES:
+            raise InputError(
+                "The workbook unpacks to more than the limit of 2,000 MB: export less."
+            )
+        for part in archive.infolist():
+            if part.filename.startswith("xl/worksheets/") and not part.is_dir():
+                with archive.open(part) as sheet:
+                    corner = re.search(rb'<dimension ref="\w+:([A-Z]+)(\d+)"', sheet.read(4000))
+                if corner:
+                    columns = sum((letter - 64) * 26**k for k, letter in enumerate(corner[1][::-1]))
+                    check_size(int(corner[2]), columns)
 
 
 def _values_in(sheet: Any) -> float:

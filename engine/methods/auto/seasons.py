@@ -2,29 +2,49 @@
 
 import numpy as np
 
-from varsieve.engine.arrays import Floats
+from varsieve.engine.arrays import Floats, Ints
 from varsieve.engine.dataset import Dataset
 from varsieve.engine.methods.auto.features import CLOCK, Feature
-from varsieve.engine.parts.scaling import ranks
+from varsieve.engine.parts.scaling import ranks, standardised
 
 _PADDING = 16
 
 
 def clock_features(data: Dataset, time: Floats) -> list[Feature]:
     """A trend and the target's strongest cycles, except those that a candidate spells out."""
-    if not data.is_series or data.own_past.any() or data.rows < 50 or time.max() > 50 * data.rows:
+    if (
+        data.own_past.any()
+        or data.rows < 50
+        or time.max() > 50 * data.rows
+        or not _runs_in_time(data)
+    ):
         return []
     features = []
     order = np.argsort(time, kind="stable")[:: max(1, data.rows // 500)]
-    changes = np.diff(data.x[order], axis=0)
-    one_way = (changes > 0).any(axis=0) != (changes < 0).any(axis=0)
-    if not np.any(one_way):
+    changes = np.diff(_values(data, order), axis=0)
+    if not np.any(
+        (changes > 0).any(axis=0) != (changes < 0).any(axis=0)
+    ):  # None runs one way only.
         features += [Feature(CLOCK, shape) for shape in ("line", "square", "cube")]
     for frequency in _cycles(data.y, time):
         if not _spelled_out(data, time, 1 / frequency):
             harmonics = [k * frequency for k in (1, 2, 3) if k * frequency < 0.5]
             features += [Feature(CLOCK, wave, f) for f in harmonics for wave in ("sin", "cos")]
     return features
+
+
+def _runs_in_time(data: Dataset) -> bool:
+    """Without times or lags, the rows are a series only if the target and most candidates drift."""
+    if data.is_series or not data.serial or data.is_classes:
+        return data.is_series
+    series = standardised(_values(data, np.arange(min(data.rows, 2000))))
+    memory = (series[1:] * series[:-1]).mean(axis=0)
+    return bool(min(memory[-1], np.median(memory)) > 0.3)
+
+
+def _values(data: Dataset, rows: Ints) -> Floats:
+    """The target comes last: one on a timetable is for its inputs to explain, not for time."""
+    return np.column_stack([data.x[rows], data.y[rows]])
 
 
 def _cycles(y: Floats, time: Floats) -> list[float]:
@@ -65,9 +85,9 @@ def _spelled_out(data: Dataset, time: Floats, period: float) -> bool:
             order[np.searchsorted(time[order], time[now] + span - 0.5)]
             for span in (multiple * period, multiple * period / 2)
         )
-        slack = 0.03 * np.ptp(data.x[rows], axis=0)
+        slack = 0.03 * np.ptp(_values(data, rows), axis=0)
         same, same_halfway = (
-            (np.abs(data.x[other] - data.x[now]) <= slack).mean(axis=0)
+            (np.abs(_values(data, other) - _values(data, now)) <= slack).mean(axis=0)
             for other in (later, halfway)
         )
         if ((same > 0.85) & (same_halfway < 0.6)).any():

@@ -1,0 +1,40 @@
+import doctest
+import re
+from pathlib import Path
+
+import pytest
+
+from varsieve.engine import runner
+from varsieve.engine.catalog import METHODS
+from varsieve.engine.options import options_of
+
+ROOT = Path(__file__).parents[1]
+PAGES = {
+    path.relative_to(ROOT).as_posix(): path.read_text("utf-8")
+    for path in [ROOT / "README.md", *sorted(ROOT.glob("docs/**/*.md"))]
+}
+
+
+@pytest.mark.parametrize("page", [name for name, text in PAGES.items() if "```python" in text])
+def test_the_examples_run(page, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    for code in re.findall(r"```python\n(.*?)```", PAGES[page], re.DOTALL):
+        assert "assert" in code
+        exec(code, {})
+
+
+def test_the_docstring_of_select():
+    assert doctest.testmod(runner) == (0, 3)
+
+
+def test_links_lead_somewhere():
+    for page, text in PAGES.items():
+        for link in re.findall(r"\]\(([^)#]+)", text):
+            assert ((ROOT / page).parent / link).exists(), (page, link)
+
+
+def test_every_method_and_option_is_described():
+    text = "".join(text for page, text in PAGES.items() if page.startswith("docs/methods"))
+    for method in METHODS:
+        for name in (method.name, *(option.name for option in options_of(method))):
+            assert f"`{name}" in text, (method.name, name)
