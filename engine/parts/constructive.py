@@ -43,7 +43,7 @@ class Growth(Settings):
             0,
             100,
         ),
-    ] = 0.1
+    ] = 0.01
     most_units: Annotated[
         int, Option("Most hidden units", "For a network, or for each sub-network.", 0, 200)
     ] = 30

@@ -31,13 +31,18 @@ class HeatView(ChartView):
         image.setColorMap(colours)
         self.plot.addItem(image)
         self.plot.invertY(True)
+        down = 1 + len(chart.rows) * (self.fontMetrics().height() - 3) // max(
+            self.height() - 100, 50
+        )
         every = 1 + len(chart.columns) // 24
         self.set_axis(
             "bottom",
             chart.x_title,
             [(x + 0.5, name) for x, name in enumerate(chart.columns)][::every],
         )
-        self.set_axis("left", chart.y_title, [(y + 0.5, name) for y, name in enumerate(chart.rows)])
+        self.set_axis(
+            "left", chart.y_title, [(y + 0.5, name) for y, name in enumerate(chart.rows)][::down]
+        )
         self.plot.setRange(xRange=(0, len(chart.columns)), yRange=(0, len(chart.rows)), padding=0)
         scale = "".join(
             f"<span style='background:{colours.map(at, 'qcolor').name()}'>&nbsp;&nbsp;</span>"
@@ -62,7 +67,7 @@ class HeatView(ChartView):
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         super().resizeEvent(event)
-        if self.chart and self.chart.texts:
+        if self.chart:
             self.show_chart(self.chart)
 
     def describe(self, at: QPointF) -> str:

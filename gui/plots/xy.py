@@ -100,12 +100,11 @@ class XYView(ChartView):
     def _mark_x(self) -> None:
         """The steps' names where they fit; else whole numbers for counts."""
         chart, names = self.chart, None
-        widest = max(
-            (self.fontMetrics().horizontalAdvance(shortened(name)) for name in chart.x_names),
-            default=0,
+        room = (
+            (self.width() - 90) // (len(chart.x_names) + 1) // self.fontMetrics().averageCharWidth()
         )
-        if chart.x_names and (widest + 6) * (len(chart.x_names) + 1) < self.width() - 90:
-            names = [(float(x), name) for x, name in enumerate(chart.x_names, 1)]
+        if chart.x_names and room >= min(9, max(map(len, chart.x_names))):
+            names = [(float(x), shortened(name, room)) for x, name in enumerate(chart.x_names, 1)]
         elif chart.x_kind == "count":
             xs = np.concatenate([[0.0], *(series.x for series in chart.series)])
             if np.ptp(xs) <= 40:

@@ -52,7 +52,7 @@ _ZONE_HOURS = {"z": 0, "utc": 0, "gmt": 0, "bst": 1, "cet": 1, "cest": 2, "mez":
 
 _CLOCK = r"""(?P<hour>\d\d?)
     (?:[:.h](?P<minute>\d\d)(?:[:.](?P<second>\d\d(?:[.,]\d+)?))?|(?=\s*[ap]\.?m))
-    \s*(?:(?P<half>[ap])\.?m\.?)?
+    \s*(?:(?P<half>[ap])(?:\.?m\.?|\b))?
     \s*(?P<zone>[a-z]{1,4})?\s*(?:(?P<offset>[-+]\d\d?):?(?P<offset_minutes>\d\d)?)?"""
 _CLOCK_ALONE = re.compile(_CLOCK, re.VERBOSE)
 _DATE_AND_CLOCK = re.compile(rf"(?P<date>.{{6,}}?)(?:[\s,t_:]|\sat\s|\s-\s)\s*{_CLOCK}", re.VERBOSE)
