@@ -55,9 +55,8 @@ def _river(rng: np.random.Generator) -> pd.DataFrame:
         "Wind": 4 * np.exp(0.4 * wind),
         "Flow": flow,
     }
-    return pd.DataFrame({name: np.asarray(values) for name, values in columns.items()}, days).round(
-        2
-    )
+    arrays = {name: np.asarray(values) for name, values in columns.items()}
+    return pd.DataFrame(arrays, days).round(2)
 
 
 def _soft_sensor(rng: np.random.Generator) -> pd.DataFrame:

@@ -163,9 +163,8 @@ class Document(QObject):
 
         def work(monitor: Monitor) -> None:
             example = EXAMPLES["river"]
-            data = prepare(
-                Table.from_frame(example.table().frame[:120]), Question(target="Flow")
-            ).data
+            table = Table.from_frame(example.table().frame[:120])
+            data = prepare(table, Question(target="Flow")).data
             for method in (DEFAULT, method_named("pmis")):
                 choose(data, method(), monitor)
 

@@ -103,9 +103,9 @@ class Builder:
         for column, offers in plan.items():
             deepest = max((offer.lags[-1] for offer in offers), default=0)
             self.reach = max(self.reach, deepest + question.horizon)
-            if (deepest or question.horizon) and 0 < (
-                span := self.lagger.steps_on_record(column)
-            ) <= deepest + question.horizon * (not table.groups):
+            # With joined tables, the horizon counts in the steps of the target's table.
+            back = deepest if table.groups else deepest + question.horizon
+            if back and 0 < (span := self.lagger.steps_on_record(column)) <= back:
                 raise InputError(
                     "The lags and the horizon reach back "
                     f"{count(deepest + question.horizon, 'step')}, "
@@ -129,9 +129,8 @@ class Builder:
         if candidates > MAX_CANDIDATES or candidates * rows > MAX_VALUES:
             raise InputError(
                 f"{candidates:,} candidates on {rows:,} rows is past the limit of "
-                f"{MAX_CANDIDATES:,} "
-                f"candidates or {MAX_VALUES:,} values: use fewer lags or columns, or a "
-                "shorter period."
+                f"{MAX_CANDIDATES:,} candidates or {MAX_VALUES:,} values: "
+                "use fewer lags or columns, or a shorter period."
             )
 
     def add(self, column: str, offers: list[Offer]) -> None:
@@ -151,9 +150,8 @@ class Builder:
                 continue  # Categories have no sums.
             lagged, reach = self._look_up(offer, values)
             missing = np.isnan(lagged) & reach
-            if np.count_nonzero(missing) > (0.999 if kept else _NEARLY_EMPTY) * np.count_nonzero(
-                reach
-            ):
+            tolerated = 0.999 if kept else _NEARLY_EMPTY
+            if np.count_nonzero(missing) > tolerated * np.count_nonzero(reach):
                 sparse.append(offer.candidate.label)
                 continue
             built[replace(offer.candidate, levels=levels)] = lagged
@@ -208,9 +206,8 @@ class Builder:
             if costly is None or complete.sum() >= 0.15 * self.reached.sum():
                 return complete
             own = [c for c in self.columns if c.variable == costly]
-            if np.isnan(self.columns[own[0]][self.reached]).mean() < 0.25 or len(own) == len(
-                self.columns
-            ):
+            is_sparse = np.isnan(self.columns[own[0]][self.reached]).mean() >= 0.25
+            if not is_sparse or len(own) == len(self.columns):
                 return complete
             self.set_aside[costly] = "its gaps would leave almost no rows"
             del self.gaps[costly]

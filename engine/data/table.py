@@ -74,9 +74,8 @@ class Table:
         series = self.frame[column]
         if self.kind(column) == "number":
             values = np.ascontiguousarray(series.to_numpy(float))
-            return np.where(np.isinf(values), np.nan, values) if np.isinf(
-                values
-            ).any() else values, ()
+            infinite = np.isinf(values)
+            return (np.where(infinite, np.nan, values) if infinite.any() else values), ()
         codes, levels = pd.factorize(series)
         merged, names = pd.factorize(levels.astype(str).to_numpy(), sort=True)
         return np.append(merged, np.nan)[codes], tuple(names)

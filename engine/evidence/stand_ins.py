@@ -57,9 +57,8 @@ def _look_alikes(regression: Regression, chosen: list[int], replaced: int) -> li
     others = [j for j in range(len(data.candidates)) if j not in chosen]
     if not others:
         return []
-    left = regression.residuals(
-        [j for j in chosen if j != replaced], [*others, replaced]
-    ).candidates
+    staying = [j for j in chosen if j != replaced]
+    left = regression.residuals(staying, [*others, replaced]).candidates
     contest = Contest.of(
         BinnedDensity(data.rows), left[:-1], left[-1], data.own_past[others], regression.monitor
     )

@@ -48,9 +48,7 @@ def validation_of(result: Result, testing: Testing, monitor: Monitor) -> Validat
         lambda fold: reselect(result, fold.train, monitor), folds, "Selecting inside each fold"
     )
     size = len(result.selected)
-    counts = np.unique(
-        np.linspace(0, size, min(size + 1, _CURVE_POINTS)).round().astype(int)
-    ).tolist()
+    counts = sorted({round(k) for k in np.linspace(0, size, _CURVE_POINTS)})
     sets = [
         chosen,
         [list(range(len(data.candidates)))] * len(folds),

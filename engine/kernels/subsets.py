@@ -53,10 +53,15 @@ def _residual(matrix: Floats, terms: int) -> float:
 
 
 @kernel
+def misfit(residual: float, rows: int, size: int, responses: int) -> float:
+    """The deviance of `size` terms, with the small-sample correction of AICc."""
+    crowding = size * (size + 1) / max(rows - size - 2, 1e-3)
+    return float(responses * (rows * np.log(residual) + crowding))
+
+
+@kernel
 def _misfit(residual: float, size: int, responses: int, market: Market) -> float:
-    # The second part is the small-sample correction of AICc.
-    crowding = size * (size + 1) / max(market.rows - size - 2, 1e-3)
-    return float(responses * (market.rows * np.log(max(residual, 0.0) + market.floor) + crowding))
+    return misfit(max(residual, 0.0) + market.floor, market.rows, size, responses)
 
 
 @kernel

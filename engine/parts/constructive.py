@@ -183,9 +183,8 @@ class Network:
     def _outputs(self, role: int) -> Floats:
         features = np.ascontiguousarray(self.features[:, self.task.rows[role]])
         offset = np.zeros((len(self.weights), features.shape[1]), np.float32)
-        return network.forward(
-            self.weights.ravel(), self._shape(0, len(features)), features, offset
-        )[1]
+        shape = self._shape(0, len(features))
+        return network.forward(self.weights.ravel(), shape, features, offset)[1]
 
     def squared_error(self, role: int) -> float:
         """Prechelt's squared error percentage."""

@@ -70,9 +70,8 @@ class Mlp(Learner):
     seconds_per_row = 3e-5
 
     def fit(self, inputs: Floats, targets: Floats, unseen: Floats) -> Fits:
-        net = Perceptron.fresh(
-            len(inputs), len(targets), 6, np.random.default_rng(self.seed)
-        ).trained(inputs, targets, 150)
+        net = Perceptron.fresh(len(inputs), len(targets), 6, np.random.default_rng(self.seed))
+        net = net.trained(inputs, targets, 150)
         return Fits(net.predict(unseen)[None], np.array([len(net.weights) / len(targets)]))
 
 

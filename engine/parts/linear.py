@@ -101,9 +101,8 @@ class Linear:
         """
         along, target_along = self._projection(given)
         pulls, free = self._with_target - along.T @ target_along, 1 - (along**2).sum(axis=0)
-        explained = (
-            np.where(free > _SPANNED, (pulls**2).sum(axis=1), 0) / np.maximum(free, _SPANNED)
-        )[self._starts[:-1]]
+        by_row = np.where(free > _SPANNED, (pulls**2).sum(axis=1), 0) / np.maximum(free, _SPANNED)
+        explained = by_row[self._starts[:-1]]
         signs = (
             np.sign(pulls[self._starts[:-1], 0])
             if len(self.target) == 1
@@ -175,9 +174,8 @@ class Stepwise:
             self._tell("added", best, scores[best], bounds[best], chosen := [*chosen, best])
             for j in [j for j in chosen[:-1] if j not in data.forced] if self.drops else []:
                 rest = [other for other in chosen if other != j]
-                if (score := abs(linear.partial(rest)[j])) <= (
-                    bound := self.bound(j, rest)
-                ) or linear.unexplained(rest) <= _SPANNED:
+                score, bound = abs(linear.partial(rest)[j]), self.bound(j, rest)
+                if score <= bound or linear.unexplained(rest) <= _SPANNED:
                     self._tell("dropped", j, score, bound, chosen := rest)
         left = [linear.unexplained(chosen[:k]) for k in range(len(chosen) + 1)]
         return dict(zip(chosen, (-0.5 * np.diff(np.log(left))).tolist(), strict=True))

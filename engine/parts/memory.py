@@ -57,9 +57,8 @@ def autoregression(residual: Floats) -> Floats:
     lowest = rows * np.log(gram[0, 0]) - 2
     for order in range(1, most + 1):
         shares = np.linalg.lstsq(gram[1 : order + 1, 1 : order + 1], gram[0, 1 : order + 1])[0]
-        cost = rows * np.log(
-            max(gram[0, 0] - shares @ gram[0, 1 : order + 1], 1e-12)
-        ) + order * np.log(rows)
+        left = gram[0, 0] - shares @ gram[0, 1 : order + 1]
+        cost = rows * np.log(max(left, 1e-12)) + order * np.log(rows)
         if cost < lowest:
             best, lowest = shares, cost
     return best.astype(np.float32)

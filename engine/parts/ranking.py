@@ -11,7 +11,11 @@ from varsieve.engine.monitor import Action, Monitor, Step
 from varsieve.engine.parts.dependence import BinnedDensity, Estimator
 from varsieve.engine.parts.residuals import Regression
 
-TOP = 10
+_TOP = 10
+KEEP_HELP = (
+    "Significance allows for autocorrelation and for the number of candidates. "
+    f"The top is the most inputs, or {_TOP}."
+)
 
 
 def tell_chain(
@@ -58,6 +62,12 @@ def keep_leaders(
             )
         )
     return chosen
+
+
+def keep_top(
+    data: Dataset, scores: Floats, count: int | None, monitor: Monitor
+) -> dict[int, float]:
+    return keep_leaders(data, scores, None, count or max(_TOP, len(data.forced)), monitor)
 
 
 def show_ranking(data: Dataset, scores: Floats, title: str, monitor: Monitor) -> None:

@@ -60,10 +60,8 @@ def logistic(
 
 def _newton_step(basis: Floats, chances: Floats, gradient: Floats, ridge: float) -> Floats:
     classes, size = gradient.shape
-    own = np.array(
-        [(basis * weights) @ basis.T for weights in chances * (1 - chances)]
-    ) + ridge * np.eye(size)
-    inverse = np.linalg.inv(own)
+    own = np.array([(basis * weights) @ basis.T for weights in chances * (1 - chances)])
+    inverse = np.linalg.inv(own + ridge * np.eye(size))
 
     # Conjugate gradients on the joint system, preconditioned by each class's own curvature.
     step, left, direction, energy = (

@@ -57,9 +57,8 @@ class Regression:
             # Spreading each tie over its own span drowns that.
             if self.guided and len(np.unique(values[:2000])) < 0.8 * min(len(values), 2000):
                 spread = np.empty(len(values))
-                spread[np.lexsort((self._chance(j), values))] = (
-                    np.arange(len(values)) + 0.5
-                ) / len(values)
+                even = (np.arange(len(values)) + 0.5) / len(values)
+                spread[np.lexsort((self._chance(j), values))] = even
                 self._dither[j] = (ndtri(spread) - ndtri(places)).astype(np.float32)
 
     def _chance(self, candidate: int) -> Floats:

@@ -173,7 +173,7 @@ def validation_charts(result: Result, validation: Validation) -> tuple[Chart, Ch
         counted, levels = validation.confusion, data.target.levels
         shares = 100 * counted / np.maximum(counted.sum(axis=1, keepdims=True), 1)
         texts = tuple(tuple(map(str, row)) for row in counted)
-        return HeatMap(
+        matrix = HeatMap(
             title="Confusion matrix",
             x_title="Predicted",
             y_title="Observed",
@@ -182,7 +182,8 @@ def validation_charts(result: Result, validation: Validation) -> tuple[Chart, Ch
             rows=levels,
             values=shares,
             texts=texts,
-        ), curve
+        )
+        return matrix, curve
     shown = slice(None, None, 1 + len(skill.rows) // _MOST_POINTS)
     observed = data.y[skill.rows]
     span = np.array([observed.min(), observed.max()])

@@ -86,9 +86,8 @@ class MethodsPage(QWidget):
     def _show_objections(self) -> None:
         prepared = self._document.prepared
         for name, method in self._methods.items():
-            objection = (
-                method.objection(prepared.data) if prepared and not method.first_stage else None
-            ) or ""
+            judged = prepared is not None and method.first_stage is None
+            objection = (prepared and judged and method.objection(prepared.data)) or ""
             self.items[name].setToolTip(tip(objection or method.summary))
             self.items[name].setData(
                 Qt.ItemDataRole.ForegroundRole, theme.colour("faint") if objection else None

@@ -56,9 +56,8 @@ class _Sparklines(QStyledItemDelegate):
         name = self._table.columns[row]
         values = self._table.numbers(name)[0] if self._table.kind(name) != "time" else np.zeros(1)
         starts = np.unique(np.linspace(0, len(values), _POINTS, endpoint=False).astype(int))
-        y = np.column_stack(
-            [np.fmin.reduceat(values, starts), np.fmax.reduceat(values, starts)]
-        ).ravel()
+        lows, highs = np.fmin.reduceat(values, starts), np.fmax.reduceat(values, starts)
+        y = np.column_stack([lows, highs]).ravel()
         low, high = np.fmin.reduce(y), np.fmax.reduce(y)
         heights = (y - low) / (high - low) if high > low else y * 0 + 0.5
         path: QPainterPath = pg.arrayToQPath(

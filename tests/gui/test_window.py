@@ -168,7 +168,7 @@ def test_evidence_a_dragged_cut_and_a_set_by_hand(user, river):
     user.tab(page.tabs, "Validation")
     user.click(page.evidence["validation"].ask_button)
     assert "for persistence" in page.evidence["validation"].sentence.text()
-    assert all(tab.currentIndex() == 1 for tab in page.evidence.values())
+    assert [piece for piece, tab in page.evidence.items() if not tab.currentIndex()] == ["network"]
 
     curve = page.evidence["validation"].charts.views[1]
     user.drag(curve, QPointF(3, 3), QPointF(1.1, 3))

@@ -47,9 +47,8 @@ def _codes_in(values: np.ndarray, known: set[float]) -> list[float]:
         ends = [float(np.fmin.reduce(values)), float(np.fmax.reduce(values))]
         if max(map(abs, ends)) >= _OVERFLOW:
             sizes = np.abs(values)
-            mostly_ordinary = (sizes < 1e15).sum() > 10 * (
-                (sizes >= 1e15) & (sizes < _OVERFLOW)
-            ).sum()
+            large = (sizes >= 1e15) & (sizes < _OVERFLOW)
+            mostly_ordinary = (sizes < 1e15).sum() > 10 * large.sum()
             found = np.unique(values[sizes >= (_OVERFLOW if mostly_ordinary else np.inf)]).tolist()
         else:
             found = [end for end in ends if _stands_apart(end, values, end in known)]

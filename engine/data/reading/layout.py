@@ -57,14 +57,13 @@ def find_layout(head: list[Row], account: Account) -> Layout:
         units_row=0 if units is None else units + 1,
         first_row=start + 1,
     )
+    names = above.get(-1 if header is None else header, [])
     unit_row = above.get(-1 if units is None else units, [])
     if account.guesses.get("separator") == "space" and unit_row:
         # Blank cells leave no trace between spaces, and it is the leading times that have no unit.
-        unit_row = [""] * (
-            len(above.get(-1 if header is None else header, [])) - len(unit_row)
-        ) + unit_row
+        unit_row = [""] * (len(names) - len(unit_row)) + unit_row
     return Layout(
-        [" ".join(name.split()) for name in above.get(-1 if header is None else header, [])],
+        [" ".join(name.split()) for name in names],
         [re.sub(r"^[\[(](.*)[\])]$", r"\1", unit).strip("-#") for unit in unit_row],
         start,
     )

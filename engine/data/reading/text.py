@@ -65,9 +65,8 @@ class TextGrid:
             if (letters[:, -1] != b"").any():
                 frame = self._parse(start, width, decimal, {})
             elif not np.strings.isdigit(letters[:, 0]).all():
-                frame[0] = pd.Series(
-                    np.strings.decode(np.asarray(frame[0]), errors="replace")
-                ).replace("", None)
+                texts = np.strings.decode(np.asarray(frame[0]), errors="replace")
+                frame[0] = pd.Series(texts).replace("", None)
         return frame.set_axis(pd.RangeIndex(start + 1, start + 1 + len(frame)))
 
     def _parse(self, start: int, width: int, decimal: str, types: dict[int, str]) -> pd.DataFrame:

@@ -68,7 +68,7 @@ class Account:
         self, action: Action, variable: int, score: float, fit: _Fit, price: float | None = None
     ) -> None:
         search = self.search
-        price = price or search.variable_price(variable) + search.term_price(
+        price = price or search.prices.of_variable(variable) + search.prices.of_term(
             search.plain([variable])[0]
         )
         bound = None if action == "forced" else price / (2 * search.data.rows)

@@ -36,7 +36,7 @@ def pruned(search: Search, terms: list[Term]) -> tuple[list[Term], float]:
     def cost_without(group: tuple[Term, ...]) -> float:
         search.monitor.check()
         rest = [term for term in terms if term not in group]
-        return search.deviance(rest) + search.price(rest)
+        return search.deviance(rest) + search.prices.of_all(rest)
 
     terms = list(dict.fromkeys(terms))
     free = [term for term in terms if term not in search.fixed]

@@ -55,7 +55,7 @@ def worth(search: Search, model: Model, variable: int) -> tuple[float, float]:
         gain = search.deviance(rest.terms) - search.deviance(model.terms)
     else:
         gain = model.residual.size * np.log(rest.variance / model.variance)
-    return float(gain), search.price(model.terms) - search.price(rest.terms)
+    return float(gain), search.prices.of_all(model.terms) - search.prices.of_all(rest.terms)
 
 
 def _regrown(search: Search, model: Model, variable: int, proven: bool) -> list[Term]:
@@ -73,18 +73,14 @@ def _regrown(search: Search, model: Model, variable: int, proven: bool) -> list[
             break
     if search.data.is_classes:
         tries = [start.terms, [*start.terms, *rest.terms], *([model.terms] if proven else [])]
-        fits = [pruned(search, terms) for terms in tries]
-        return min(
-            (fit for fit in fits if len(variables_of(fit[0])) <= search.most),
-            key=lambda fit: fit[1],
-        )[0]
+        fits = sorted((pruned(search, terms) for terms in tries), key=lambda fit: fit[1])
+        return next(terms for terms, _ in fits if len(variables_of(terms)) <= search.most)
     if not proven:
         return rest.terms
     # Regrowing also polishes the other inputs, so the variable gets its chance on top of that.
     rest, cost = search.cheapest(rest, [*its, *search.plain([variable])])
-    return (
-        rest.terms if cost < search.cost(model) and variable not in rest.variables else model.terms
-    )
+    replaced = cost < search.cost(model) and variable not in rest.variables
+    return rest.terms if replaced else model.terms
 
 
 def proven_worth(
@@ -92,36 +88,38 @@ def proven_worth(
 ) -> tuple[float, float]:
     """The gain that survives a rich model of the rest and honest error bars; and its price."""
     model = replace(rest, terms=[*rest.terms, *its])
-    own = model.columns(its)
-    nuisance = np.vstack(
-        [model.columns(rest.terms), model.working.whitened(_rich_shapes(search, model, rest))]
+    rich = model.working.whitened(_rich_shapes(search, model, rest))
+    basis = orthonormal(np.vstack([model.columns(rest.terms), rich]))
+    own, left = (
+        rows - rows @ basis.T @ basis for rows in (model.columns(its), model.working.response)
     )
-    basis = orthonormal(nuisance)
-    left = model.working.response - model.working.response @ basis.T @ basis
-    free = own - own @ basis.T @ basis
-    directions = orthonormal(free)
+    directions = orthonormal(own)
     effect = left @ directions.T @ directions
     residual = left - effect
-    spare = max(search.data.rows - len(basis) - len(its), 1)
-    variance = float((residual**2).sum()) / (spare * len(residual))
-    gain = float((effect**2).sum()) / (variance + model.working.floor)
-
-    # The same test with each row's own left-out error, and with no row allowed to carry it.
-    left_out = residual / np.maximum(1 - (directions**2).sum(axis=0), 1e-3)
-    left_out = np.clip(left_out, -np.abs(left) - np.abs(residual), np.abs(left) + np.abs(residual))
-    reach = max(np.quantile(np.abs(effect), 0.995), 1e-150)
-    tamed = np.clip(effect, -reach, reach)
-    spread = (((tamed * left_out).sum(axis=0)) ** 2).sum() * (search.data.rows - len(its)) / spare
-    robust = float((tamed * left).sum() ** 2 / (spread + 1e-300)) * 1.1  # Slack for its own noise.
     memory = inflation_by_memory(effect, residual, 200) if search.data.serial else 1
     if search.data.is_classes:  # Rare classes are far from normal, so only the likelihood will do.
-        gain = robust = worth(search, model, variable)[0]
-    price = search.variable_price(variable) + sum(map(search.term_price, its))
-    price += _CURVE_SURCHARGE * (its != search.plain([variable])) + _ALONE_SURCHARGE * (
-        not rest.variables
-    )
-    # However many terms describe it, chance does not reach this far.
-    return min(gain, robust / memory), min(price, 4 * search.variable_price(variable) + 20)
+        gain = worth(search, model, variable)[0] / memory
+    else:
+        spare = max(search.data.rows - len(basis) - len(its), 1)
+        plain = float((effect**2).sum() / ((residual**2).sum() / spare + model.working.floor))
+        robust = _robust_gain(effect, left, directions) * spare / (search.data.rows - len(its))
+        gain = min(plain, 1.1 * robust / memory)  # 1.1, since the robust test has noise of its own.
+
+    entry = search.prices.of_variable(variable)
+    price = entry + sum(map(search.prices.of_term, its))
+    price += _CURVE_SURCHARGE if its != search.plain([variable]) else 0
+    price += 0 if rest.variables else _ALONE_SURCHARGE
+    return gain, min(price, 4 * entry + 20)  # Chance does not reach further, whatever the terms.
+
+
+def _robust_gain(effect: Floats, left: Floats, directions: Floats) -> float:
+    """The test of `effect` with each row's own left-out error, and no row allowed to carry it."""
+    residual = left - effect
+    most = np.abs(left) + np.abs(residual)
+    left_out = np.clip(residual / np.maximum(1 - (directions**2).sum(axis=0), 1e-3), -most, most)
+    reach = max(np.quantile(np.abs(effect), 0.995), 1e-150)
+    tamed = np.clip(effect, -reach, reach)
+    return float((tamed * left).sum() ** 2 / (((tamed * left_out) ** 2).sum() + 1e-300))
 
 
 def _rich_shapes(search: Search, model: Model, rest: Model) -> Floats:
@@ -134,18 +132,13 @@ def _rich_shapes(search: Search, model: Model, rest: Model) -> Floats:
     budget = min(rows // 8 - len(model.terms), 150, max(20, 2_500_000 // rows))
     if not numeric or budget < 10:
         return np.zeros((0, rows), np.float32)
-    slopes = np.linalg.lstsq(
-        rest.columns(rest.terms).T.astype(float), model.working.response[0], rcond=1e-7
-    )[0]
-    fit = slopes @ search.raw(rest.terms)
+    columns = rest.columns(rest.terms).T.astype(float)
+    fit = np.linalg.lstsq(columns, model.working.response[0], 1e-7)[0] @ search.raw(rest.terms)
     place = ranks(fit)
     shapes = [standardised(fit) ** 2, *(np.cos(np.pi * k * place) for k in range(1, 7))]
     shapes += [features.lines[j] * wave for wave in shapes[1:3] for j in numeric]
     points = (features.ranks[numeric] * 3.5 + np.clip(features.lines[numeric], -4, 4)).T / 2
-    centres = points[
-        np.linspace(0, rows - 1, max(0, min(budget - len(shapes), 20 * len(numeric) ** 2))).astype(
-            int
-        )
-    ]
+    bumps = max(0, min(budget - len(shapes), 20 * len(numeric) ** 2))
+    centres = points[np.linspace(0, rows - 1, bumps).astype(int)]
     squares = (centres**2).sum(axis=1)[:, None] - 2 * centres @ points.T + (points**2).sum(axis=1)
     return np.vstack([*shapes[:budget], *np.exp(-squares / len(numeric))], dtype=np.float32)

@@ -1,4 +1,4 @@
-"""The shapes that one variable can take in a term, and what each costs to name."""
+"""The shapes that one variable can take in a term."""
 
 from collections.abc import Iterable
 from typing import Any, NamedTuple
@@ -25,28 +25,8 @@ class Feature(NamedTuple):
 Term = tuple[Feature, ...]
 """A product of up to three features, in sorted order. The empty product is the intercept."""
 
-# In units of deviance: about twice the log of how many such shapes there are to try.
-_PRICES = {
-    "line": 0.0,
-    "rank": 2.0,
-    "log": 2.0,
-    "square": 3.0,
-    "cube": 5.0,
-    "bell": 5.0,
-    "wave": 3.0,
-    "swell": 3.0,
-    "above": 6.0,
-    "below": 6.0,
-    "on": 6.5,
-    "off": 6.5,
-    "sign": 6.5,
-    "sin": 5.0,
-    "cos": 5.0,
-}
 KNOTTED = ("above", "below", "on", "off", "sign")
 _REMEMBERED_VALUES = 10_000_000
-_TERM_PRICE = 2.0
-_FACTOR_PRICE = 4.0
 _KNOTS = (1 / 32, 1 / 8, 1 / 4, 3 / 8, 1 / 2, 5 / 8, 3 / 4, 7 / 8, 31 / 32)
 _CORE = (("line", 0), ("rank", 0), ("log", 0), ("square", 0), ("wave", 2))
 _FACTORS = (
@@ -116,19 +96,6 @@ class Features:
             ]
             return [Feature(variable, "line"), *(halves if group == "factors" else [])]
         return [Feature(variable, shape, at) for shape, at in SHAPES[group]]
-
-    def price(self, term: Term) -> float:
-        return _TERM_PRICE + sum(map(self._price, term)) + _FACTOR_PRICE * max(len(term) - 1, 0)
-
-    def _price(self, feature: Feature) -> float:
-        if feature.shape == "is":
-            return float(2 * np.log(max(2, len(self.data.candidates[feature.variable].levels))))
-        if feature.shape == "table":  # Fitted to the data, with a free value for each category.
-            free = len(feature.table) - 2
-            return float(free + 2.5 * np.sqrt(2 * free))
-        return _PRICES[feature.shape] + (
-            feature.at / 2 if feature.shape in ("wave", "swell") else 0
-        )
 
     def stacked(self, terms: list[Term]) -> tuple[Floats, Ints]:
         """The features that the terms use, after a row of ones; and each term's three rows."""

@@ -9,6 +9,7 @@ from varsieve.engine.methods.auto.model import Model
 from varsieve.engine.methods.auto.noise import Working
 from varsieve.engine.methods.auto.search import Search
 from varsieve.engine.parts.memory import inflation_by_memory
+from varsieve.engine.parts.regression import least_squares
 from varsieve.engine.parts.scaling import standardised
 
 _LEAST_INDEPENDENT_ROWS = 30
@@ -40,7 +41,7 @@ def with_level_inputs(search: Search, model: Model) -> Model:
                 proven[i] = max(
                     _honest_gain(level, lines[i]), _honest_gain(fit, lines[i]) * whitened
                 )
-        bar = search.evidence + 2 if whitened else _FORECAST_BAR
+        bar = search.prices.evidence + 2 if whitened else _FORECAST_BAR
         best = next((i for i in proven if proven[i] > bar), None)
         if best is None:
             break
@@ -51,7 +52,8 @@ def with_level_inputs(search: Search, model: Model) -> Model:
 def _honest_gain(model: Model, term: Term) -> float:
     column, residual = model.columns([term]), model.residual
     free = column - column @ model.basis.T @ model.basis
-    inflation = inflation_by_memory(free, residual, residual.size)
+    # The memory is that of the errors that would remain: a smooth target is not itself noise.
+    inflation = inflation_by_memory(free, residual - least_squares(free, residual), residual.size)
     if residual.size / inflation < _LEAST_INDEPENDENT_ROWS:
         return 0.0
     spread = max(((free * residual) ** 2).sum(), (free**2).sum() * model.variance)

@@ -54,7 +54,7 @@ class Auto(Method):
         if slow_errors:
             # Whitening first can hide a slow input, and not whitening first can invent one.
             other = _settled(search, search.fitted(model.terms, whiten=False), lambda model: None)
-            if search.total_cost(other) < search.total_cost(model) - 2 * search.entry_price:
+            if search.total_cost(other) < search.total_cost(model) - 2 * search.prices.entry:
                 model = other
         if data.is_classes:
             model = sharpened(search, model)
@@ -68,7 +68,7 @@ class Auto(Method):
 def _explored(data: Dataset, monitor: Monitor, most: int) -> tuple[Search, Model]:
     """A search of all rows, set up with the candidates and terms that a sample favours."""
     scout = Search(data.take(_sample(data)), monitor, most, range(len(data.candidates)))
-    scout.entry_price = scout.evidence
+    scout.prices.entry = scout.prices.evidence
     found = _settled(scout, scout.fitted(scout.fixed), lambda model: None)
     promising, _ = newcomers(found, scout.outside(found))
     search = Search(data, monitor, most, [*found.variables, *promising])

@@ -68,3 +68,16 @@ class Model:
         parts = chunks(len(terms), max(16, 400_000 // self.features.data.rows))
         found = self.monitor.map(lambda part: self.gains_of(self.columns(terms[part])), parts)
         return np.concatenate([[], *found])
+
+    def gram(self, terms: list[Term]) -> Floats:
+        """The products of the terms' columns, scaled to length one, and then of the responses."""
+        columns, rows = self.columns(terms), self.features.data.rows
+
+        def of_rows(part: slice) -> Floats:
+            block = np.vstack([columns[:, part], self.working.response[:, part]], dtype=float)
+            return np.asarray(block @ block.T)
+
+        gram = np.sum(self.monitor.map(of_rows, chunks(rows, max(1024, rows // 32))), axis=0)
+        lengths = np.sqrt(np.diag(gram)) + 1e-30
+        lengths[len(terms) :] = 1
+        return np.asarray(gram / lengths / lengths[:, None])

@@ -161,9 +161,8 @@ def _with_memory(working: Working, design: Floats) -> Working:
         if not len(trial.memory) or len(design) == 1:
             break
         filtered = trial.whitened(design).astype(float)
-        slopes = np.linalg.lstsq(
-            filtered @ filtered.T, filtered @ trial.whitened(working.response).T, 1e-12
-        )[0]
+        cross = filtered @ trial.whitened(working.response).T
+        slopes = np.linalg.lstsq(filtered @ filtered.T, cross, 1e-12)[0]
         left = response - slopes.T @ columns
         left -= least_squares(columns[:1], left)
     return trial

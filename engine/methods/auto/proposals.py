@@ -1,6 +1,7 @@
 """Screens that find, among countless possible terms, the few worth a proper try."""
 
-from itertools import combinations, product
+from collections.abc import Callable
+from itertools import chain, combinations, product
 
 import numpy as np
 
@@ -10,6 +11,7 @@ from varsieve.engine.methods.auto.model import Model
 from varsieve.engine.monitor import chunks
 
 _SCREENED = (("line", 0), ("rank", 0), ("wave", 2), ("wave", 3), ("wave", 4), ("wave", 5))
+_LEAST_ROWS = 2000
 _PAIR_WORK = 3e10
 """Multiplications allowed for a screen of all pairs or triples; more rows than fit are left out."""
 
@@ -67,8 +69,9 @@ def newcomers(model: Model, outside: list[int]) -> tuple[list[int], list[Term]]:
     if not found:
         return categories, []
     alone, together = (np.concatenate(parts, axis=1) for parts in zip(*found, strict=True))
-    merit = np.maximum(
-        alone[:2].max(axis=0), np.maximum(alone[2:].max(axis=0), alone[1:].sum(axis=0) - 5) - 3
+    # A wave, or all the waves together, must do better than a line to count as much.
+    merit = np.max(
+        [alone[:2].max(axis=0), alone[2:].max(axis=0) - 3, alone[1:].sum(axis=0) - 8], axis=0
     )
     promising = [numeric[j] for (j,) in _top(merit, 8 + len(model.variables) // 2)]
     products = [
@@ -78,56 +81,53 @@ def newcomers(model: Model, outside: list[int]) -> tuple[list[int], list[Term]]:
     return promising + categories, products
 
 
+def _leading_pairs(
+    model: Model, size: int, scores: Callable[[slice], Floats], count: int
+) -> list[tuple[int, int]]:
+    """The best entries of a large matrix, whose `size` rows are scored a block at a time."""
+
+    def best_of(part: slice) -> list[tuple[float, int, int]]:
+        block = scores(part)
+        return [(float(block[a, b]), part.start + a, b) for a, b in _top(block, count)]
+
+    found = chain.from_iterable(model.monitor.map(best_of, chunks(size, 128)))
+    return [(a, b) for _, a, b in sorted(found, reverse=True)[:count]]
+
+
 def teams(model: Model, outside: list[int]) -> list[Term]:
-    """Variables that matter only together: as a product of two or three, or as a difference."""
-    features, rows = model.features, model.features.data.rows
+    """Products of two or three variables that may each be useless alone."""
+    features = model.features
     numeric = [j for j in outside if not features.is_category(j)]
     depth = 3 if len(numeric) <= 200 else 2 if len(numeric) <= 500 else 1
-    names = [Feature(j, *shape) for shape in _SCREENED[1 : 1 + depth] for j in numeric]
     levels = [f for j in outside if features.is_category(j) for f in features.of(j, "core")][:500]
-    if len(names) + len(levels) < 2:
+    names = [Feature(j, *shape) for shape in _SCREENED[1 : 1 + depth] for j in numeric] + levels
+    if len(names) < 2:
         return []
-    used = slice(
-        0,
-        max(
-            2000,
-            min(
-                int(_PAIR_WORK / (len(names) + len(levels)) ** 2),
-                10_000_000 // (len(names) + len(levels)),
-            ),
-        ),
-    )
+    affordable = min(int(_PAIR_WORK / len(names) ** 2), 10_000_000 // len(names))
+    used = slice(max(_LEAST_ROWS, affordable))
     shapes = _shapes(features, numeric, 1 + depth, used)
     columns = np.vstack([*shapes[1:], *(features.values(f)[None, used] for f in levels)])
     columns -= columns.mean(axis=1, keepdims=True)
     columns /= columns.std(axis=1, keepdims=True) + 1e-9
-    names += levels
     pull = model.working.traced_back(model.residual)[:4, used].astype(np.float32)
 
-    def best_products(part: slice, lead: Floats, others: Floats) -> list[tuple[float, int, int]]:
-        scores = np.sum([((lead * channel) @ others.T) ** 2 for channel in pull], axis=0)
-        return [(float(scores[a, b]), part.start + a, b) for a, b in _top(scores, 12)]
+    def with_residual(these: Floats, those: Floats) -> Floats:
+        channels = pull[:, : these.shape[1]]
+        return np.asarray(np.sum([((these * row) @ those.T) ** 2 for row in channels], axis=0))
 
-    def leaders(found: list[list[tuple[float, int, int]]]) -> list[tuple[int, int]]:
-        return [
-            (a, b)
-            for _, a, b in sorted((entry for part in found for entry in part), reverse=True)[:12]
-        ]
+    def pairs(part: slice) -> Floats:
+        return with_residual(columns[part], columns[: part.stop])
 
-    found = model.monitor.map(
-        lambda part: best_products(part, columns[part], columns[: part.stop]),
-        chunks(len(names), 128),
-    )
-    groups: list[list[Feature]] = [[names[a], names[b]] for a, b in leaders(found)]
-    count = len(numeric)
-    if count >= 3 and count**3 * min(rows, 2000) <= _PAIR_WORK / 10:
-        first, second = np.triu_indices(count, 1)
-        pull, plain = pull[:, :2000], columns[:count, :2000]
-        found = model.monitor.map(
-            lambda part: best_products(part, plain[first[part]] * plain[second[part]], plain),
-            chunks(len(first), 256),
-        )
-        groups += [[names[first[a]], names[second[a]], names[b]] for a, b in leaders(found)]
+    groups = [[names[a], names[b]] for a, b in _leading_pairs(model, len(names), pairs, 12)]
+    plain = columns[: len(numeric), :_LEAST_ROWS]
+    if len(plain) >= 3 and len(plain) ** 2 * plain.size <= _PAIR_WORK / 10:
+        first, second = np.triu_indices(len(plain), 1)
+
+        def triples(part: slice) -> Floats:
+            return with_residual(plain[first[part]] * plain[second[part]], plain)
+
+        for a, b in _leading_pairs(model, len(first), triples, 12):
+            groups.append([names[first[a]], names[second[a]], names[b]])
     return [term_of(group) for group in groups if len({f.variable for f in group}) == len(group)]
 
 
@@ -140,22 +140,17 @@ def differences(model: Model, outside: list[int]) -> list[Term]:
     columns = model.working.whitened(features.lines[numeric])
     along, pulls, free = model.leftovers(columns)
     pulls = pulls / np.sqrt(free)[:, None]
+    alone = (pulls**2).sum(axis=1)
 
-    def best_pairs(part: slice) -> list[tuple[float, int, int]]:
-        earlier = slice(0, part.stop)
-        overlap = (columns[part] @ columns[earlier].T - along[part] @ along[earlier].T) / np.sqrt(
-            np.outer(free[part], free[earlier])
-        )
-        own = (pulls**2).sum(axis=1)
-        joint = (
-            own[part, None] + own[earlier] - 2 * overlap * (pulls[part] @ pulls[earlier].T)
-        ) / np.maximum(1 - overlap**2, 1e-4)
-        joint[np.abs(overlap) > 1 - 5e-5] = 0
-        return [(float(joint[a, b]), part.start + a, b) for a, b in _top(joint, 3)]
+    def together(part: slice) -> Floats:
+        earlier = slice(part.stop)
+        overlap = columns[part] @ columns[earlier].T - along[part] @ along[earlier].T
+        overlap /= np.sqrt(np.outer(free[part], free[earlier]))
+        joint = alone[part, None] + alone[earlier] - 2 * overlap * (pulls[part] @ pulls[earlier].T)
+        return np.where(np.abs(overlap) > 1 - 5e-5, 0, joint / np.maximum(1 - overlap**2, 1e-4))
 
-    found = model.monitor.map(best_pairs, chunks(len(numeric), 128))
-    best = sorted((entry for part in found for entry in part), reverse=True)[:3]
-    return [(Feature(numeric[j], "line"),) for _, a, b in best for j in (a, b)]
+    best = _leading_pairs(model, len(numeric), together, 3)
+    return [(Feature(numeric[j], "line"),) for pair in best for j in pair]
 
 
 def curves(model: Model, variables: list[int]) -> list[Term]:

@@ -65,9 +65,8 @@ def _cycles(y: Floats, time: Floats) -> list[float]:
         if not width <= peak < len(power) - 1 or power[peak] < 12 * np.median(around):
             continue
         left, middle, right = power[peak - 1 : peak + 2]
-        frequency = (
-            peak + np.clip((left - right) / (2 * (left - 2 * middle + right) - 1e-30), -1, 1)
-        ) / size
+        vertex = (left - right) / (2 * (left - 2 * middle + right) - 1e-30)  # Of a parabola.
+        frequency = (peak + np.clip(vertex, -1, 1)) / size
         if all(abs(frequency - k * known) > 1 / len(series) for known in found for k in (2, 3)):
             found.append(float(frequency))
     return found[:3]

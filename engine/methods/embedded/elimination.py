@@ -127,9 +127,8 @@ class Rfe(_Elimination):
             if self.model == "svm":
                 sizes, predictions = _svm(inputs[:, fold.train], targets, inputs[:, fold.test])
             else:
-                net = Perceptron.fresh(
-                    len(inputs), len(targets), self.hidden, monitor.random()
-                ).trained(inputs[:, fold.train], targets, 250)
+                net = Perceptron.fresh(len(inputs), len(targets), self.hidden, monitor.random())
+                net = net.trained(inputs[:, fold.train], targets, 250)
                 sizes, predictions = _reach(net).sum(axis=0), net.predict(inputs[:, fold.test])
             yield (weights := sizes_by_input(samples.owners(left), sizes)), predictions
             weakest = sorted(set(left) - set(forced), key=lambda j: (weights[j], j))[

@@ -12,7 +12,7 @@ from varsieve.engine.monitor import Monitor
 from varsieve.engine.options import Option
 from varsieve.engine.parts.contest import Contest
 from varsieve.engine.parts.dependence import ESTIMATOR, ESTIMATORS
-from varsieve.engine.parts.ranking import TOP, keep_leaders, show_ranking
+from varsieve.engine.parts.ranking import KEEP_HELP, keep_leaders, keep_top, show_ranking
 from varsieve.engine.parts.stopping import SIGNIFICANCE, chance_bounds
 
 
@@ -61,8 +61,7 @@ class MiRank(Relevance):
         str,
         Option(
             "Keep",
-            "Significance allows for autocorrelation and for the number of candidates. The top "
-            f"is the most inputs, or {TOP}.",
+            KEEP_HELP,
             choices={"significance": "The significant", "top": "The top few"},
         ),
     ] = "significance"
@@ -70,7 +69,5 @@ class MiRank(Relevance):
     def run(self, data: Dataset, monitor: Monitor) -> dict[int, float]:
         contest, scores = self.relevance(data, monitor)
         if self.stop == "top":
-            return keep_leaders(
-                data, scores, None, self.max_inputs or max(TOP, len(data.forced)), monitor
-            )
+            return keep_top(data, scores, self.max_inputs, monitor)
         return keep_leaders(data, scores, self.bounds(contest, scores), self.room(data), monitor)

@@ -47,19 +47,12 @@ class _LessRedundancy(Relevance):
             monitor.progress(f"Choosing input {len(chosen) + 1}")
             scores = relevance - self.weight(max(len(chosen), 1)) * redundancy
             scores[list(chosen)] = -np.inf
-            passing = np.minimum(relevance, scores) > bounds
-            forced = len(chosen) < len(data.forced)
-            best = (
-                data.forced[len(chosen)]
-                if forced
-                else int(
-                    np.argmax(
-                        np.where(passing | counted, scores, -np.inf) if passing.any() else scores
-                    )
-                )
-            )
+            passing = counted | (np.minimum(relevance, scores) > bounds)
+            best = int(np.argmax(np.where(passing, scores, -np.inf) if passing.any() else scores))
+            if forced := len(chosen) < len(data.forced):
+                best = data.forced[len(chosen)]
             bound = None if counted or forced else float(bounds[best])
-            if not (forced or counted or passing[best]):
+            if not (forced or passing[best]):
                 monitor.emit(Step("rejected", data.candidates[best], float(scores[best]), bound))
                 break
             chosen[best] = float(scores[best])

@@ -10,7 +10,7 @@ from varsieve.engine.method import Method, Traits
 from varsieve.engine.monitor import Monitor
 from varsieve.engine.options import Option
 from varsieve.engine.parts.linear import Linear, critical_correlation
-from varsieve.engine.parts.ranking import TOP, keep_leaders, show_ranking
+from varsieve.engine.parts.ranking import KEEP_HELP, keep_leaders, keep_top, show_ranking
 from varsieve.engine.parts.scaling import ranks
 from varsieve.engine.parts.stopping import SIGNIFICANCE
 
@@ -44,8 +44,7 @@ class RankCorrelation(Method):
         str,
         Option(
             "Keep",
-            "Significance allows for autocorrelation and for the number of candidates. The top "
-            f"is the most inputs, or {TOP}.",
+            KEEP_HELP,
             choices={
                 "significance": "The significant",
                 "top": "The top few",
@@ -67,9 +66,7 @@ class RankCorrelation(Method):
         scores = np.abs(linear.partial([]))
         show_ranking(data, scores, "Absolute correlation", monitor)
         if self.stop == "top":
-            return keep_leaders(
-                data, scores, None, self.max_inputs or max(TOP, len(data.forced)), monitor
-            )
+            return keep_top(data, scores, self.max_inputs, monitor)
         level = self.significance / len(scores)
 
         def bound(j: int) -> float:

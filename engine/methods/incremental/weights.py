@@ -31,9 +31,8 @@ def mse_weights(data: Dataset, monitor: Monitor) -> Floats:
     inputs, targets = min_max(data.design(everything)), min_max(data.responses())
     inputs -= inputs.mean(axis=0)  # In place of the intercept.
     squares = np.linalg.lstsq(inputs.T @ inputs, inputs.T @ targets, 1e-11)[0] ** 2
-    weights = np.bincount(owners, (squares / (squares.sum(axis=0) + 1e-300)).mean(axis=1)).astype(
-        float
-    )
+    shares = squares / (squares.sum(axis=0) + 1e-300)
+    weights = np.bincount(owners, shares.mean(axis=1)).astype(float)
     show_ranking(data, weights, "MSE weight", monitor)
     return weights
 

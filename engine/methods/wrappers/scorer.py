@@ -90,9 +90,8 @@ class Scorer:
         ]
         losses = (np.concatenate(misses, axis=2).astype(float) ** 2).sum(axis=1)
         setting = int(np.argmin(losses.mean(axis=1)))
-        return losses[
-            setting, np.argsort(np.concatenate([fold.test for fold in self.folds]))
-        ], setting
+        in_row_order = np.argsort(np.concatenate([fold.test for fold in self.folds]))
+        return losses[setting, in_row_order], setting
 
     def _in_sample(self, inputs: Floats, setting: int) -> tuple[float, float, int]:
         rows = np.arange(self.data.rows)[:: -(-self.data.rows // MAX_ANCHORS)]
