@@ -8,7 +8,7 @@ from varsieve.engine.methods.auto.features import Term
 from varsieve.engine.methods.auto.model import Model
 from varsieve.engine.methods.auto.noise import Working
 from varsieve.engine.methods.auto.search import Search
-from varsieve.engine.parts.memory import inflation_by_memory
+from varsieve.engine.parts.memory import autocorrelation, inflation_by_memory
 from varsieve.engine.parts.regression import least_squares
 from varsieve.engine.parts.scaling import standardised
 
@@ -27,7 +27,8 @@ def with_level_inputs(search: Search, model: Model) -> Model:
     y = standardised(search.data.y)[None]
     working = Working(y, y, ones, ones[:0], 1e-9)
     added: list[Term] = []
-    if not whitened and inflation_by_memory(y, model.residual, 30) < 1.5:
+    inexact = search.data.own_past.any() and inflation_by_memory(y, model.residual, 30) >= 1.5
+    if not whitened and not inexact:
         return model
     while len(model.variables) + len(added) < search.most:
         search.monitor.progress("Looking for slow effects")
@@ -53,8 +54,13 @@ def _honest_gain(model: Model, term: Term) -> float:
     column, residual = model.columns([term]), model.residual
     free = column - column @ model.basis.T @ model.basis
     # The memory is that of the errors that would remain: a smooth target is not itself noise.
-    inflation = inflation_by_memory(free, residual - least_squares(free, residual), residual.size)
-    if residual.size / inflation < _LEAST_INDEPENDENT_ROWS:
+    after = residual - least_squares(free, residual)
+    inflation = inflation_by_memory(free, after, residual.size)
+    # Errors that wander like a random walk agree with any slow candidate, whatever the correction.
+    wanders = residual.size * (1 - autocorrelation(after, 1)[0]) < 2 * _LEAST_INDEPENDENT_ROWS
+    if (
+        wanders and not model.features.data.own_past.any()
+    ) or residual.size / inflation < _LEAST_INDEPENDENT_ROWS:
         return 0.0
     spread = max(((free * residual) ** 2).sum(), (free**2).sum() * model.variance)
     return float((free * residual).sum() ** 2 / (spread * inflation + 1e-300))

@@ -50,8 +50,7 @@ class Auto(Method):
             start = search.fitted(search.fixed)
         account = Account(search)
         model = _settled(search, start, account.tell)
-        slow_errors = len(model.working.memory) > 0
-        if slow_errors:
+        if len(model.working.memory):
             # Whitening first can hide a slow input, and not whitening first can invent one.
             other = _settled(search, search.fitted(model.terms, whiten=False), lambda model: None)
             if search.total_cost(other) < search.total_cost(model) - 2 * search.prices.entry:
@@ -60,7 +59,7 @@ class Auto(Method):
             model = sharpened(search, model)
         account.tell(model)
         model = confirmed(search, model, account.tell)
-        if data.serial and not data.is_classes and (slow_errors or data.own_past.any()):
+        if data.serial and not data.is_classes:
             model = with_level_inputs(search, model)
         return account.close(model)
 
