@@ -1,5 +1,8 @@
 """Colours, light or dark as the system is."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
 from importlib.resources import files
 from string import Template
 
@@ -46,8 +49,21 @@ _ROLES = {
 }
 
 
+_on_paper = ContextVar("on_paper", default=False)
+
+
+@contextmanager
+def on_paper() -> Iterator[None]:
+    """Light colours, whatever the window's are."""
+    token = _on_paper.set(True)
+    try:
+        yield
+    finally:
+        _on_paper.reset(token)
+
+
 def _is_dark() -> bool:
-    return QApplication.palette().window().color().lightness() < 128
+    return not _on_paper.get() and QApplication.palette().window().color().lightness() < 128
 
 
 def colour(name: str) -> QColor:

@@ -20,6 +20,7 @@ from varsieve.gui.document import Document
 from varsieve.gui.pages.candidates import CandidatesPage
 from varsieve.gui.pages.data import DataPage
 from varsieve.gui.pages.methods import MethodsPage
+from varsieve.gui.pages.report import ReportPage
 from varsieve.gui.pages.results import ResultsPage
 from varsieve.gui.pages.start import StartPage
 from varsieve.gui.sources import Source
@@ -35,6 +36,7 @@ class Window(QMainWindow):
         self.start = StartPage(document, self.choose_file, self.paste, self.open_file)
         self.data, self.candidates = DataPage(document), CandidatesPage(document)
         self.methods, self.results = MethodsPage(document), ResultsPage(document)
+        self.report = ReportPage(document, self.results)
         self.pages, self.steps, self.notice = QStackedWidget(), QListWidget(), Notice()
         self.steps.setObjectName("steps")
         self.steps.setAccessibleName("Steps")
@@ -44,6 +46,7 @@ class Window(QMainWindow):
             "Candidates": self.candidates,
             "Methods": self.methods,
             "Results": self.results,
+            "Report": self.report,
         }.items():
             self.steps.addItem(name)
             self.pages.addWidget(page)
@@ -87,7 +90,7 @@ class Window(QMainWindow):
     def _refresh(self) -> None:
         document = self.document
         table, question = document.table, document.question
-        for step, ready in enumerate((True, table, table, table, document.runs)):
+        for step, ready in enumerate((True, table, table, table, document.runs, document.runs)):
             flags = Qt.ItemFlag.ItemIsEnabled | Qt.ItemFlag.ItemIsSelectable
             self.steps.item(step).setFlags(flags if ready else Qt.ItemFlag.NoItemFlags)
         self.setWindowTitle(f"{table.name} – VarSieve" if table else "VarSieve")

@@ -3,9 +3,10 @@
 import json
 import sys
 from argparse import Namespace
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager, suppress
 from dataclasses import replace
+from functools import partial
 from textwrap import fill
 from typing import Any
 
@@ -32,10 +33,15 @@ from varsieve.engine.runner import run
 _SHARED_BY_JOINED = ("date_order", "zone", "censored", "repeats")
 
 
-def main(arguments: Sequence[str]) -> int:
+def main(arguments: Sequence[str], render: files.Renderer) -> int:
     try:
         args = build_parser().parse_args(arguments)
-        text = {"select": _select, "read": _read, "methods": _methods}[args.command](args)
+        commands: dict[str, Callable[[Namespace], str]] = {
+            "select": partial(_select, render),
+            "read": _read,
+            "methods": _methods,
+        }
+        text = commands[args.command](args)
     except InputError as error:
         print(error, file=sys.stderr)
         return 2
@@ -43,7 +49,8 @@ def main(arguments: Sequence[str]) -> int:
         print("Cancelled.", file=sys.stderr)
         return 130
     encoding = sys.stdout.encoding or "utf-8"
-    print(text.encode(encoding, "replace").decode(encoding))
+    with suppress(BrokenPipeError):  # The reader, such as head, has seen enough.
+        print(text.encode(encoding, "replace").decode(encoding), flush=True)
     return 0
 
 
@@ -115,7 +122,7 @@ def _method(args: Namespace) -> Method:
     return kind(**options)
 
 
-def _select(args: Namespace) -> str:
+def _select(render: files.Renderer, args: Namespace) -> str:
     method, testing, evidence = (
         _method(args),
         Testing(**given(args, options_of(Testing))),
@@ -126,6 +133,8 @@ def _select(args: Namespace) -> str:
         table = _table(args)
         for path in filter(None, (args.save_inputs, args.save_table, args.save_method_tables)):
             files.check_destination(path, table.paths)
+        if args.report:
+            files.check_destination(args.report, table.paths, files.REPORT_ENDINGS)
         prepared = prepare(table, _question(args, table))
         result = run(prepared, ByHand.of(prepared, args.inputs) if args.inputs else method, monitor)
         pieces = [
@@ -134,6 +143,8 @@ def _select(args: Namespace) -> str:
             if (args.evidence and piece in USUAL) or getattr(args, piece)
         ]
         *_, evidence = evidence, *gather(result, pieces, testing, monitor, evidence)
+    if args.report:
+        files.save_report(result, args.report, evidence, render)
     if args.save_inputs:
         files.save_inputs(result, args.save_inputs, evidence)
     if args.save_method_tables:

@@ -89,6 +89,7 @@ def build_parser() -> ArgumentParser:
     output.add_argument(
         "--json", action="store_true", help="Print one JSON object and nothing else."
     )
+    output.add_argument("--report", metavar="FILE", help="Save a report as .pdf, .html or .xlsx.")
     output.add_argument(
         "--save-inputs", metavar="FILE", help="Save the selected inputs as .csv or .xlsx."
     )

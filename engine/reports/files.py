@@ -1,7 +1,7 @@
 """Writing tables as CSV and xlsx: all or nothing, never over the source, with text kept as text."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from os import PathLike
 from pathlib import Path
@@ -12,9 +12,12 @@ import xlsxwriter
 
 from varsieve.engine.errors import InputError
 from varsieve.engine.evidence.gathering import Evidence
-from varsieve.engine.reports import sentences, tables
+from varsieve.engine.reports import tables
+from varsieve.engine.reports.document import Report, report_of
 from varsieve.engine.result import Result
 
+Renderer = Callable[[Report, Path], bytes]
+REPORT_ENDINGS = (".pdf", ".html", ".xlsx")
 _SHEET_ROWS, _SHEET_COLUMNS = 1_048_575, 16_384
 _FORMULA = re.compile(r"\s*[=+\-@](?![\d.]*$)")
 
@@ -26,14 +29,21 @@ def save_inputs(
 
     A workbook also has the evidence, settings and notes.
     """
-    answer = [sentences.answer(result), sentences.remarks(result), *result.cautions]
-    sheets = {
-        "Inputs": tables.inputs_table(result),
-        "Answer": pd.DataFrame({"Answer": [sentence for sentence in answer if sentence]}),
-        **tables.evidence_tables(result, evidence or Evidence()),
-        "Details": tables.details_table(result),
-    }
-    save_sheets(sheets, path, result.prepared.table.paths)
+    save_sheets(
+        report_of(result, evidence or Evidence()).sheets(), path, result.prepared.table.paths
+    )
+
+
+def save_report(
+    result: Result, path: str | PathLike[str], evidence: Evidence, render: Renderer
+) -> None:
+    """As .pdf, .html or .xlsx. The first two have charts, which the engine leaves to `render`."""
+    file = check_destination(path, result.prepared.table.paths, REPORT_ENDINGS)
+    if file.suffix.lower() == ".xlsx":
+        save_inputs(result, file, evidence)
+        return
+    with replacing(file) as draft:
+        draft.write_bytes(render(report_of(result, evidence), file))
 
 
 def save_lagged_table(result: Result, path: str | PathLike[str]) -> None:

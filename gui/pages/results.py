@@ -1,10 +1,8 @@
 """Runs as they happen, and then their answers, evidence and exports."""
 
-import re
 from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
-from pathlib import Path
 from typing import Any
 
 import pandas as pd
@@ -15,7 +13,7 @@ from varsieve.engine.options import options_of
 from varsieve.engine.parts.folds import Testing
 from varsieve.engine.reports import charts, files, sentences, tables
 from varsieve.gui.document import Document
-from varsieve.gui.pages.evidence import PROMISES, EvidenceTab
+from varsieve.gui.pages.evidence import TITLES, EvidenceTab
 from varsieve.gui.plots.strip import ChartStrip
 from varsieve.gui.runs import Run
 from varsieve.gui.widgets.basics import Notice, Text, button, column, panel, row, stacked
@@ -68,9 +66,9 @@ class ResultsPage(QWidget):
             ),
             "Selection",
         )
-        self.evidence = {piece: EvidenceTab(piece) for piece in PROMISES}
+        self.evidence = {piece: EvidenceTab(piece) for piece in TITLES}
         for piece, tab in self.evidence.items():
-            self.tabs.addTab(tab, PROMISES[piece][0])
+            self.tabs.addTab(tab, TITLES[piece])
             tab.asked.connect(lambda first: self.run.gather_evidence(self._testing, first))
             tab.charts.cut_moved.connect(self._cut)
         self.own_tables = TableChooser()
@@ -208,10 +206,5 @@ class ResultsPage(QWidget):
             self.tabs.setCurrentWidget(self.evidence["validation"])
 
     def _export(self, what: str, write: Callable[..., None]) -> None:
-        if result := self.run.result:
-            table = result.prepared.table
-            name = re.sub(r"[^\w -]+", "_", f"{Path(table.name).stem} {what}")
-            if path := ask_where_to_save(
-                self, (table.paths[0].parent if table.paths else Path.home()) / name
-            ):
-                self._document.export(partial(write, result, path), path.name)
+        if (result := self.run.result) and (path := ask_where_to_save(self, result, what)):
+            self._document.export(partial(write, result, path), path.name)

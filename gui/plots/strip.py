@@ -20,6 +20,10 @@ _VIEWS: dict[type, type[ChartView]] = {XYChart: XYView, BarChart: BarView, HeatM
 _AT_ONCE = 2
 
 
+def view_for(chart: Chart) -> ChartView:
+    return _VIEWS[type(chart)]()
+
+
 class ChartStrip(QWidget):
     """Shows two at a time, with a list to reach any others."""
 
@@ -58,7 +62,7 @@ class ChartStrip(QWidget):
         kinds = [_VIEWS[type(chart)] for chart in charts]
         if kinds != [type(view) for view in self.views]:
             clear(self._row)
-            self.views = [kind() for kind in kinds]
+            self.views = list(map(view_for, charts))
             for view in self.views:
                 self._row.addWidget(view, 1)
                 if isinstance(view, XYView):

@@ -1,5 +1,6 @@
 """The few questions that need a dialog."""
 
+import re
 from dataclasses import replace
 from pathlib import Path
 
@@ -30,9 +31,12 @@ def ask_for_table(parent: QWidget) -> str:
 
 
 def ask_where_to_save(
-    parent: QWidget, suggestion: Path, kinds: dict[str, str] = SHEET_KINDS
+    parent: QWidget, result: Result, what: str, kinds: dict[str, str] = SHEET_KINDS
 ) -> Path | None:
-    dialog = QFileDialog(parent, "Export", str(suggestion), ";;".join(kinds))
+    table = result.prepared.table
+    folder = table.paths[0].parent if table.paths else Path.home()
+    name = re.sub(r"[^\w -]+", "_", f"{Path(table.name).stem} {what}")
+    dialog = QFileDialog(parent, "Export", str(folder / name), ";;".join(kinds))
     dialog.setAcceptMode(QFileDialog.AcceptMode.AcceptSave)
     # The dialog adds the ending itself, so that it also asks before replacing that file.
     dialog.setDefaultSuffix(next(iter(kinds.values())))

@@ -10,14 +10,19 @@ from python_calamine import CalamineWorkbook
 from tables import plain
 
 from varsieve.engine import InputError, example, read_table, save_inputs, save_lagged_table, select
-from varsieve.engine.cli.commands import main
+from varsieve.engine.cli import commands
 from varsieve.engine.reports import files
+from varsieve.gui.launch import render_report
 
 
 @pytest.fixture(autouse=True)
 def river(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     example("river").frame[:700].to_csv("river.csv")
+
+
+def main(arguments):
+    return commands.main(arguments, render_report)
 
 
 def selected(capsys, line):
@@ -89,18 +94,31 @@ def test_bad_input_gets_one_sentence(capsys, line, cause):
     assert cause in err
 
 
+def without_a_display(*arguments):
+    displays = ("DISPLAY", "WAYLAND_DISPLAY", "QT_QPA_PLATFORM")
+    bare = {name: value for name, value in os.environ.items() if name not in displays}
+    program = Path(sys.executable).with_name("varsieve")
+    return subprocess.run([program, *arguments], env=bare, capture_output=True, text=True)
+
+
 @pytest.mark.skipif(sys.platform != "linux", reason="Other systems always have a display.")
 def test_without_a_display_the_program_points_to_select():
-    bare = {
-        k: v
-        for k, v in os.environ.items()
-        if k not in ("DISPLAY", "WAYLAND_DISPLAY", "QT_QPA_PLATFORM")
-    }
-    done = subprocess.run(
-        [Path(sys.executable).with_name("varsieve")], env=bare, capture_output=True, text=True
-    )
+    done = without_a_display()
     assert done.returncode == 2
     assert "varsieve select" in done.stderr
+
+
+def test_reports_need_no_display_and_keep_names_as_text():
+    plain().rename(columns={"a": "<b>x"}).to_csv("odd.csv", index=False, sep=";")
+    for name in ("report.pdf", "report.html"):
+        done = without_a_display("select", "odd.csv", "--target", "y", "--json", "--report", name)
+        assert (done.returncode, len(json.loads(done.stdout)["selected"])) == (0, 2)
+    assert Path("report.pdf").read_bytes().startswith(b"%PDF")
+    page = Path("report.html").read_text("utf-8")
+    assert "&lt;b&gt;x" in page
+    assert "<b>x" not in page
+    assert "Semicolon" in page
+    assert page.count("<img") == page.count('src="data:image/png') == 3
 
 
 @pytest.mark.parametrize("ending", ["csv", "xlsx"])

@@ -215,3 +215,13 @@ def test_the_scree_plot_has_true_axes_and_a_cut_to_drag(user, river):
     user.wait()
     axis = page.live.views[0].plot.getAxis("left")
     assert axis.scale * axis.autoSIPrefixScale == 1
+
+
+def test_the_report_is_previewed_and_saved(user, tmp_path):
+    user.click(user.window.start.examples["classes"])
+    user.go("Report")
+    assert "use 3 of the 8 candidates" in user.window.report.preview.toPlainText()
+    for ending, start in ((".pdf", b"%PDF"), (".html", b"<!DOCTYPE"), (".xlsx", b"PK")):
+        user.name_file(tmp_path / "report")
+        user.click(user.window.report.buttons[ending])
+        assert (tmp_path / f"report{ending}").read_bytes().startswith(start)

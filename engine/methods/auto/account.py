@@ -72,7 +72,10 @@ class Account:
             search.plain([variable])[0]
         )
         bound = None if action == "forced" else price / (2 * search.data.rows)
-        error = fit.unexplained(set(self.told))
+        steps = search.monitor.steps
+        error = (
+            steps[-1].error if action == "rejected" and steps else fit.unexplained(set(self.told))
+        )
         search.monitor.emit(
             Step(action, search.data.candidates[variable], float(score), bound, error)
         )

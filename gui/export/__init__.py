@@ -1,0 +1,1 @@
+"""Reports that need Qt to draw their charts."""
