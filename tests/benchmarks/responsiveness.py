@@ -95,6 +95,6 @@ if __name__ == "__main__":
         peak_memory()
     else:
         subprocess.run([sys.executable, __file__, "memory"], check=True)
-        for sizes in ((384, 8, 10, 2), (495, 10, 25, 11), (5000, 20, 6, 1)):
+        for sizes in ((384, 8, 10, 2), (495, 10, 25, 11), (5000, 20, 6, 1), (5000, 50, 20, 3)):
             epochs(*sizes)
         cancelling()

@@ -58,6 +58,7 @@ def workbook(path, **sheets):
         "a,b / 1.5,2 / a,b / 3,4000",
         "a,b / 1.5,2 / 3,4000 / End of report",
         "a,b / 1.5,2 / 3,4000 / Total,4002",
+        "a,b / 1.5,2 /     / \t / 3,4000",
         "a,b\r1.5,2\r3,4e3\r",
     ],
 )

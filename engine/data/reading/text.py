@@ -37,7 +37,6 @@ class TextGrid:
         name = account.asked.separator or _guess_separator(texts)
         account.guesses["separator"] = name
         self._separator = SEPARATORS[name]
-        self._padded = any(f"{self._separator} " in text for text in texts)
         self.head = _split(texts, self._separator)
         if name == "space" and len(self.head) == len(texts):
             self._keep_spaced_names(texts)
@@ -84,7 +83,7 @@ class TextGrid:
                     na_values=[""],
                     keep_default_na=False,
                     skip_blank_lines=False,
-                    skipinitialspace=self._padded,
+                    skipinitialspace=True,
                     compression=None,
                 )
         except UnicodeError:

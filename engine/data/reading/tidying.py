@@ -59,7 +59,7 @@ def _inner_strays(frame: pd.DataFrame, names: list[str]) -> list[int]:
         repeats_header = names and cells[: len(names)] == names[: len(cells)]
         subheading = len(valued) > 1 and cells[0] in words and not any(cells[1:])
         set_apart = number - 1 not in frame.index and number + 2 in frame.index
-        if COMMENT.match(cells[0]) or repeats_header or subheading:
+        if COMMENT.match(cells[0]) or repeats_header or subheading or not any(cells):
             strays.append(number)
         elif len(words) == len(valued) > 1 and set_apart:
             raise InputError(
