@@ -69,7 +69,6 @@ if __name__ == "__main__":
     started, frames = perf_counter(), load(parser.parse_args().data)
     frames["Vowel, by speaker"] = by_speaker(frames["Vowel"])
     print(pd.DataFrame({name: reproduce(frame) for name, frame in frames.items()}).to_string())
-    print(
-        "Glass weights:", select(frames["Glass"], "Class", method="mse-1", roles="Role").charts[0]
-    )
+    weights = select(frames["Glass"], "Class", method="mse-1", roles="Role").charts[0]
+    print("Glass weights:", pd.Series(weights.values, weights.names).sort_index().round(4).tolist())
     print(f"{perf_counter() - started:.0f} s")

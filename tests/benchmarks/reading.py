@@ -25,7 +25,7 @@ if __name__ == "__main__":
             frame = pd.DataFrame(values, times).add_prefix("tag ")
             frame.to_csv(path, index=bool(spelling), date_format=spelling)
             ours, plain = (
-                min(repeat(lambda read=read: read(path), number=1, repeat=3))
+                min(repeat(lambda read=read: read(path), number=1, repeat=7))
                 for read in (read_table, pd.read_csv)
             )
             print(

@@ -37,6 +37,8 @@ class TextGrid:
         name = account.asked.separator or _guess_separator(texts)
         account.guesses["separator"] = name
         self._separator = SEPARATORS[name]
+        # Skipping spaces slows pandas down, so it is asked for only where there are some.
+        self._padded = any(f"{self._separator} " in text for text in texts)
         self.head = _split(texts, self._separator)
         if name == "space" and len(self.head) == len(texts):
             self._keep_spaced_names(texts)
@@ -83,7 +85,7 @@ class TextGrid:
                     na_values=[""],
                     keep_default_na=False,
                     skip_blank_lines=False,
-                    skipinitialspace=True,
+                    skipinitialspace=self._padded,
                     compression=None,
                 )
         except UnicodeError:

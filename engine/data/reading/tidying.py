@@ -47,7 +47,7 @@ def _cells(frame: pd.DataFrame) -> dict[int, list[str]]:
 
 def _inner_strays(frame: pd.DataFrame, names: list[str]) -> list[int]:
     """Comments, subheadings and repeats of the header. A different header means a second table."""
-    sample = _cells(frame.iloc[:: max(1, len(frame) // 20)]).values()
+    sample = filter(any, _cells(frame.iloc[:: max(1, len(frame) // 20)]).values())
     valued = [
         j
         for j, column in enumerate(zip(*sample, strict=True))
