@@ -74,6 +74,10 @@ class Dataset:
             last_known=None if self.last_known is None else self.last_known[rows],
         )
 
+    def unsorted(self, rng: np.random.Generator) -> Self:
+        """Shuffled if the rows are sorted by the target, which would pass for a trend."""
+        return self if self.serial else self.take(rng.permutation(self.rows))
+
     def with_candidates(self, positions: list[int]) -> Self:
         return replace(
             self,

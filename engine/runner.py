@@ -93,11 +93,9 @@ def run(prepared: Prepared, method: Method, monitor: Monitor) -> Result:
 
 
 def choose(data: Dataset, method: Method, monitor: Monitor) -> dict[int, float]:
-    # After a first stage, the method meets fewer candidates.
-    if method.first_stage is None and (objection := method.objection(data)):
-        raise InputError(objection)
-    if not data.serial:  # Sorted rows would pass for a trend.
-        data = data.take(monitor.random().permutation(data.rows))
+    if refusal := method.refusal(data):
+        raise InputError(refusal)
+    data = data.unsorted(monitor.random())
     if method.first_stage is None:
         return method.run(data, monitor)
     stage = method_named(method.first_stage)()

@@ -21,7 +21,7 @@ from varsieve.engine.data.reading.settings import Reading
 from varsieve.engine.data.table import Table
 from varsieve.engine.errors import InputError
 from varsieve.engine.evidence.by_hand import ByHand
-from varsieve.engine.evidence.gathering import USUAL, Evidence, gather
+from varsieve.engine.evidence.gathering import USUAL, gather
 from varsieve.engine.examples import EXAMPLES
 from varsieve.engine.method import Method
 from varsieve.engine.monitor import Event, Monitor, Progress
@@ -123,11 +123,7 @@ def _method(args: Namespace) -> Method:
 
 
 def _select(render: files.Renderer, args: Namespace) -> str:
-    method, testing, evidence = (
-        _method(args),
-        Testing(**given(args, options_of(Testing))),
-        Evidence(),
-    )
+    method, testing = _method(args), Testing(**given(args, options_of(Testing)))
     with _progress_bar(args) as monitor:
         monitor.progress("Reading")
         table = _table(args)
@@ -142,7 +138,7 @@ def _select(render: files.Renderer, args: Namespace) -> str:
             for piece in EVIDENCE_FLAGS
             if (args.evidence and piece in USUAL) or getattr(args, piece)
         ]
-        *_, evidence = evidence, *gather(result, pieces, testing, monitor, evidence)
+        evidence = gather(result, pieces, testing, monitor)
     if args.report:
         files.save_report(result, args.report, evidence, render)
     if args.save_inputs:

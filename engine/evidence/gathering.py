@@ -1,7 +1,7 @@
 """The evidence for a result, piece by piece or all at once."""
 
-from collections.abc import Callable, Iterable, Iterator
-from dataclasses import dataclass, replace
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
 from typing import Any, TypeVar
 
 import pandas as pd
@@ -44,14 +44,9 @@ PIECES: dict[str, Callable[[Result, Testing, Monitor], Any]] = {
 USUAL = ("reasons", "validation", "stand_ins", "stability")
 
 
-def gather(
-    result: Result, pieces: Iterable[str], testing: Testing, monitor: Monitor, known: Evidence
-) -> Iterator[Evidence]:
-    """`known` with one more piece each time."""
+def gather(result: Result, pieces: Iterable[str], testing: Testing, monitor: Monitor) -> Evidence:
     with monitor.running():
-        for piece in pieces:
-            known = replace(known, **{piece: PIECES[piece](result, testing, monitor)})
-            yield known
+        return Evidence(**{piece: PIECES[piece](result, testing, monitor) for piece in pieces})
 
 
 def _alone(

@@ -38,9 +38,7 @@ class Reason:
 
 
 def reasons_of(result: Result, monitor: Monitor) -> tuple[Reason, ...]:
-    data, chosen = result.data, result.positions
-    if not data.serial:
-        data = data.take(monitor.random().permutation(data.rows))
+    data, chosen = result.data.unsorted(monitor.random()), result.positions
     others = [j for j in range(len(data.candidates)) if j not in chosen]
     if not others:
         return ()

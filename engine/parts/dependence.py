@@ -20,6 +20,11 @@ from varsieve.engine.options import Option
 from varsieve.engine.parts.scaling import ranks
 
 
+def as_correlation(information: Floats) -> Floats:
+    """The correlation at which normal variables would share that much information."""
+    return np.asarray(np.sqrt(1 - np.exp(-2 * np.maximum(information, 0))))
+
+
 class Estimator(ABC):
     title: ClassVar[str]
     max_rows: ClassVar[int] = 10**9

@@ -37,7 +37,7 @@ def best_of_many(contest: Contest, scores: Floats, level: float, draws: int) -> 
 
 
 def chance_bounds(
-    contest: Contest, scores: Floats, level: float, draws: int, quick: bool = False
+    contest: Contest, scores: Floats, level: float, draws: int | None = None, quick: bool = False
 ) -> Floats:
     """For each candidate, the score that chance lets any of them pass with probability `level`.
 
@@ -45,6 +45,7 @@ def chance_bounds(
     The target's own lags face shuffles instead, since its autocorrelation is what they offer.
     If `quick`, a few draws will do where the best score is far beyond them.
     """
+    draws = draws or max(_FIRST_LOOK, round(2 / level))  # Enough for two to pass the bound.
     rows, own = len(contest.target), contest.own_past
     margin = max(1, rows // 20)
     shifts = np.unique(np.linspace(margin, rows - margin, draws).round().astype(int))

@@ -15,7 +15,7 @@ from varsieve.engine.evidence.validation import Validation
 from varsieve.engine.method import Method
 from varsieve.engine.monitor import Monitor, Step
 from varsieve.engine.parts.contest import Contest
-from varsieve.engine.parts.dependence import BinnedDensity
+from varsieve.engine.parts.dependence import BinnedDensity, as_correlation
 from varsieve.engine.result import Result
 
 _MOST_BARS = 25
@@ -59,14 +59,11 @@ def dependence_map(data: Dataset, monitor: Monitor) -> Chart:
     """Each candidate's mutual information with the target, by variable and lag."""
     if data.rows > 20_000:
         data = data.take(np.arange(data.rows)[:: 1 + data.rows // 20_000])
-    scores = np.maximum(
-        Contest.of(BinnedDensity(data.rows), data.x.T, data.y, data.own_past, monitor).scores(), 0
-    )
-    # As the correlation that normal variables would need, so that weak links show beside strong
-    # ones.
+    contest = Contest.of(BinnedDensity(data.rows), data.x.T, data.y, data.own_past, monitor)
+    # On this scale, weak links show beside strong ones.
     grid = (
         pd.Series(
-            np.sqrt(1 - np.exp(-2 * scores)),
+            as_correlation(contest.scores()),
             pd.MultiIndex.from_tuples([(c.column, c.lag) for c in data.candidates]),
         )
         .groupby(level=[0, 1])

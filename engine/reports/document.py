@@ -44,14 +44,13 @@ class Report:
 def report_of(result: Result, evidence: Evidence) -> Report:
     remarks = tuple(filter(None, [sentences.remarks(result)]))
     importance = (charts.importance_chart(result),) if result.selected else ()
-    own = {name: table for name, table in result.tables.items() if len(table) < result.data.rows}
     sections = (
         Section("Inputs", remarks, tables.inputs_table(result), importance),
         Section(
             "The selection",
             charts=tuple(charts.live_charts(result.method, result.steps, result.charts)),
         ),
-        *(Section(name, table=table.reset_index()) for name, table in own.items()),
+        *(Section(name, table=table) for name, table in tables.own_tables(result).items()),
         *evidence_sections(result, evidence).values(),
         Section("Data", result.notes, tables.reading_table(result.prepared.table)),
         Section("Settings", table=tables.settings_table(result)),

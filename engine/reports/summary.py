@@ -49,11 +49,7 @@ def result_text(result: Result, evidence: Evidence) -> str:
         sentences.answer(result),
         _printed(tables.brief_inputs_table(result)) if result.selected else "",
         sentences.remarks(result),
-        *(
-            f"{name}\n{_printed(table.reset_index())}"
-            for name, table in result.tables.items()
-            if len(table) < result.data.rows
-        ),
+        *(f"{name}\n{_printed(table)}" for name, table in tables.own_tables(result).items()),
         *(f"Caution: {caution}" for caution in result.cautions),
         sentences.verdict(evidence.validation) if evidence.validation else "",
         *(

@@ -101,6 +101,15 @@ def details_table(result: Result) -> pd.DataFrame:
     return pd.concat([settings_table(result), reading, notes], ignore_index=True)
 
 
+def own_tables(result: Result) -> dict[str, pd.DataFrame]:
+    """Those of the method's tables that are for reading, rather than a row per observation."""
+    return {
+        name: table.reset_index()
+        for name, table in result.tables.items()
+        if len(table) < result.data.rows
+    }
+
+
 def skill_table(validation: Validation) -> pd.DataFrame:
     skills = {
         "Selected": validation.selected,

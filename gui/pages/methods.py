@@ -86,8 +86,7 @@ class MethodsPage(QWidget):
     def _show_objections(self) -> None:
         prepared = self._document.prepared
         for name, method in self._methods.items():
-            judged = prepared is not None and method.first_stage is None
-            objection = (prepared and judged and method.objection(prepared.data)) or ""
+            objection = (method.refusal(prepared.data) or "") if prepared else ""
             self.items[name].setToolTip(tip(objection or method.summary))
             self.items[name].setData(
                 Qt.ItemDataRole.ForegroundRole, theme.colour("faint") if objection else None

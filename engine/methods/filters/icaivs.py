@@ -111,9 +111,7 @@ class Icaivs(Method):
         own = np.full(len(components), data.own_past.any())
         contest = Contest.of(BinnedDensity(data.rows), components, data.y, own, linear.monitor)
         scores = contest.scores()
-        return scores, chance_bounds(
-            contest, scores, self.significance, max(20, round(2 / self.significance))
-        )
+        return scores, chance_bounds(contest, scores, self.significance)
 
     def _moments(self, components: Floats, linear: Linear) -> tuple[Floats, Floats]:
         """The target's correlation with a component's first three powers, or a pair's product."""

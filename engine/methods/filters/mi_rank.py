@@ -39,9 +39,7 @@ class Relevance(Method):
 
     def bounds(self, contest: Contest, scores: Floats) -> Floats:
         contest.monitor.progress("Finding what chance would give")
-        return chance_bounds(
-            contest, scores, self.significance, max(20, round(2 / self.significance))
-        )
+        return chance_bounds(contest, scores, self.significance)
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -12,7 +12,7 @@ from varsieve.engine.method import Method, Traits
 from varsieve.engine.monitor import Monitor
 from varsieve.engine.options import Option
 from varsieve.engine.parts.contest import Contest
-from varsieve.engine.parts.dependence import BinnedDensity
+from varsieve.engine.parts.dependence import BinnedDensity, as_correlation
 from varsieve.engine.parts.linear import unit_columns
 from varsieve.engine.parts.ranking import tell_all
 from varsieve.engine.wording import count
@@ -96,8 +96,7 @@ class Som(Method):
             contest = Contest.of(
                 BinnedDensity(rows.shape[1]), rows, rows[0], data.own_past, monitor
             )
-            shared = np.maximum(contest.information(contest.candidates, contest.candidates), 0)
-            alike = np.sqrt(1 - np.exp(-2 * shared))
+            alike = as_correlation(contest.information(contest.candidates, contest.candidates))
         else:
             columns, owners = unit_columns(data, monitor)
             products, starts = columns @ columns.T, np.unique(owners, return_index=True)[1]
