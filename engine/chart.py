@@ -23,6 +23,7 @@ class XYChart:
     series: tuple[Series, ...]
     x_names: tuple[str, ...] = ()
     """What x = 1, 2, ... stand for."""
+    y_names: tuple[str, ...] = ()
     x_kind: Literal["number", "count", "time"] = "number"
     """Times are in seconds since 1970."""
     log_y: bool = False
@@ -52,6 +53,8 @@ class HeatMap:
     """Shape (rows, columns), with NaN where there is nothing."""
     texts: tuple[tuple[str, ...], ...] = ()
     """What to write in each cell."""
+    names: tuple[tuple[str, ...], ...] = ()
+    """The input that each cell stands for."""
 
 
 Chart = XYChart | BarChart | HeatMap

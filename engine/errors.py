@@ -21,3 +21,12 @@ class AmbiguityError(InputError):
 
 class Cancelled(Exception):
     """Unwinds a run that the user has cancelled."""
+
+
+def explain(error: BaseException) -> str:
+    """Any error as a sentence."""
+    if isinstance(error, InputError):
+        return str(error)
+    if isinstance(error, MemoryError):
+        return "There is not enough memory: use fewer candidates, or a shorter period."
+    return f"VarSieve met an unexpected fault ({type(error).__name__}: {error})."

@@ -113,6 +113,12 @@ def make(settings: type[S], values: Mapping[str, Any]) -> S:
     return settings(**{find_name(name, known, "option"): value for name, value in values.items()})
 
 
+def changed(settings: Settings) -> dict[str, Any]:
+    """The options that are not at their defaults."""
+    values = ((option, getattr(settings, option.name)) for option in options_of(type(settings)))
+    return {option.name: value for option, value in values if value != option.default}
+
+
 def format_steps(steps: Iterable[int]) -> str:
     """(0, 1, 2, 7) as '0-2, 7'."""
     runs = [[s for _, s in run] for _, run in groupby(enumerate(steps), lambda p: p[1] - p[0])]

@@ -12,6 +12,7 @@ from varsieve.engine.data.candidates import Prepared
 from varsieve.engine.dataset import Candidate, Dataset
 from varsieve.engine.method import Method
 from varsieve.engine.monitor import Step
+from varsieve.engine.version import VERSION
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -42,6 +43,8 @@ class Result:
     seconds: float
     cancelled: bool = False
     cautions: tuple[str, ...] = ()
+    version: str = VERSION
+    """Of the program that found it."""
 
     @property
     def data(self) -> Dataset:

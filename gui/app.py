@@ -1,31 +1,38 @@
 """Starting the application."""
 
 import sys
+from collections.abc import Callable
 
-from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QApplication, QLabel
+from PySide6.QtCore import QEvent, QTimer
+from PySide6.QtGui import QFileOpenEvent
+from PySide6.QtWidgets import QApplication
 
+from varsieve.gui.faults import catch_faults
 from varsieve.gui.theme import follow_system
+from varsieve.gui.window import Window
+
+
+class _Application(QApplication):
+    open_file: Callable[[str], None]
+
+    def event(self, event: QEvent) -> bool:
+        if isinstance(event, QFileOpenEvent):  # How macOS passes a double-clicked file.
+            self.open_file(event.file())
+        return super().event(event)
 
 
 def run_window(path: str | None) -> int:
-    app = QApplication(sys.argv[:1])
+    # Each call into Qt gives up the GIL, and would wait 5 ms for a busy worker to give it back.
+    sys.setswitchinterval(0.0002)
+    app = _Application(sys.argv[:1]) if sys.platform == "darwin" else QApplication(sys.argv[:1])
     app.setApplicationName("VarSieve")
     app.setOrganizationName("VarSieve")
+    app.setDesktopFileName("varsieve")
     follow_system(app)
-    splash = QLabel("Starting VarSieve…", alignment=Qt.AlignmentFlag.AlignCenter)
-    splash.setWindowFlag(Qt.WindowType.SplashScreen)
-    splash.resize(320, 120)
-    splash.show()
-    app.processEvents()
-
-    # The engine and the plots take a second to import, so something is on the screen first.
-    from varsieve.gui.window import Window
-
     window = Window()
+    if isinstance(app, _Application):
+        app.open_file = window.open_file
+    catch_faults(window.notice.tell)
     window.show()
-    splash.close()
-    if path:
-        window.open_file(path)
-    window.document.warm_up()
+    window.painted.connect(lambda: QTimer.singleShot(0, lambda: window.load(path)))
     return app.exec()

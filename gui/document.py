@@ -1,176 +1,239 @@
-"""The analysis that is open: its table, question, method and runs."""
+"""The project that is open: its plan, with undo, and the runs made from it."""
 
 from collections.abc import Callable
 from dataclasses import replace
-from functools import partial, reduce
-from itertools import count
-from typing import Any
+from functools import partial
+from pathlib import Path
+from typing import Any, NamedTuple
 
 from PySide6.QtCore import QObject, Signal
+from PySide6.QtGui import QUndoCommand, QUndoStack
 
-from varsieve.engine.catalog import DEFAULT, method_named
 from varsieve.engine.chart import Chart
-from varsieve.engine.data.candidates import Prepared, prepare
+from varsieve.engine.data.candidates import Prepared
 from varsieve.engine.data.question import Question
 from varsieve.engine.data.table import Table
 from varsieve.engine.errors import InputError
-from varsieve.engine.examples import EXAMPLES, Example
 from varsieve.engine.method import Method
 from varsieve.engine.monitor import Monitor
+from varsieve.engine.project.plan import Plan
+from varsieve.engine.project.project import Project
+from varsieve.engine.project.shelf import Shelf
 from varsieve.engine.reports.charts import dependence_map
 from varsieve.engine.result import Result
-from varsieve.engine.runner import choose
-from varsieve.gui.jobs import Job, Jobs
-from varsieve.gui.runs import Run
-from varsieve.gui.sources import Source
+from varsieve.engine.timing import Stopwatch, Workload
+from varsieve.gui.jobs import Channel, Job, Jobs
+from varsieve.gui.runs import Run, Runs
+from varsieve.gui.tasks import monitor_of
+
+_UNDO_STEPS = 200
+_UNDO_CELLS = 50_000_000
+"""Undo keeps replaced tables alive, so it goes back only until they add up to this."""
+
+
+class Preview(NamedTuple):
+    """What the plan's question gives, once that is known."""
+
+    prepared: Prepared | None = None
+    dependence: Chart | None = None
+    workload: Workload | None = None
+    problem: str = ""
+
+
+class _Change(QUndoCommand):
+    def __init__(self, text: str, do: Callable[[], None], undo: Callable[[], None]) -> None:
+        super().__init__(text)
+        self._do, self._undo = do, undo
+
+    def redo(self) -> None:
+        self._do()
+
+    def undo(self) -> None:
+        self._undo()
 
 
 class Document(QObject):
     opened = Signal()
-    """Another source was opened. `table_changed` has come first."""
+    """Another project has taken its place. The other signals have come first."""
     table_changed = Signal()
     question_changed = Signal()
     candidates_changed = Signal()
-    method_changed = Signal()
-    run_added = Signal(Run)
-    unreadable = Signal(object, object, int)
-    """The error, the sources that were asked for, and which of them failed."""
+    plan_changed = Signal()
+    changed = Signal()
+    """Anything that a save would keep, or whether it has been saved."""
+    queued = Signal(list)
     failed = Signal(str)
-    status = Signal(str)
 
-    def __init__(self, parent: QObject | None = None) -> None:
-        super().__init__(parent)
-        self.jobs = Jobs(self)
-        self.sources: tuple[Source, ...] = ()
-        self.parts: list[Table] = []
-        """Each source's own table, before joining."""
-        self.table: Table | None = None
-        self.question: Question | None = None
-        self.prepared: Prepared | None = None
-        self.dependence: Chart | None = None
-        self.problem = ""
-        """Why there are no candidates."""
-        self.method: Method = DEFAULT()
-        self.seed = 0
-        self.runs: list[Run] = []
-        self._numbers = count(1)
-        self._reading: Job | None = None
-        self._preparing: Job | None = None
+    def __init__(self, jobs: Jobs) -> None:
+        super().__init__(jobs)
+        self.jobs, self.runs = jobs, Runs(jobs)
+        self.history = QUndoStack(self, undoLimit=_UNDO_STEPS)
+        self.plan, self.preview = Plan(), Preview()
+        self.path: Path | None = None
+        self.saved: Project | None = None
+        self.identity = object()
+        """Tells a job that ends late whether its project is still the open one."""
+        self.stopwatch, self._shelf = Stopwatch(), Shelf()
+        self._previewing: Job | None = None
+        self._replaced_cells = 0
+        self._rivals: list[list[Run]] = []
+        """Runs to compare once they have all ended."""
+        self.runs.changed.connect(self._compare_when_ready)
+        self.runs.changed.connect(self.changed)
+        self.plan_changed.connect(self.changed)
 
-    def open(self, *sources: Source, then: Callable[[], None] = lambda: None) -> None:
-        """Read and join the sources. If that fails, what was open stays open."""
-        tables: list[Table] = []
+    @property
+    def table(self) -> Table | None:
+        return self.plan.table
 
-        def read(monitor: Monitor) -> Table:
-            for source in sources:
-                tables.append(source.read())
-            monitor.check()
-            return reduce(Table.join, tables)
+    @property
+    def question(self) -> Question | None:
+        return self.plan.question
 
-        def finished(table: Table) -> None:
-            if job is self._reading:
-                self._adopt(sources, tables, table)
-                then()
+    @property
+    def prepared(self) -> Prepared | None:
+        return self.preview.prepared
 
-        def failed(error: InputError) -> None:
-            if job is self._reading:
-                self.status.emit("")
-                self.unreadable.emit(error, sources, min(len(tables), len(sources) - 1))
+    @property
+    def project(self) -> Project:
+        return self.runs.project(self.plan)
 
-        if self._reading:
-            self._reading.cancel()
-        self.status.emit(f"Reading {sources[-1].name}…")
-        job = self._reading = self.jobs.start("reading", read, finished, failed)
+    @property
+    def is_unsaved(self) -> bool:
+        """Whether there is work to lose. A table just opened, or an example just run, is none."""
+        is_trial = self.table is None or self.plan.sources[0].is_example
+        untouched = not self.history.index() and len(self.runs.all) <= is_trial
+        return self.project != self.saved and not (untouched and self.saved is None)
 
-    def open_example(self, example: Example) -> None:
-        def run() -> None:
-            self._ask(example.question)
-            self.run()
+    def adopt(
+        self, project: Project, path: Path | None = None, saved: Project | None = None
+    ) -> None:
+        self.path, self.saved, self._rivals, self._replaced_cells = path, saved, [], 0
+        self.identity = object()
+        self._shelf = Shelf(result.prepared for result in project.results)
+        self.history.clear()
+        self._apply(project.plan)
+        self.runs.adopt(project)
+        self.opened.emit()
 
-        self.open(Source(example), then=run)
+    def mark_saved(self, project: Project, path: Path) -> None:
+        self.saved, self.path = project, path
+        self.changed.emit()
 
-    def _adopt(self, sources: tuple[Source, ...], parts: list[Table], table: Table) -> None:
-        same = bool(self.sources) and self.sources[0].origin == sources[0].origin
-        question = self.question.within(table.columns) if same and self.question else None
-        self.sources, self.parts, self.table, self.question = sources, parts, table, None
-        self.status.emit("")
-        self.table_changed.emit()
-        self._ask(question)
-        if not same:
-            self.opened.emit()
+    def change(self, what: str, plan: Plan) -> None:
+        before = self.plan
+        if before.table and plan.table is not before.table:
+            self._replaced_cells += before.table.frame.size
+            if self._replaced_cells > _UNDO_CELLS:
+                self.history.clear()
+                self._replaced_cells = before.table.frame.size
+        if plan != before:
+            self.history.push(
+                _Change(what, partial(self._apply, plan), partial(self._apply, before))
+            )
 
     def change_question(self, **changes: Any) -> None:
-        self._ask(replace(self.question, **changes) if self.question else Question(**changes))
+        horizons = changes.pop("horizon", self.plan.horizons)
+        question = replace(self.question, **changes) if self.question else Question(**changes)
+        what = "the target" if "target" in changes else "the candidates"
+        try:
+            self.change(what, replace(self.plan, question=question).with_horizons(horizons))
+        except InputError as error:
+            self.failed.emit(str(error))
 
-    def _ask(self, question: Question | None) -> None:
-        self.question, self.prepared, self.dependence, self.problem = question, None, None, ""
-        if self._preparing:
-            self._preparing.cancel()
-        self._preparing = None
-        if question and self.table:
-            job = self._preparing = self.jobs.start(
-                "candidates",
-                partial(_preview, self.table, question),
-                lambda found: self._keep_candidates(job, *found),
-                lambda error: self._keep_candidates(job, None, None, str(error)),
-            )
-        self.question_changed.emit()
-        self.candidates_changed.emit()
+    def remove(self, run: Run) -> None:
+        relist = self.runs.relist
+        self.history.push(
+            _Change("removing the run", partial(relist, [run], []), partial(relist, [], [run]))
+        )
 
-    def _keep_candidates(
-        self, job: Job, prepared: Prepared | None, dependence: Chart | None, problem: str = ""
-    ) -> None:
-        if job is self._preparing:
-            self.prepared, self.dependence, self.problem = prepared, dependence, problem
+    def _apply(self, plan: Plan) -> None:
+        before, self.plan = self.plan, plan
+        is_new = plan.table is not before.table or plan.question != before.question
+        if is_new:
+            self._start_preview()
+        if plan.table is not before.table or plan.sources != before.sources:
+            self.table_changed.emit()
+        if is_new or plan.horizons != before.horizons:
+            self.question_changed.emit()
             self.candidates_changed.emit()
+        self.plan_changed.emit()
 
-    def set_method(self, method: Method) -> None:
-        self.method = method
-        self.method_changed.emit()
+    def _start_preview(self) -> None:
+        def work() -> Preview:
+            monitor = monitor_of(channel)
+            prepared = shelf.get(*plan.complete(), monitor.check)
+            return Preview(
+                prepared, dependence_map(prepared.data, monitor), Workload.of(prepared.data)
+            )
+
+        def keep(preview: Preview) -> None:
+            if not channel.stop.is_set():
+                self.preview, self._previewing = preview, None
+                self.candidates_changed.emit()
+
+        if self._previewing:
+            self._previewing.cancel()
+        self.preview, self._previewing = Preview(), None
+        plan, shelf, channel = self.plan, self._shelf, Channel()
+        if plan.question:
+            self._previewing = self.jobs.start(
+                "candidates",
+                work,
+                keep,
+                lambda error: keep(Preview(problem=str(error))),
+                channel=channel,
+            )
+
+    def estimate(self, method: Method) -> float | None:
+        """The seconds of one run."""
+        workload = self.preview.workload
+        return self.stopwatch.estimate(workload, method) if workload else None
 
     def run(self) -> None:
-        table, question, ready = self.table, self.question, self.prepared
-        if table and question:
-            title = f"{self.method.title}: {question.target} in {table.name}"
-            self._add_run(
-                title, self.method, lambda monitor: ready or prepare(table, question, monitor.check)
-            )
+        """Each ticked method at each horizon, and then their comparisons."""
+        (table, _), shelf = self.plan.complete(), self._shelf
+
+        def prepare(question: Question, monitor: Monitor) -> Prepared:
+            return shelf.get(table, question, monitor.check)
+
+        groups = [
+            [
+                self._queue(question, method, partial(prepare, question))
+                for method in self.plan.methods
+            ]
+            for question in self.plan.questions
+        ]
+        self._rivals += [group for group in groups if len(group) > 1]
+        self.queued.emit(groups[0])
 
     def run_again(self, result: Result, method: Method) -> Run:
         """Another method on the same candidates."""
-        title = f"{method.title}: {result.data.target.column} in {result.prepared.table.name}"
-        return self._add_run(title, method, lambda monitor: result.prepared)
-
-    def _add_run(self, title: str, method: Method, prepared: Callable[[Monitor], Prepared]) -> Run:
-        run = Run(f"{next(self._numbers)}. {title}", method, self.seed, prepared, self.jobs)
-        self.runs.append(run)
-        self.run_added.emit(run)
+        run = self._queue(result.prepared.question, method, lambda monitor: result.prepared)
+        self.queued.emit([run])
         return run
 
-    def export(self, write: Callable[[], None], name: str) -> None:
-        self.status.emit(f"Saving {name}…")
+    def _queue(
+        self, question: Question, method: Method, prepare: Callable[[Monitor], Prepared]
+    ) -> Run:
+        run = self.runs.add(question, method, self.plan.seed)
+        run.estimate = self.estimate(method)
+        run.select(prepare)
+        return run
 
-        def failed(error: InputError) -> None:
-            self.status.emit("")
-            self.failed.emit(str(error))
+    def compare(self, prepared: Prepared) -> None:
+        """Score the methods that have been run on those candidates."""
+        if comparison := self.project.comparison_on(prepared):
+            task = self.runs.compare(comparison, self.plan.testing)
+            task.estimate = self.plan.testing.folds * sum(r.seconds for r in comparison.results)
+            task.changed.connect(lambda: self.failed.emit(task.problem) if task.problem else None)
 
-        self.jobs.start(
-            "files", lambda monitor: write(), lambda _: self.status.emit(f"Saved {name}."), failed
-        )
+    def _compare_when_ready(self) -> None:
+        while self._rivals and not any(run.busy for run in self._rivals[0]):
+            results = [run.result for run in self._rivals.pop(0) if run.result]
+            if results:
+                self.compare(results[0].prepared)
 
-    def warm_up(self) -> None:
-        """Compile or load the kernels while the user looks for a file."""
-
-        def work(monitor: Monitor) -> None:
-            example = EXAMPLES["river"]
-            table = Table.from_frame(example.table().frame[:120])
-            data = prepare(table, Question(target="Flow")).data
-            for method in (DEFAULT, method_named("pmis")):
-                choose(data, method(), monitor)
-
-        self.jobs.start("warm-up", work, lambda _: None, lambda error: self.failed.emit(str(error)))
-
-
-def _preview(table: Table, question: Question, monitor: Monitor) -> tuple[Prepared, Chart]:
-    prepared = prepare(table, question, monitor.check)
-    return prepared, dependence_map(prepared.data, monitor)
+    def cancel(self) -> None:
+        self._rivals.clear()
+        self.runs.cancel()

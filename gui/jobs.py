@@ -1,42 +1,49 @@
-"""Work off the window's thread. The only file that knows of threads."""
+"""Work that must not hold up the window. The only file that knows of threads."""
 
-import logging
-from collections import defaultdict
-from collections.abc import Callable
+from collections import defaultdict, deque
+from collections.abc import Callable, Generator
 from concurrent.futures import Future, ThreadPoolExecutor
-from dataclasses import dataclass
-from queue import SimpleQueue
+from dataclasses import dataclass, field
+from threading import Event
 from typing import Any
 
 from PySide6.QtCore import QObject, QTimer
 
 from varsieve.engine.errors import Cancelled, InputError
-from varsieve.engine.monitor import Event, Monitor
+from varsieve.gui.faults import logged
 
-_DRAIN_MILLISECONDS = 50
+_DRAIN_MILLISECONDS = 30
+
+
+@dataclass(eq=False)
+class Channel:
+    """A job's link with the window: events out, and cancellation in."""
+
+    heard: Callable[[list[Any]], None] = lambda events: None
+    stop: Event = field(default_factory=Event)
+    events: deque[Any] = field(default_factory=deque)
 
 
 @dataclass(eq=False)
 class Job:
     """Ends in exactly one call: of `finished`, of `failed`, or of `cancelled`."""
 
-    monitor: Monitor
-    events: SimpleQueue[Event]
+    lane: str
+    channel: Channel
     future: Future[Any]
     finished: Callable[[Any], None]
     failed: Callable[[InputError], None]
-    heard: Callable[[list[Event]], None]
     cancelled: Callable[[], None]
 
     def cancel(self) -> None:
-        self.monitor.cancelled.set()
+        self.channel.stop.set()
         self.future.cancel()
 
     def deliver(self) -> bool:
         """Pass on what has happened since the last call. True once the job is over."""
-        over = self.future.done()
-        if events := [self.events.get() for _ in range(self.events.qsize())]:
-            self.heard(events)
+        over, waiting = self.future.done(), self.channel.events
+        if events := [waiting.popleft() for _ in range(len(waiting))]:
+            self.channel.heard(events)
         return over
 
     def end(self) -> None:
@@ -45,13 +52,8 @@ class Job:
             self.finished(self.future.result())
         elif isinstance(error, Cancelled):
             self.cancelled()
-        elif isinstance(error, InputError):
-            self.failed(error)
         else:
-            logging.getLogger("varsieve").error("A job failed", exc_info=error)
-            self.failed(
-                InputError(f"VarSieve met an unexpected fault ({type(error).__name__}: {error}).")
-            )
+            self.failed(logged(error))
 
 
 class Jobs(QObject):
@@ -64,53 +66,70 @@ class Jobs(QObject):
         super().__init__(parent)
         self._lanes = defaultdict[str, ThreadPoolExecutor](lambda: ThreadPoolExecutor(1))
         self._active: list[Job] = []
+        self._spread, self._closed = list[str](), False
         self._timer = QTimer(self, interval=_DRAIN_MILLISECONDS)
         self._timer.timeout.connect(self._drain)
 
     @property
     def idle(self) -> bool:
-        return not self._active
+        return not (self._active or self._spread)
+
+    def at_work(self, *lanes: str) -> bool:
+        return not {*lanes}.isdisjoint([*self._spread, *(job.lane for job in self._active)])
 
     def start(
         self,
         lane: str,
-        work: Callable[[Monitor], Any],
+        work: Callable[[], Any],
         finished: Callable[[Any], None],
         failed: Callable[[InputError], None],
         *,
-        heard: Callable[[list[Event]], None] = lambda events: None,
+        channel: Channel | None = None,
         cancelled: Callable[[], None] = lambda: None,
-        seed: int = 0,
     ) -> Job:
-        events = SimpleQueue[Event]()
-        monitor = Monitor(seed=seed, listen=events.put)
         job = Job(
-            monitor,
-            events,
-            self._lanes[lane].submit(work, monitor),
-            finished,
-            failed,
-            heard,
-            cancelled,
+            lane, channel or Channel(), self._lanes[lane].submit(work), finished, failed, cancelled
         )
         self._active.append(job)
         if not self._timer.isActive():
             self._timer.start()
         return job
 
+    def spread(
+        self, lane: str, steps: Generator[None, None, Any], finished: Callable[[Any], None]
+    ) -> None:
+        """For work that only the window's thread can do: events are handled at each `yield`."""
+
+        def step() -> None:
+            self._spread.remove(lane)
+            if self._closed:
+                return
+            try:
+                next(steps)
+            except StopIteration as end:
+                finished(end.value)
+            else:
+                self.spread(lane, steps, finished)
+
+        self._spread.append(lane)
+        QTimer.singleShot(1, self, step)
+
     def _drain(self) -> None:
         for job in list(self._active):
             if job in self._active and job.deliver():
                 self._active.remove(job)
                 job.end()
+                return  # Showing what one job found is enough for one turn.
         if not self._active:
             self._timer.stop()
 
     def close(self) -> None:
         """Stop all work. A file that is being written is finished first."""
+        self._closed = True
         self._timer.stop()
         for job in self._active:
-            job.monitor.cancelled.set()
+            job.channel.stop.set()
         self._active.clear()
         for lane in self._lanes.values():
             lane.shutdown(wait=False)
+        self._lanes.clear()

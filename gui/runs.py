@@ -1,113 +1,153 @@
-"""One run as the window sees it: queued, under way, and then its result and evidence."""
+"""The runs of the open project, and the comparisons between them."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
+from concurrent.futures import Future
 from dataclasses import replace
 from functools import partial
+from itertools import count
 from typing import Any
 
 from PySide6.QtCore import QObject, Signal
 
+from varsieve.engine import runner
 from varsieve.engine.chart import Chart
 from varsieve.engine.data.candidates import Prepared
-from varsieve.engine.errors import InputError
-from varsieve.engine.evidence.gathering import PIECES, USUAL, Evidence
+from varsieve.engine.data.offers import label
+from varsieve.engine.data.question import Question
+from varsieve.engine.evidence.comparison import Comparison
+from varsieve.engine.evidence.gathering import PIECES, Evidence, Outcome
 from varsieve.engine.method import Method
 from varsieve.engine.monitor import Event, Monitor, Progress, Step
 from varsieve.engine.parts.folds import Testing
+from varsieve.engine.project.plan import Plan
+from varsieve.engine.project.project import Project
 from varsieve.engine.result import Result
-from varsieve.engine.runner import run
-from varsieve.gui.jobs import Job, Jobs
+from varsieve.gui.jobs import Jobs
+from varsieve.gui.tasks import Task
 
 
-class Run(QObject):
-    progressed = Signal()
+class Run(Task):
     drew = Signal()
     """There are new steps or charts."""
-    changed = Signal()
-    """The result, the evidence or the problem is new."""
 
-    def __init__(
-        self,
-        title: str,
-        method: Method,
-        seed: int,
-        prepare: Callable[[Monitor], Prepared],
-        jobs: Jobs,
-    ) -> None:
-        super().__init__()
-        self.title, self.method, self._seed, self._jobs = title, method, seed, jobs
+    def __init__(self, title: str, method: Method, seed: int, jobs: Jobs) -> None:
+        super().__init__(title, jobs, seed=seed)
+        self.method = method
         self.steps: list[Step] = []
         self.charts: dict[str, Chart] = {}
-        self.progress = Progress("Waiting for its turn")
-        self.result: Result | None = None
-        self.evidence = Evidence()
-        self.problem = ""
-        self._pending: list[Job] = []
-        self._selection = self._start(
-            lambda monitor: run(prepare(monitor), method, monitor), self._keep_result
-        )
+        self.outcome: Outcome | None = None
+        self._selection: Future[Result] | None = None
 
     @property
-    def busy(self) -> bool:
-        return bool(self._pending)
+    def result(self) -> Result | None:
+        return self.outcome.result if self.outcome else None
 
-    def cancel(self) -> None:
-        for job in self._pending:
-            job.cancel()
+    @property
+    def evidence(self) -> Evidence:
+        return self.outcome.evidence if self.outcome else Evidence()
 
-    def gather_evidence(self, testing: Testing, first: str) -> None:
-        """Gather the usual pieces afresh, starting with the one that the user is looking at."""
-        self.problem = ""
-        for piece in sorted(USUAL if first in USUAL else [first], key=lambda piece: piece != first):
-            self._keep_piece(piece, None)
-            self.queue(piece, testing)
+    def select(self, prepare: Callable[[Monitor], Prepared]) -> None:
+        def work(monitor: Monitor) -> Result:
+            monitor.progress("Building the candidates")
+            return runner.run(prepare(monitor), self.method, monitor)
 
-    def queue(self, piece: str, testing: Testing) -> None:
-        """One piece of evidence. The lane keeps it behind the selection itself."""
-        selection = self._selection.future
+        self._selection = self.start(work, lambda result: self.keep(Outcome(result))).future
 
-        def work(monitor: Monitor) -> Any:
+    def keep(self, outcome: Outcome) -> None:
+        self.outcome, self.steps = outcome, list(outcome.result.steps)
+        self.charts = {chart.title: chart for chart in outcome.result.charts}
+
+    def gather(self, pieces: Iterable[str], testing: Testing) -> None:
+        """The lane keeps each piece behind the selection itself."""
+        known, selection = self.result, self._selection
+
+        def work(piece: str, monitor: Monitor) -> Any:
             with monitor.running():
-                return PIECES[piece](selection.result(), testing, monitor)
+                result = known or (selection and selection.result())
+                return result and PIECES[piece](result, testing, monitor)
 
-        self._start(work, partial(self._keep_piece, piece))
-        self.changed.emit()
+        def keep(piece: str, found: Any) -> None:
+            # Pieces that were tested in different ways do not belong together.
+            kept = self.evidence if self.evidence.testing == testing else Evidence(testing=testing)
+            if self.result:
+                self.outcome = Outcome(self.result, replace(kept, **{piece: found}))
 
-    def _start(self, work: Callable[[Monitor], Any], keep: Callable[[Any], None]) -> Job:
-        def end(then: Callable[..., None], *outcome: Any) -> None:
-            self._pending.remove(job)
-            then(*outcome)
-            self.changed.emit()
+        for piece in pieces:
+            self.start(partial(work, piece), partial(keep, piece))
 
-        job = self._jobs.start(
-            "runs",
-            work,
-            partial(end, keep),
-            partial(end, self._keep_problem),
-            heard=self._hear,
-            cancelled=partial(end, lambda: None),
-            seed=self._seed,
-        )
-        self._pending.append(job)
-        return job
-
-    def _keep_result(self, result: Result) -> None:
-        self.result = result
-
-    def _keep_piece(self, piece: str, value: Any) -> None:
-        self.evidence = replace(self.evidence, **{piece: value})
-
-    def _keep_problem(self, error: InputError) -> None:
-        self.problem = str(error)
-
-    def _hear(self, events: list[Event]) -> None:
-        for event in events:
-            if isinstance(event, Progress):
-                self.progress = event
-            elif isinstance(event, Step):
+    def hear(self, events: list[Event]) -> None:
+        drawn = [event for event in events if not isinstance(event, Progress)]
+        for event in drawn:
+            if isinstance(event, Step):
                 self.steps.append(event)
             else:
                 self.charts[event.title] = event
-        self.progressed.emit()
-        if not all(isinstance(event, Progress) for event in events):
+        super().hear(events)
+        if drawn:
             self.drew.emit()
+
+
+class Runs(QObject):
+    changed = Signal()
+    progressed = Signal()
+
+    def __init__(self, jobs: Jobs) -> None:
+        super().__init__(jobs)
+        self._jobs, self._numbers = jobs, count(1)
+        self.all: list[Run] = []
+        self._comparing: list[Task] = []
+        self._comparisons: list[Comparison] = []
+
+    @property
+    def busy(self) -> list[Task]:
+        return [task for task in [*self.all, *self._comparing] if task.busy]
+
+    def project(self, plan: Plan) -> Project:
+        outcomes = tuple(run.outcome for run in self.all if run.outcome)
+        results = {outcome.result for outcome in outcomes}
+        return Project(
+            plan, outcomes, tuple(c for c in self._comparisons if {*c.results} <= results)
+        )
+
+    def cancel(self) -> None:
+        for task in self.busy:
+            task.cancel()
+
+    def adopt(self, project: Project) -> None:
+        self.cancel()
+        self.all, self._comparing, self._numbers = [], [], count(1)
+        self._comparisons = list(project.comparisons)
+        for outcome in project.outcomes:
+            result = outcome.result
+            self.add(result.prepared.question, result.method, result.seed).keep(outcome)
+        self.changed.emit()
+
+    def add(self, question: Question, method: Method, seed: int) -> Run:
+        target = label(question.target, -question.horizon, question)
+        title = f"{next(self._numbers)}. {method.title}: {target}"
+        self.all.append(run := Run(title, method, seed, self._jobs))
+        self._watch(run)
+        return run
+
+    def relist(self, removed: list[Run], restored: list[Run]) -> None:
+        for run in removed:
+            run.cancel()
+        kept = [run for run in self.all if run not in removed]
+        self.all = sorted([*kept, *restored], key=lambda run: int(run.title.partition(".")[0]))
+        self.changed.emit()
+
+    def compare(self, comparison: Comparison, testing: Testing) -> Task:
+        def work(monitor: Monitor) -> Comparison:
+            with monitor.running():
+                return comparison.validated(testing, monitor)
+
+        title = f"Comparison: {comparison.data.target.label}"
+        task = Task(title, self._jobs, seed=comparison.results[0].seed)
+        self._comparing = [*(other for other in self._comparing if other.busy), task]
+        self._watch(task)
+        task.start(work, self._comparisons.append)
+        return task
+
+    def _watch(self, task: Task) -> None:
+        task.changed.connect(self.changed)
+        task.progressed.connect(self.progressed)

@@ -1,8 +1,5 @@
 """Colours, light or dark as the system is."""
 
-from collections.abc import Iterator
-from contextlib import contextmanager
-from contextvars import ContextVar
 from importlib.resources import files
 from string import Template
 
@@ -49,29 +46,16 @@ _ROLES = {
 }
 
 
-_on_paper = ContextVar("on_paper", default=False)
+def _is_dark(on_paper: bool) -> bool:
+    return not on_paper and QApplication.palette().window().color().lightness() < 128
 
 
-@contextmanager
-def on_paper() -> Iterator[None]:
-    """Light colours, whatever the window's are."""
-    token = _on_paper.set(True)
-    try:
-        yield
-    finally:
-        _on_paper.reset(token)
+def colour(name: str, on_paper: bool = False) -> QColor:
+    return QColor(_COLOURS[name][_is_dark(on_paper)])
 
 
-def _is_dark() -> bool:
-    return not _on_paper.get() and QApplication.palette().window().color().lightness() < 128
-
-
-def colour(name: str) -> QColor:
-    return QColor(_COLOURS[name][_is_dark()])
-
-
-def series_colour(number: int) -> QColor:
-    return QColor(_SERIES[number % len(_SERIES)][_is_dark()])
+def series_colour(number: int, on_paper: bool = False) -> QColor:
+    return QColor(_SERIES[number % len(_SERIES)][_is_dark(on_paper)])
 
 
 def follow_system(app: QApplication) -> None:

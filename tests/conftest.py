@@ -9,6 +9,16 @@ settings.register_profile("quick", derandomize=True, deadline=None, max_examples
 settings.load_profile("quick")
 
 
+@pytest.fixture(autouse=True)
+def own_state(tmp_path, monkeypatch):
+    """Autosaves and logs stay out of the user's own folders."""
+    monkeypatch.setenv("XDG_STATE_HOME", str(tmp_path / ".state"))
+    for module, name in (("autosave", "user_state_path"), ("faults", "user_log_path")):
+        monkeypatch.setattr(
+            f"varsieve.gui.{module}.{name}", lambda *_: tmp_path / ".state" / "VarSieve"
+        )
+
+
 @pytest.fixture
 def public_data():
     folder = Path(__file__).resolve().parents[2] / "shared" / "data"

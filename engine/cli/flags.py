@@ -3,16 +3,19 @@
 from argparse import SUPPRESS, ArgumentParser, BooleanOptionalAction, Namespace
 from collections.abc import Iterable
 from dataclasses import replace
-from importlib.metadata import version
+from functools import partial
 from typing import Any, NoReturn
 
+from varsieve.engine.batch.items import Batch
 from varsieve.engine.catalog import DEFAULT, METHODS
-from varsieve.engine.data.question import Question, Variable
+from varsieve.engine.data.question import Variable
 from varsieve.engine.data.reading.settings import Reading
 from varsieve.engine.errors import InputError
-from varsieve.engine.examples import EXAMPLES
+from varsieve.engine.examples.stories import STORIES
 from varsieve.engine.options import Names, Option, Steps, options_of
 from varsieve.engine.parts.folds import Testing
+from varsieve.engine.project.plan import QUESTION_OPTIONS
+from varsieve.engine.version import VERSION
 
 METHOD_OPTIONS = {option.name: option for method in METHODS[::-1] for option in options_of(method)}
 EVIDENCE_FLAGS = {
@@ -35,32 +38,55 @@ def build_parser() -> ArgumentParser:
         prog="varsieve",
         description=(
             "Finds which inputs, at which lags, a model should use. 'varsieve' alone, or with a "
-            "file, opens the window."
+            "table or a project, opens the window. 'varsieve --self-check' tests the installation."
         ),
     )
-    parser.add_argument("--version", action="version", version=f"VarSieve {version('varsieve')}")
-    commands = parser.add_subparsers(dest="command", required=True)
-    select = commands.add_parser("select", help="Select inputs.", allow_abbrev=False)
-    read = commands.add_parser("read", help="Show how a file is read.", allow_abbrev=False)
-    commands.add_parser("methods", help="List the methods and their options.")
-    for command in (select, read):
-        command.add_argument("file", nargs="?", metavar="FILE", help="A text table or a workbook.")
-        command.add_argument(
-            "--example", choices=EXAMPLES, help="Use a made-up table in place of FILE."
-        )
-        command.add_argument(
-            "--join",
-            action="append",
-            default=[],
-            metavar="FILE",
-            help="Join another table by time.",
-        )
-    read.add_argument("--save", metavar="FILE", help="Save the table as read, as .csv or .xlsx.")
+    parser.add_argument("--version", action="version", version=f"VarSieve {VERSION}")
+    add = partial(
+        parser.add_subparsers(dest="command", required=True).add_parser, allow_abbrev=False
+    )
 
-    question = select.add_argument_group("target and candidates")
-    _add_options(question, options_of(Question))
+    select = add("select", help="Select inputs.")
+    _add_question(select)
+    _add_method(select)
+    _add_options(_add_evidence(select), options_of(Testing))
+    _add_outputs(select)
+    _add_table(select)
+
+    run = add("run", help="Repeat a project's runs.")
+    run.add_argument("project", metavar="PROJECT", help="A .varsieve file.")
+    run.add_argument("--reload", action="store_true", help="Read the spreadsheet again first.")
+    run.add_argument("--data", metavar="FILE", help="Read this table in place of the project's.")
+    _add_evidence(run)
+    _add_outputs(run)
+
+    batch = add("batch", help="Apply a project's settings to many files, sites or targets.")
+    batch.add_argument("project", metavar="PROJECT", help="A .varsieve file.")
+    batch.add_argument("--out", required=True, metavar="FOLDER", help="Where the results are kept.")
+    _add_options(batch, options_of(Batch))
+
+    read = add("read", help="Show how a file is read.")
+    read.add_argument("--save", metavar="FILE", help="Save the table as read, as .csv or .xlsx.")
+    _add_table(read)
+    add("methods", help="List the methods and their options.")
+    return parser
+
+
+def _add_table(command: ArgumentParser) -> None:
+    command.add_argument("file", nargs="?", metavar="FILE", help="A text table or a workbook.")
+    command.add_argument("--example", choices=STORIES, help="Use a made-up table in place of FILE.")
+    command.add_argument(
+        "--join", action="append", default=[], metavar="FILE", help="Join another table by time."
+    )
+    reading = command.add_argument_group("reading (worked out from the file unless given)")
+    _add_options(reading, options_of(Reading))
+
+
+def _add_question(command: ArgumentParser) -> None:
+    group = command.add_argument_group("target and candidates")
+    _add_options(group, QUESTION_OPTIONS.values())
     own = ", ".join(option.flag[2:] for option in options_of(Variable))
-    question.add_argument(
+    group.add_argument(
         "--for",
         dest="variables",
         nargs="+",
@@ -69,44 +95,47 @@ def build_parser() -> ArgumentParser:
         metavar=("COLUMN", "NAME=VALUE"),
         help=f"One column's own settings ({own}), as in: --for Prec lags=0-30 delay=1",
     )
-    method = select.add_argument_group("method ('varsieve methods' says which takes which option)")
-    method.add_argument("--method", default=DEFAULT.name, help=f"Default: {DEFAULT.name}.")
-    method.add_argument(
+
+
+def _add_method(command: ArgumentParser) -> None:
+    group = command.add_argument_group("method ('varsieve methods' says which takes which option)")
+    group.add_argument(
+        "--method",
+        default=DEFAULT.name,
+        help=f"Several, such as auto,pmis, are compared. Default: {DEFAULT.name}.",
+    )
+    group.add_argument(
         "--inputs",
         nargs="+",
         metavar="INPUT",
         help="Score these inputs, such as 'Prec(t-2)', in place of selecting.",
     )
-    method.add_argument("--seed", type=int, default=0, metavar="N", help="Default: 0.")
-    method.add_argument("--threads", type=int, metavar="N", help="Default: all cores.")
-    _add_options(method, map(_common_to_methods, METHOD_OPTIONS.values()))
-    evidence = select.add_argument_group("evidence")
-    evidence.add_argument("--evidence", action="store_true", help="The next four together.")
+    group.add_argument("--seed", type=int, default=0, metavar="N", help="Default: 0.")
+    _add_options(group, map(_common_to_methods, METHOD_OPTIONS.values()))
+
+
+def _add_evidence(command: ArgumentParser) -> Any:
+    group = command.add_argument_group("evidence")
+    group.add_argument("--evidence", action="store_true", help="The next four together.")
     for piece, (flag, text) in EVIDENCE_FLAGS.items():
-        evidence.add_argument(flag, dest=piece, action="store_true", help=text)
-    _add_options(evidence, options_of(Testing))
-    output = select.add_argument_group("output")
-    output.add_argument(
+        group.add_argument(flag, dest=piece, action="store_true", help=text)
+    return group
+
+
+def _add_outputs(command: ArgumentParser) -> None:
+    command.add_argument("--threads", type=int, metavar="N", help="Default: all cores.")
+    group = command.add_argument_group("output")
+    group.add_argument(
         "--json", action="store_true", help="Print one JSON object and nothing else."
     )
-    output.add_argument("--report", metavar="FILE", help="Save a report as .pdf, .html or .xlsx.")
-    output.add_argument(
-        "--save-inputs", metavar="FILE", help="Save the selected inputs as .csv or .xlsx."
-    )
-    output.add_argument(
-        "--save-table", metavar="FILE", help="Save the lagged table as .csv or .xlsx."
-    )
-    output.add_argument(
-        "--save-method-tables",
-        metavar="FILE",
-        help="Save the method's own tables, such as the components of pca.",
-    )
-    for command in (select, read):
-        _add_options(
-            command.add_argument_group("reading (worked out from the file unless given)"),
-            options_of(Reading),
-        )
-    return parser
+    for flag, what in {
+        "--report": "a report as .pdf, .html or .xlsx",
+        "--save-project": "the data, settings and results as .varsieve",
+        "--save-inputs": "the selected inputs as .csv, .xlsx or .json",
+        "--save-table": "the lagged table as .csv or .xlsx",
+        "--save-method-tables": "the method's own tables, such as the components of pca",
+    }.items():
+        group.add_argument(flag, metavar="FILE", help=f"Save {what}.")
 
 
 def _common_to_methods(option: Option) -> Option:
@@ -123,7 +152,7 @@ def _common_to_methods(option: Option) -> Option:
     )
 
 
-def explain(option: Option) -> str:
+def help_of(option: Option) -> str:
     choices = f" One of: {', '.join(option.choices)}." if option.choices else ""
     shown = option.default if option.choices else option.show(option.default)
     return option.help + choices + ("" if option.default in (None, ()) else f" Default: {shown}.")
@@ -137,7 +166,7 @@ def _add_options(group: Any, options: Iterable[Option]) -> None:
         if option.kind == Names:
             details |= {"action": "extend", "nargs": "+"}
         group.add_argument(
-            option.flag, default=SUPPRESS, help=explain(option).replace("%", "%%"), **details
+            option.flag, default=SUPPRESS, help=help_of(option).replace("%", "%%"), **details
         )
 
 

@@ -18,7 +18,9 @@ class Prepared:
 
     data: Dataset
     table: Table
+    asked: Question
     question: Question
+    """As asked, with the table's own spelling, site and roles."""
     step: str
     set_aside: dict[str, str]
     """The reason for each column or input that is not offered."""
@@ -26,6 +28,9 @@ class Prepared:
     """The rows in which each variable has a gap at one of its lags, costliest first."""
     leaks: tuple[Candidate, ...]
     cautions: tuple[str, ...]
+
+    def answers(self, table: Table | None, question: Question | None) -> bool:
+        return self.table is table and self.asked == question
 
     @property
     def summary(self) -> str:
@@ -51,7 +56,7 @@ class Prepared:
 
 def prepare(table: Table, question: Question, check: Callable[[], None] = lambda: None) -> Prepared:
     """Build the candidates. `check` is called often, and may raise to cancel."""
-    question = _with_exact_names(question, table)
+    asked, question = question, _with_exact_names(question, table)
     builder = Builder(table, question)
     for column, offers in builder.plan().items():
         check()
@@ -68,6 +73,7 @@ def prepare(table: Table, question: Question, check: Callable[[], None] = lambda
     return Prepared(
         data=data,
         table=table,
+        asked=asked,
         question=question,
         step=str(builder.lagger.clock),
         set_aside=builder.set_aside,

@@ -7,7 +7,7 @@ from typing import Literal, Self
 import numpy as np
 import pandas as pd
 
-from varsieve.engine.arrays import Ints
+from varsieve.engine.arrays import Ints, microseconds
 from varsieve.engine.errors import InputError
 from varsieve.engine.wording import count
 
@@ -35,7 +35,7 @@ class Clock:
         if not isinstance(index, pd.DatetimeIndex) or index.min() == index.max():
             return cls("row")
         wall = index.tz_localize(None).unique()
-        gaps = np.diff(np.sort(_microseconds(wall if len(wall) > 1 else index.unique())))
+        gaps = np.diff(np.sort(microseconds(wall if len(wall) > 1 else index.unique())))
         if gaps.min() >= 27 * _DAY and wall.to_period("M").is_unique:
             return cls("month", _usual(np.diff(np.sort(_months(wall)))))
         size = _usual(gaps)
@@ -74,7 +74,7 @@ class Clock:
                 np.busday_count(np.datetime64("1970-01-01"), wall.to_numpy("datetime64[D]"))
             )
         # A day is a day of the calendar, though a clock change makes it 23 or 25 hours.
-        return _microseconds(times if self.size % _DAY else wall)
+        return microseconds(times if self.size % _DAY else wall)
 
     def offset(self, steps: int) -> pd.DateOffset | pd.offsets.BusinessDay:
         if self.tick == "working day":
@@ -88,10 +88,6 @@ class Clock:
             return count(self.size, self.tick)
         name = next((name for name, size in _UNITS.items() if self.size % size == 0), self.tick)
         return count(self.size // _UNITS.get(name, 1), name)
-
-
-def _microseconds(times: pd.DatetimeIndex) -> Ints:
-    return np.asarray(times.to_numpy("datetime64[us]").view(np.int64))
 
 
 def _months(times: pd.DatetimeIndex) -> Ints:

@@ -2,7 +2,7 @@
 
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field, replace
-from typing import Annotated, Any, Self
+from typing import Annotated, Self
 
 from varsieve.engine.options import MAX_STEPS, Names, Option, Settings, Steps
 
@@ -138,19 +138,20 @@ class Question(Settings):
         own = any(v.delay or any(v.lags or ()) for v in self.variables.values())
         return bool(self.horizon or any(self.lags) or self.target_lags or own)
 
-    def within(self, columns: Collection[str]) -> Self | None:
-        """What is left of the question once a table has only these columns."""
-        if self.target not in columns:
-            return None
-        lists: dict[str, Any] = {
-            name: tuple(column for column in getattr(self, name) if column in columns)
-            for name in ("exclude", "force", "keep")
-        }
-        variables = {name: own for name, own in self.variables.items() if name in columns}
+    def without(self, columns: Collection[str]) -> Self:
+        """What is left of the question once these columns are gone. The target must stay."""
+        gone = set(columns)
+
+        def remaining(names: Names) -> Names:
+            return tuple(name for name in names if not gone & {name, name.rpartition("(t")[0]})
+
         return replace(
             self,
-            site=self.site if self.site in columns else None,
-            roles=self.roles if self.roles in columns else None,
-            variables=variables,
-            **lists,
+            candidates=self.candidates and remaining(self.candidates),
+            exclude=remaining(self.exclude),
+            force=remaining(self.force),
+            keep=remaining(self.keep),
+            site=None if self.site in gone else self.site,
+            roles=None if self.roles in gone else self.roles,
+            variables={name: own for name, own in self.variables.items() if name not in gone},
         )

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
-from typing import Any, Literal, Self
+from typing import Any, Literal, NamedTuple, Self
 
 import numpy as np
 import pandas as pd
@@ -15,6 +15,14 @@ from varsieve.engine.errors import InputError
 
 ROLES = ("training", "validation", "test")
 Kind = Literal["number", "category", "time"]
+_OUTLINE_POINTS = 300
+
+
+class Profile(NamedTuple):
+    missing: float
+    """The share of gaps."""
+    outline: np.ndarray
+    """The lowest and the highest value of each stretch in turn, so that peaks show."""
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)
@@ -60,6 +68,20 @@ class Table:
     @cached_property
     def _dtypes(self) -> dict[str, Any]:
         return dict(zip(self.columns, self.frame.dtypes, strict=True))
+
+    @cached_property
+    def profiles(self) -> dict[str, Profile]:
+        rows = len(self.frame)
+        starts = np.unique(np.linspace(0, rows, _OUTLINE_POINTS, endpoint=False).astype(int))
+
+        def profile(column: str) -> Profile:
+            if self.kind(column) == "time":
+                return Profile(float(self.frame[column].isna().mean()), np.zeros(0))
+            values = self.numbers(column)[0]
+            ends = [np.fmin.reduceat(values, starts), np.fmax.reduceat(values, starts)]
+            return Profile(float(np.isnan(values).mean()), np.column_stack(ends).ravel())
+
+        return {column: profile(column) for column in self.columns}
 
     def kind(self, column: str) -> Kind:
         dtype = self._dtypes[column]

@@ -1,12 +1,13 @@
 """The evidence for a result, piece by piece or all at once."""
 
 from collections.abc import Callable, Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any, TypeVar
 
 import pandas as pd
 
 from varsieve.engine.evidence.by_hand import ByHand, Input
+from varsieve.engine.evidence.comparison import Comparison
 from varsieve.engine.evidence.network import network_check
 from varsieve.engine.evidence.reasons import Reason, reasons_of
 from varsieve.engine.evidence.stability import Stability, stability_of
@@ -30,6 +31,17 @@ class Evidence:
     stand_ins: tuple[StandIns, ...] | None = None
     stability: Stability | None = None
     network: pd.DataFrame | None = None
+    testing: Testing = field(default_factory=Testing)
+
+    @property
+    def pieces(self) -> list[str]:
+        return [piece for piece in PIECES if getattr(self, piece) is not None]
+
+
+@dataclass(frozen=True, eq=False)
+class Outcome:
+    result: Result
+    evidence: Evidence = field(default_factory=Evidence)
 
 
 PIECES: dict[str, Callable[[Result, Testing, Monitor], Any]] = {
@@ -46,7 +58,8 @@ USUAL = ("reasons", "validation", "stand_ins", "stability")
 
 def gather(result: Result, pieces: Iterable[str], testing: Testing, monitor: Monitor) -> Evidence:
     with monitor.running():
-        return Evidence(**{piece: PIECES[piece](result, testing, monitor) for piece in pieces})
+        found = {piece: PIECES[piece](result, testing, monitor) for piece in pieces}
+    return Evidence(**found, testing=testing)
 
 
 def _alone(
@@ -80,6 +93,16 @@ def reasons(result: Result) -> tuple[Reason, ...]:
 def validate_by_network(result: Result, **options: Any) -> pd.DataFrame:
     """A constructive network's cost and test error, before and after. Option: `network_runs`."""
     return _alone(PIECES["network"], result, options)
+
+
+def compare(results: Iterable[Result], **options: Any) -> Comparison:
+    """Where results of one question agree, and each set's skill. Options: `folds`, `split`."""
+    comparison = Comparison(tuple(results))
+    return _alone(
+        lambda _, testing, monitor: comparison.validated(testing, monitor),
+        comparison.results[0],
+        options,
+    )
 
 
 def edit(result: Result, inputs: Iterable[Input]) -> Result:

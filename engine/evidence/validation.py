@@ -1,17 +1,22 @@
 """Skill on rows that decided nothing: the whole selection is repeated inside each fold."""
 
 from dataclasses import dataclass, replace
+from hashlib import sha256
+from weakref import WeakKeyDictionary
 
 import numpy as np
 
 from varsieve.engine.arrays import Ints
+from varsieve.engine.dataset import Dataset
 from varsieve.engine.evidence.judge import Skill, naive, skill_of, skills
 from varsieve.engine.monitor import Monitor
-from varsieve.engine.parts.folds import Testing, folds_of, split_for
+from varsieve.engine.parts.folds import Fold, Testing, folds_of, split_for
 from varsieve.engine.result import Result
 from varsieve.engine.runner import choose
 
 _CURVE_POINTS = 12
+# A comparison and a validation ask for the same folds.
+_reselected = WeakKeyDictionary[Result, dict[bytes, list[int]]]()
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)
@@ -30,23 +35,39 @@ class Validation:
 
 def reselect(result: Result, rows: Ints, monitor: Monitor) -> list[int]:
     """What the result's method chooses from those rows alone."""
+    known, key = _reselected.setdefault(result, {}), sha256(rows.tobytes()).digest()
+    if key in known:
+        return known[key]
     part = result.data.take(rows)
     varying = np.flatnonzero(np.ptp(part.x, axis=0) > 0).tolist()
     if not varying or np.ptp(part.y) == 0:
         return []
     if len(varying) < len(part.candidates):
         part = part.with_candidates(varying)
-    return [
-        varying[j] for j in choose(part, result.method, replace(monitor.silent(), seed=result.seed))
-    ]
+    inner = replace(monitor.silent(), seed=result.seed)
+    known[key] = [varying[j] for j in choose(part, result.method, inner)]
+    return known[key]
+
+
+def reselect_in_folds(result: Result, folds: list[Fold], monitor: Monitor) -> list[list[int]]:
+    doing = f"Repeating '{result.method.title}' inside each fold"
+    return monitor.map(lambda fold: reselect(result, fold.train, monitor), folds, doing)
+
+
+def naive_skill(data: Dataset, folds: list[Fold]) -> Skill:
+    return skill_of(data, folds, [naive(data, fold) for fold in folds])
+
+
+def naive_name(data: Dataset) -> str:
+    if data.last_known is None or np.isnan(data.last_known).all():
+        return "commonest class" if data.is_classes else "mean"
+    return "persistence"
 
 
 def validation_of(result: Result, testing: Testing, monitor: Monitor) -> Validation:
     data = result.data
     folds = folds_of(data, testing, result.seed)
-    chosen = monitor.map(
-        lambda fold: reselect(result, fold.train, monitor), folds, "Selecting inside each fold"
-    )
+    chosen = reselect_in_folds(result, folds, monitor)
     size = len(result.selected)
     counts = sorted({round(k) for k in np.linspace(0, size, _CURVE_POINTS)})
     sets = [
@@ -63,16 +84,13 @@ def validation_of(result: Result, testing: Testing, monitor: Monitor) -> Validat
             (data.y[selected.rows].astype(np.intp), selected.predicted.astype(np.intp)),
             1,
         )
-    usual = "commonest class" if data.is_classes else "mean"
     return Validation(
         split=split_for(data, testing),
         folds=len(folds),
         selected=selected,
         everything=everything,
-        naive=skill_of(data, folds, [naive(data, fold) for fold in folds]),
-        naive_name=usual
-        if data.last_known is None or np.isnan(data.last_known).all()
-        else "persistence",
+        naive=naive_skill(data, folds),
+        naive_name=naive_name(data),
         error_by_count={k: skill.error for k, skill in zip(counts, curve, strict=True)},
         confusion=confusion,
     )

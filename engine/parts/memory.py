@@ -3,17 +3,13 @@
 import numpy as np
 import pandas as pd
 
-from varsieve.engine.arrays import Floats
+from varsieve.engine.arrays import Floats, microseconds
 from varsieve.engine.dataset import Dataset
 
 
 def time_in_steps(data: Dataset) -> Floats:
     index = data.index
-    ticks = (
-        index.to_numpy("datetime64[us]").view(np.int64)
-        if isinstance(index, pd.DatetimeIndex)
-        else index.to_numpy()
-    )
+    ticks = microseconds(index) if isinstance(index, pd.DatetimeIndex) else index.to_numpy()
     gaps = np.diff(np.unique(ticks))
     return (
         (ticks - ticks.min()) / np.median(gaps) if len(gaps) else np.arange(data.rows, dtype=float)

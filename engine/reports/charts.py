@@ -6,7 +6,7 @@ from functools import partial
 import numpy as np
 import pandas as pd
 
-from varsieve.engine.arrays import Floats
+from varsieve.engine.arrays import Floats, microseconds
 from varsieve.engine.chart import BarChart, Chart, HeatMap, Series, XYChart
 from varsieve.engine.data.table import Table
 from varsieve.engine.dataset import Candidate, Dataset
@@ -16,6 +16,7 @@ from varsieve.engine.method import Method
 from varsieve.engine.monitor import Monitor, Step
 from varsieve.engine.parts.contest import Contest
 from varsieve.engine.parts.dependence import BinnedDensity, as_correlation
+from varsieve.engine.parts.scaling import standardised
 from varsieve.engine.result import Result
 
 _MOST_BARS = 25
@@ -31,17 +32,51 @@ def _axis_title(candidate: Candidate, prefix: str = "") -> str:
     return with_unit(prefix + candidate.label, candidate.unit)
 
 
-def row_positions(table: Table) -> Floats:
+def row_positions(index: pd.Index) -> Floats:
     """Seconds since 1970 on the table's own clock, or row numbers."""
-    index = table.frame.index
     if isinstance(index, pd.DatetimeIndex):
-        return np.asarray(index.tz_localize(None).to_numpy("datetime64[us]").view(np.int64) / 1e6)
+        return np.asarray(microseconds(index.tz_localize(None)) / 1e6)
     return np.arange(1.0, len(index) + 1)
+
+
+def input_charts(data: Dataset, position: int) -> tuple[XYChart, XYChart]:
+    """One candidate against the target, as a scatter and over time."""
+    candidate, values = data.candidates[position], data.x[:, position]
+    shown = slice(None, None, 1 + data.rows // _MOST_POINTS)
+
+    def spread(named: Candidate, column: Floats) -> Floats:
+        """Categories are scattered a little, or their points would hide each other."""
+        jitter = np.random.default_rng(len(named.label)).uniform(-0.2, 0.2, len(column[shown]))
+        return column[shown] + 1 + jitter if named.levels else column[shown]
+
+    scatter = XYChart(
+        title=f"{data.target.label} against {candidate.label}",
+        x_title=_axis_title(candidate),
+        y_title=_axis_title(data.target),
+        series=(Series("Row", spread(candidate, values), spread(data.target, data.y), "points"),),
+        x_names=candidate.levels,
+        y_names=data.target.levels,
+    )
+    timed, x = isinstance(data.index, pd.DatetimeIndex), row_positions(data.index)
+    pairs = ((candidate, values), (data.target, data.y))
+    breaks = np.flatnonzero(np.diff(x) < 0) + 1  # Where the next site begins.
+    return scatter, XYChart(
+        title=f"Both over {'time' if timed else 'the rows'}",
+        x_title="Time" if timed else "Row",
+        y_title="Standard deviations from the mean",
+        series=tuple(
+            Series(
+                c.label, np.insert(x, breaks, x[breaks]), np.insert(standardised(v), breaks, np.nan)
+            )
+            for c, v in pairs
+        ),
+        x_kind="time" if timed else "count",
+    )
 
 
 def column_chart(table: Table, column: str) -> XYChart:
     values, levels = table.numbers(column)
-    x = row_positions(table)
+    x = row_positions(table.frame.index)
     if table.groups:  # The rows of the other tables are not gaps in this one.
         x, values = x[~np.isnan(values)], values[~np.isnan(values)]
     return XYChart(
@@ -83,6 +118,7 @@ def dependence_map(data: Dataset, monitor: Monitor) -> Chart:
             names=tuple(grid.index),
             values=grid.to_numpy()[:, 0],
         )
+    labels = {(c.column, c.lag): c.label for c in data.candidates}
     return HeatMap(
         title=title,
         x_title="Lag",
@@ -91,6 +127,9 @@ def dependence_map(data: Dataset, monitor: Monitor) -> Chart:
         columns=tuple(map(str, grid.columns)),
         rows=tuple(grid.index),
         values=grid.to_numpy(),
+        names=tuple(
+            tuple(labels.get((name, lag), "") for lag in grid.columns) for name in grid.index
+        ),
     )
 
 

@@ -1,15 +1,19 @@
 """One report, from which the page, the PDF and the workbook are all made."""
 
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
-from importlib.metadata import version
+from pathlib import Path
 
 import pandas as pd
 
 from varsieve.engine.chart import Chart
 from varsieve.engine.evidence import judge
-from varsieve.engine.evidence.gathering import Evidence
+from varsieve.engine.evidence.comparison import Comparison
+from varsieve.engine.evidence.gathering import Evidence, Outcome
+from varsieve.engine.method import Method
 from varsieve.engine.reports import charts, sentences, tables
 from varsieve.engine.result import Result
+from varsieve.engine.wording import listing
 
 _REVIEW = (
     "May, Dandy and Maier (2011), Review of Input Variable Selection Methods for Artificial "
@@ -32,6 +36,12 @@ class Report:
     answer: str
     cautions: tuple[str, ...]
     sections: tuple[Section, ...]
+    sources: tuple[Path, ...]
+    """The files of the data, which saving the report must not replace."""
+
+    @property
+    def charts(self) -> list[Chart]:
+        return [chart for section in self.sections for chart in section.charts]
 
     def sheets(self) -> dict[str, pd.DataFrame]:
         """Each table, and after the first, all the words."""
@@ -41,26 +51,63 @@ class Report:
         return dict([first, ("Answer", pd.DataFrame(words, columns=["Part", "Text"])), *rest])
 
 
-def report_of(result: Result, evidence: Evidence) -> Report:
+def report_of(outcomes: Sequence[Outcome], comparisons: Sequence[Comparison] = ()) -> Report:
+    """`outcomes` are those of one method, at one horizon each."""
+    results = [outcome.result for outcome in outcomes]
+    first, table = results[0], results[0].prepared.table
+
+    def dated(sections: Iterable[Section], result: Result) -> list[Section]:
+        ahead = f" (t+{result.prepared.question.horizon})" * (len(results) > 1)
+        return [replace(section, title=section.title + ahead) for section in sections]
+
+    notes = dict.fromkeys(note for result in results for note in result.notes)
+    rivals = [result for comparison in comparisons for result in comparison.results]
+    methods = list(dict.fromkeys(result.method for result in [first, *rivals]))
+    sections = (
+        *(s for outcome in outcomes for s in dated(_findings(outcome), outcome.result)),
+        *(s for c in comparisons for s in dated(comparison_sections(c), c.results[0])),
+        Section("Data", tuple(notes), tables.reading_table(table)),
+        Section("Settings", table=tables.settings_table(results, methods)),
+        Section("Method", _method_paragraphs(first, methods)),
+    )
+    return Report(
+        f"Inputs for {listing(result.data.target.label for result in results)} in {table.name}",
+        " ".join(map(sentences.answer, results)),
+        tuple(dict.fromkeys(caution for result in results for caution in result.cautions)),
+        sections,
+        table.paths,
+    )
+
+
+def _findings(outcome: Outcome) -> list[Section]:
+    result = outcome.result
     remarks = tuple(filter(None, [sentences.remarks(result)]))
     importance = (charts.importance_chart(result),) if result.selected else ()
-    sections = (
+    steps = tuple(charts.live_charts(result.method, result.steps, result.charts))
+    return [
         Section("Inputs", remarks, tables.inputs_table(result), importance),
-        Section(
-            "The selection",
-            charts=tuple(charts.live_charts(result.method, result.steps, result.charts)),
-        ),
+        Section("The selection", charts=steps),
         *(Section(name, table=table) for name, table in tables.own_tables(result).items()),
-        *evidence_sections(result, evidence).values(),
-        Section("Data", result.notes, tables.reading_table(result.prepared.table)),
-        Section("Settings", table=tables.settings_table(result)),
-        Section("Method", _method_paragraphs(result)),
+        *evidence_sections(result, outcome.evidence).values(),
+    ]
+
+
+def comparison_sections(comparison: Comparison) -> tuple[Section, Section]:
+    words = (sentences.agreement(comparison), EXPLANATIONS["Comparison"])
+    return (
+        Section("Comparison", words, tables.rivals_table(comparison)),
+        Section("Agreement", (EXPLANATIONS["Agreement"],), tables.agreement_table(comparison)),
     )
-    title = f"Inputs for {result.data.target.label} in {result.prepared.table.name}"
-    return Report(title, sentences.answer(result), result.cautions, sections)
 
 
 EXPLANATIONS = {
+    "Comparison": (
+        "Each method is repeated inside the same folds, and so is the vote for the consensus."
+    ),
+    "Agreement": (
+        "A number is the input's place in that method's order. The consensus is what more than "
+        "half of the methods chose."
+    ),
     "Validation": (
         "The selection is repeated on part of the rows and scored on the rest, with "
         f"{judge.DESCRIPTION}."
@@ -99,13 +146,16 @@ def evidence_sections(result: Result, evidence: Evidence) -> dict[str, Section]:
     return sections
 
 
-def _method_paragraphs(result: Result) -> tuple[str, ...]:
-    method = result.method
-    source = {"Incremental": f"It follows {_INCREMENTAL}", "Recommended": "", "": ""}
-    follows = source.get(method.traits.family, f"It is one of the methods surveyed by {_REVIEW}")
+def _method_paragraphs(result: Result, methods: list[Method]) -> tuple[str, ...]:
+    def described(method: Method) -> str:
+        source = {"Incremental": f"It follows {_INCREMENTAL}", "Recommended": "", "": ""}
+        follows = source.get(method.traits.family, f"It is surveyed by {_REVIEW}")
+        return f"'{method.title}'. In short: {method.summary} {follows}".strip()
+
     return (
-        f"The inputs were selected by VarSieve {version('varsieve')}, with the method "
-        f"'{method.title}'. In short: {method.summary} {follows}".strip(),
+        f"The inputs were selected by VarSieve {result.version}, with the method "
+        f"{described(methods[0])}",
+        *dict.fromkeys(f"They were compared with {described(rival)}" for rival in methods[1:]),
         f"Importance is an input's share of the summed scores, after Eq. 19 of {_REVIEW}",
         "A selection shows what predicts the target in this record, not what causes it.",
     )

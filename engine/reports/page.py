@@ -1,10 +1,7 @@
 """A report as one self-contained HTML page."""
 
-from base64 import b64encode
 from collections.abc import Callable
 from importlib.resources import files
-
-from jinja2 import Environment
 
 from varsieve.engine.chart import Chart
 from varsieve.engine.reports.document import Report
@@ -14,16 +11,17 @@ _MOST_ROWS = 200
 PICTURE_WIDTH = 600
 
 
-def page_of(report: Report, draw: Callable[[Chart], bytes]) -> str:
-    """`draw` makes a PNG. The markup keeps to what Qt can render, so that it serves the PDF too."""
+def page_of(report: Report, address: Callable[[Chart], str]) -> str:
+    """`address` gives a picture.
+
+    The markup keeps to what Qt can render, so that it serves the PDF too.
+    """
+    from jinja2 import Environment
+
     source = (files("varsieve.resources") / "report.html").read_text("utf-8")
     template = Environment(autoescape=True, trim_blocks=True, lstrip_blocks=True).from_string(
         source
     )
-
-    def address(chart: Chart) -> str:
-        return f"data:image/png;base64,{b64encode(draw(chart)).decode()}"
-
     return template.render(
         report=report, address=address, width=PICTURE_WIDTH, text=cell_text, most_rows=_MOST_ROWS
     )

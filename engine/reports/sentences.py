@@ -1,7 +1,12 @@
 """Results in plain words."""
 
-from varsieve.engine.evidence.validation import Validation
+from collections.abc import Sequence
+
+from varsieve.engine.evidence.comparison import Comparison
+from varsieve.engine.evidence.judge import Skill
+from varsieve.engine.evidence.validation import Validation, naive_name
 from varsieve.engine.parts.folds import SPLITS
+from varsieve.engine.reports.tables import cell_text
 from varsieve.engine.result import Result
 from varsieve.engine.wording import count, listing
 
@@ -35,18 +40,53 @@ def remarks(result: Result) -> str:
 
 
 def verdict(validation: Validation) -> str:
-    measure = next(iter(validation.selected.measures))
-    ours, every, naive = (
-        s.measures[measure] for s in (validation.selected, validation.everything, validation.naive)
-    )
-    name = measure if measure.isupper() else measure.lower()
-    how = f"{validation.folds} folds" if validation.folds > 1 else "one hold-out"
-    naive_name = (
-        validation.naive_name
-        if validation.naive_name == "persistence"
-        else f"the {validation.naive_name}"
-    )
+    skills = (validation.selected, validation.everything, validation.naive)
+    name, (ours, every, naive) = _main_measure(skills)
     return (
-        f"On held-out rows ({how}; {SPLITS[validation.split].lower()}), the selection's {name} is "
-        f"{ours:.3g}, against {every:.3g} with all candidates and {naive:.3g} for {naive_name}."
+        f"{_held_out(validation.folds, validation.split)}, the selection's {name} is {ours}, "
+        f"against {every} with all candidates and {naive} for {_naive(validation.naive_name)}."
     )
+
+
+def agreement(comparison: Comparison) -> str:
+    data, methods = comparison.data, len(comparison.results)
+    names = listing((data.candidates[j].label for j in comparison.consensus), most=12)
+    most = "both methods" if methods == 2 else f"most of the {methods} methods"
+    words = (
+        f"For {data.target.label}, {most} chose {names}."
+        if names
+        else f"No input was chosen by {most}."
+    )
+    if not comparison.skills:
+        return words
+    name, (*own, consensus, every, naive) = _main_measure(comparison.skills)
+    best = min(range(methods), key=lambda i: comparison.skills[i].error)
+    return (
+        f"{words} {_held_out(comparison.folds, comparison.split)}, {comparison.names[best]} has "
+        f"the best {name} "
+        f"of the methods, {own[best]}, against {consensus} for the consensus, {every} with all "
+        f"candidates and {naive} for {_naive(naive_name(data))}."
+    )
+
+
+def duration(seconds: float) -> str:
+    """Rounded as coarsely as an estimate deserves."""
+    if seconds < 1:
+        return "under a second"
+    size, unit = (3600, "h") if seconds > 5400 else (60, "min") if seconds > 90 else (1, "s")
+    return f"about {round(float(f'{seconds / size:.1g}')):,} {unit}"
+
+
+def _main_measure(skills: Sequence[Skill]) -> tuple[str, list[str]]:
+    measure = next(iter(skills[0].measures))
+    values = [cell_text(skill.measures[measure]) for skill in skills]
+    return measure if measure.isupper() else measure.lower(), values
+
+
+def _held_out(folds: int, split: str) -> str:
+    how = f"{folds} folds" if folds > 1 else "one hold-out"
+    return f"On held-out rows ({how}; {SPLITS[split].lower()})"
+
+
+def _naive(name: str) -> str:
+    return name if name == "persistence" else f"the {name}"

@@ -8,6 +8,7 @@ import pandas as pd
 
 from varsieve.engine.data.table import Table
 from varsieve.engine.dataset import Candidate
+from varsieve.engine.evidence.comparison import Comparison
 from varsieve.engine.evidence.gathering import Evidence
 from varsieve.engine.monitor import Step
 from varsieve.engine.reports import sentences, tables
@@ -15,7 +16,7 @@ from varsieve.engine.result import Result
 from varsieve.engine.wording import count
 
 
-def _printed(table: pd.DataFrame) -> str:
+def printed(table: pd.DataFrame) -> str:
     columns = []
     for name, column in table.items():
         cells = [str(name), *map(tables.cell_text, column)]
@@ -37,8 +38,8 @@ def describe_table(table: Table) -> str:
 def table_text(table: Table) -> str:
     parts = [
         f"{table.name}: {describe_table(table)}.",
-        _printed(tables.columns_table(table)),
-        _printed(tables.reading_table(table)),
+        printed(tables.columns_table(table)),
+        printed(tables.reading_table(table)),
         "\n".join(table.notes),
     ]
     return "\n\n".join(filter(None, parts))
@@ -47,18 +48,31 @@ def table_text(table: Table) -> str:
 def result_text(result: Result, evidence: Evidence) -> str:
     parts = [
         sentences.answer(result),
-        _printed(tables.brief_inputs_table(result)) if result.selected else "",
+        printed(tables.brief_inputs_table(result)) if result.selected else "",
         sentences.remarks(result),
-        *(f"{name}\n{_printed(table)}" for name, table in tables.own_tables(result).items()),
+        *(f"{name}\n{printed(table)}" for name, table in tables.own_tables(result).items()),
         *(f"Caution: {caution}" for caution in result.cautions),
         sentences.verdict(evidence.validation) if evidence.validation else "",
         *(
-            f"{name}\n{_printed(table)}"
+            f"{name}\n{printed(table)}"
             for name, table in tables.evidence_tables(result, evidence).items()
         ),
         "\n".join(result.notes),
     ]
     return "\n\n".join(filter(None, parts))
+
+
+def comparison_text(comparison: Comparison) -> str:
+    shown = (tables.rivals_table(comparison), tables.agreement_table(comparison))
+    return "\n\n".join([sentences.agreement(comparison), *map(printed, shown)])
+
+
+def comparison_data(comparison: Comparison) -> dict[str, Any]:
+    return {
+        "horizon": comparison.results[0].prepared.question.horizon,
+        "consensus": [_named(comparison.data.candidates[j]) for j in comparison.consensus],
+        "sets": json.loads(tables.rivals_table(comparison).to_json(orient="records")),
+    }
 
 
 def _named(candidate: Candidate) -> dict[str, Any]:

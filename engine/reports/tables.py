@@ -1,24 +1,27 @@
 """Results as tables, for the window, the terminal and files alike."""
 
+from collections.abc import Sequence
+
 import numpy as np
 import pandas as pd
 
 from varsieve.engine.data.reading.settings import Reading
 from varsieve.engine.data.table import Table
+from varsieve.engine.evidence.comparison import Comparison, votes_of
 from varsieve.engine.evidence.gathering import Evidence
 from varsieve.engine.evidence.reasons import Reason
 from varsieve.engine.evidence.stability import Stability
 from varsieve.engine.evidence.stand_ins import StandIns
-from varsieve.engine.evidence.validation import Validation
-from varsieve.engine.options import Settings, options_of
+from varsieve.engine.evidence.validation import Validation, naive_name
+from varsieve.engine.method import Method
+from varsieve.engine.options import Settings, format_steps, options_of
 from varsieve.engine.result import Result
 
 
 def columns_table(table: Table) -> pd.DataFrame:
-    missing = 100 * table.frame.isna().mean()
     rows = [
-        (name, table.kind(name), table.units.get(name, ""), round(missing[name], 1))
-        for name in table.columns
+        (name, table.kind(name), table.units.get(name, ""), round(100 * profile.missing, 1))
+        for name, profile in table.profiles.items()
     ]
     return pd.DataFrame(rows, columns=["Column", "Kind", "Unit", "Missing (%)"])
 
@@ -72,7 +75,9 @@ def brief_inputs_table(result: Result) -> pd.DataFrame:
     )
 
 
-def settings_table(result: Result) -> pd.DataFrame:
+def settings_table(results: Sequence[Result], methods: Sequence[Method]) -> pd.DataFrame:
+    """`results` differ only in their horizons."""
+
     def rows(settings: Settings, prefix: str = "") -> list[tuple[str, str]]:
         values = ((option, getattr(settings, option.name)) for option in options_of(type(settings)))
         return [
@@ -81,13 +86,16 @@ def settings_table(result: Result) -> pd.DataFrame:
             if value not in (None, ())
         ]
 
-    question = result.prepared.question
-    own = [
-        row for name, variable in question.variables.items() for row in rows(variable, f"{name}: ")
-    ]
-    method = [("Method", result.method.title), *rows(result.method), ("Seed", str(result.seed))]
+    first, question = results[0], results[0].prepared.question
+    horizons = format_steps(result.prepared.question.horizon for result in results)
     return pd.DataFrame(
-        [("Table", result.prepared.table.name), *rows(question), *own, *method],
+        [
+            ("Table", first.prepared.table.name),
+            *(dict(rows(question)) | {"Horizon": horizons}).items(),
+            *(row for name, own in question.variables.items() for row in rows(own, f"{name}: ")),
+            *(row for method in methods for row in [("Method", method.title), *rows(method)]),
+            ("Seed", str(first.seed)),
+        ],
         columns=["Setting", "Value"],
     )
 
@@ -98,7 +106,7 @@ def details_table(result: Result) -> pd.DataFrame:
         reading_table(result.prepared.table).iloc[:, :2].set_axis(["Setting", "Value"], axis=1)
     )
     notes = pd.DataFrame({"Setting": "Note", "Value": result.notes})
-    return pd.concat([settings_table(result), reading, notes], ignore_index=True)
+    return pd.concat([settings_table([result], [result.method]), reading, notes], ignore_index=True)
 
 
 def own_tables(result: Result) -> dict[str, pd.DataFrame]:
@@ -117,6 +125,44 @@ def skill_table(validation: Validation) -> pd.DataFrame:
         validation.naive_name.capitalize(): validation.naive,
     }
     return pd.DataFrame([{"Inputs": name, **skill.measures} for name, skill in skills.items()])
+
+
+def agreement_table(comparison: Comparison) -> pd.DataFrame:
+    """Each input's place in each method's order."""
+    results, candidates = comparison.results, comparison.data.candidates
+    places = [{j: place for place, j in enumerate(r.positions, 1)} for r in results]
+    consensus = set(comparison.consensus)
+    rows = [
+        (
+            candidates[j].label,
+            "yes" if j in consensus else "",
+            f"{votes} of {len(results)}",
+            *(place.get(j, np.nan) for place in places),
+        )
+        for j, votes in votes_of([result.positions for result in results]).items()
+    ]
+    return pd.DataFrame(rows, columns=["Input", "Consensus", "Chosen by", *comparison.names])
+
+
+def rivals_table(comparison: Comparison) -> pd.DataFrame:
+    """The size of each set, and its skill once that is known."""
+    names = [
+        f"{result.method.title} ({name})"
+        for name, result in zip(comparison.names, comparison.results, strict=True)
+    ]
+    sizes = [len(result.selected) for result in comparison.results]
+    table = pd.DataFrame(
+        {
+            "Set": [
+                *names,
+                "Consensus",
+                "All candidates",
+                naive_name(comparison.data).capitalize(),
+            ],
+            "Inputs": [*sizes, len(comparison.consensus), len(comparison.data.candidates), 0],
+        }
+    )
+    return table.join(pd.DataFrame([skill.measures for skill in comparison.skills]))
 
 
 def stability_table(stability: Stability) -> pd.DataFrame:

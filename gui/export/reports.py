@@ -1,65 +1,52 @@
 """Reports as HTML and PDF. Charts are drawn by the window's own views, without showing them."""
 
 import sys
+from base64 import b64encode
+from collections.abc import Generator
 from pathlib import Path
 
-from PySide6.QtCore import QBuffer, QMarginsF, Qt
-from PySide6.QtGui import QPageSize, QPdfWriter, QPixmap, QTextDocument
+from PySide6.QtCore import QBuffer, QMarginsF
+from PySide6.QtGui import QImage, QPageSize, QPdfWriter, QTextDocument
 from PySide6.QtWidgets import QApplication
 
-from varsieve.engine.chart import BarChart, Chart, HeatMap
+from varsieve.engine.chart import Chart
 from varsieve.engine.reports.document import Report
-from varsieve.engine.reports.page import PICTURE_WIDTH, page_of
-from varsieve.gui import theme
-from varsieve.gui.plots.strip import view_for
+from varsieve.engine.reports.page import page_of
+from varsieve.gui.plots.pictures import completed, image_of, png_of
 
-_ON_PAPER = "QFrame[role='card'] { background: white; border: none; } QLabel { color: #1c242c; }"
+Pictures = dict[Chart, QImage]
 
 
-def picture_of(chart: Chart, sharpness: int = 2) -> bytes:
-    """As a PNG."""
-    names = (
-        chart.names
-        if isinstance(chart, BarChart)
-        else chart.rows
-        if isinstance(chart, HeatMap)
-        else range(9)
+def drawing(report: Report, sharpness: int = 2) -> Generator[None, None, Pictures]:
+    """On the window's thread, which gets a turn at each `yield`."""
+    pictures = {}
+    for chart in report.charts:
+        pictures[chart] = yield from image_of(chart, sharpness)
+    return pictures
+
+
+def contents_of(pictures: Pictures, report: Report, file: Path) -> bytes:
+    """The report as the kind of file named. Any thread may call this."""
+    page = page_of(
+        report, lambda chart: f"data:image/png;base64,{b64encode(png_of(pictures[chart])).decode()}"
     )
-    with theme.on_paper():
-        view = view_for(chart)
-        view.setStyleSheet(_ON_PAPER)
-        view.setAttribute(Qt.WidgetAttribute.WA_DontShowOnScreen)
-        view.resize(PICTURE_WIDTH, 120 + 19 * max(len(names), 3))
-        view.show_chart(chart)
-        view.show()
-        pixmap = QPixmap(view.size() * sharpness)
-        pixmap.setDevicePixelRatio(sharpness)
-        for _ in range(3):  # Axes learn their sizes by being painted, and are then laid out again.
-            view.plot.layout.activate()
-            pixmap.fill()
-            view.render(pixmap)
-    view.close()
-    view.deleteLater()
-    image = QBuffer()
-    pixmap.save(image, "PNG")
-    return bytes(image.data().data())
+    return _pdf_of(page, report.title) if file.suffix.lower() == ".pdf" else page.encode()
 
 
-def pdf_of(page: str) -> bytes:
+def _pdf_of(page: str, title: str) -> bytes:
     output = QBuffer()
     output.open(QBuffer.OpenModeFlag.WriteOnly)
     writer, document = QPdfWriter(output), QTextDocument()
     writer.setPageSize(QPageSize(QPageSize.PageSizeId.A4))
     writer.setPageMargins(QMarginsF())  # The document adds its own, with page numbers.
+    writer.setTitle(title)
     document.setHtml(page)
-    writer.setTitle(document.metaInformation(QTextDocument.MetaInformation.DocumentTitle))
     document.print_(writer)
     return bytes(output.data().data())
 
 
-def contents_of(report: Report, file: Path) -> bytes:
-    """The report as the kind of file named. It starts Qt if that is not yet running."""
+def render(report: Report, file: Path) -> bytes:
+    """All in one go. It starts Qt if that is not yet running."""
     if QApplication.instance() is None:
         QApplication(["varsieve", *(["-platform", "offscreen"] if sys.platform == "linux" else [])])
-    page = page_of(report, picture_of)
-    return pdf_of(page) if file.suffix.lower() == ".pdf" else page.encode()
+    return contents_of(completed(drawing(report)), report, file)

@@ -6,12 +6,13 @@ from typing import Any
 import numpy as np
 from PySide6.QtWidgets import QTabWidget, QWidget
 
-from varsieve.engine.data.question import Question
 from varsieve.engine.data.skipping import period_rule, skipped_rows
 from varsieve.engine.errors import InputError
-from varsieve.engine.options import options_of
+from varsieve.engine.project.plan import QUESTION_OPTIONS
 from varsieve.engine.reports.charts import column_chart, row_positions
 from varsieve.gui.document import Document
+from varsieve.gui.pages.inspector import Inspector
+from varsieve.gui.plots.actions import offer_exports
 from varsieve.gui.plots.periods import PeriodView
 from varsieve.gui.plots.strip import ChartStrip
 from varsieve.gui.widgets.basics import Notice, Text, button, column, panel, row, scrolled, stacked
@@ -27,12 +28,13 @@ _GROUPS = {
 
 
 class CandidatesPage(QWidget):
-    def __init__(self, document: Document) -> None:
+    def __init__(self, document: Document, inspector: Inspector) -> None:
         super().__init__()
         self._document = document
-        options = {option.name: option for option in options_of(Question)}
         self.forms = [
-            OptionsForm((options[name] for name in names), lists=_COLUMN_OPTIONS & {*names})
+            OptionsForm(
+                (QUESTION_OPTIONS[name] for name in names), lists=_COLUMN_OPTIONS & {*names}
+            )
             for names in _GROUPS.values()
         ]
         self.forecast_button = button(
@@ -81,6 +83,13 @@ class CandidatesPage(QWidget):
         )
         self.setLayout(row(scrolled(settings, 300), (main, 1), spacing=12))
 
+        offer_exports(self.periods)
+        self.tabs.setAccessibleName("Plots of the candidates")
+        self.dependence.picked.connect(lambda name: inspector.inspect(document.prepared, name))
+        # A single click there selects variables to edit.
+        self.variables.view.activated.connect(
+            lambda at: inspector.inspect(document.prepared, at.data())
+        )
         self.periods.dragged.connect(self._leave_out)
         self.tabs.currentChanged.connect(self._show_periods)
         self.variables.view.selectionModel().currentRowChanged.connect(self._show_periods)
@@ -96,7 +105,7 @@ class CandidatesPage(QWidget):
 
     def _set_up_forecast(self) -> None:
         self.forms[0].forget_problems()
-        self._document.change_question(horizon=1, lags=range(10), target_lags=range(10))
+        self._document.change_question(horizon=(1,), lags=range(10), target_lags=range(10))
 
     def _offer_columns(self) -> None:
         for form in self.forms:
@@ -126,13 +135,16 @@ class CandidatesPage(QWidget):
             else {}
         )
         for form in self.forms:
-            form.show_values(vars(question) if question else {}, guesses)
+            form.show_values(
+                vars(question) | {"horizon": self._document.plan.horizons} if question else {},
+                guesses,
+            )
 
     def _show_candidates(self) -> None:
         document, prepared = self._document, self._document.prepared
         waiting = (
             "No candidates"
-            if document.problem
+            if document.preview.problem
             else "Building the candidates…"
             if document.question
             else "Choose a target"
@@ -140,11 +152,15 @@ class CandidatesPage(QWidget):
         self.summary.setText(prepared.summary if prepared else waiting)
         self.notes.setText(" ".join(prepared.notes[1:]) if prepared else "")
         actions = {"Force out": self._force_out_leaks} if prepared and prepared.leaks else {}
-        self.notice.tell(" ".join(prepared.cautions) if prepared else document.problem, actions)
+        self.notice.tell(
+            " ".join(prepared.cautions) if prepared else document.preview.problem, actions
+        )
         if prepared:
             self._show_values()
-        if document.dependence or document.problem or not document.question:
-            self.dependence.show_charts([document.dependence] if document.dependence else [])
+        if document.preview.dependence or document.preview.problem or not document.question:
+            self.dependence.show_charts(
+                [document.preview.dependence] if document.preview.dependence else []
+            )
 
     def _force_out_leaks(self) -> None:
         if (question := self._document.question) and (prepared := self._document.prepared):
@@ -165,11 +181,11 @@ class CandidatesPage(QWidget):
         for rule in question.skip:
             with suppress(InputError):  # The notice above names a bad rule.
                 skipped |= skipped_rows(table, rule)
-        self.periods.shade_rows(row_positions(table), skipped)
+        self.periods.shade_rows(row_positions(table.frame.index), skipped)
 
     def _leave_out(self, start: float, end: float) -> None:
         table, question = self._document.table, self._document.question
         if table and question:
-            first, stop = np.searchsorted(row_positions(table), [start, end])
+            first, stop = np.searchsorted(row_positions(table.frame.index), [start, end])
             if stop > first:
                 self._edit("skip", (*question.skip, period_rule(table, first, stop - 1)))

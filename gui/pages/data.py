@@ -6,24 +6,24 @@ from typing import Any
 from PySide6.QtWidgets import QWidget
 
 from varsieve.engine.data.reading.settings import Reading
-from varsieve.engine.examples import Example
 from varsieve.engine.options import Names, options_of
+from varsieve.engine.project.sources import Source
 from varsieve.engine.reports.summary import describe_table
 from varsieve.gui.document import Document
-from varsieve.gui.sources import Source
+from varsieve.gui.loading import Loader
 from varsieve.gui.widgets.basics import Text, button, column, row, scrolled, stacked
 from varsieve.gui.widgets.columns import ColumnsView
-from varsieve.gui.widgets.dialogs import ask_for_table
 from varsieve.gui.widgets.form import Choice, OptionsForm
+from varsieve.gui.widgets.messages import ask_for_table
 from varsieve.gui.widgets.tables import FrameModel, FrameView
 
 _MOST_NOTES = 200
 
 
 class DataPage(QWidget):
-    def __init__(self, document: Document) -> None:
+    def __init__(self, document: Document, loader: Loader) -> None:
         super().__init__()
-        self._document = document
+        self._document, self._loader = document, loader
         self.summary, self.prompt, self.notes = (
             Text(role="answer"),
             Text(role="muted"),
@@ -66,32 +66,29 @@ class DataPage(QWidget):
         )
         self.files.activated.connect(self._show_reading)
         document.table_changed.connect(self._show_table)
-        document.unreadable.connect(self._show_reading)
+        loader.unreadable.connect(self._show_reading)
         document.question_changed.connect(self._show_target)
 
     def _show_table(self) -> None:
-        table, sources = self._document.table, self._document.sources
+        table, sources = self._document.table, self._document.plan.sources
         if table is None:
             return
         self.summary.setText(describe_table(table))
-        self.columns.show_table(table, kinds_editable=not isinstance(sources[0].origin, Example))
+        self.columns.show_table(table, kinds_editable=not sources[0].is_example)
         self.values.show_frame(table.frame)
         self.notes.setText("\n\n".join(table.notes[:_MOST_NOTES]))
         self.join_button.setEnabled(table.has_times)
         shown = max(0, min(self.files.currentIndex(), len(sources) - 1))
-        self.files.clear()
-        self.files.addItems([source.name for source in sources])
-        self.files.setCurrentIndex(shown)
+        self.files.show_items([source.name for source in sources], shown)
         self.files.setVisible(len(sources) > 1)
         self._show_reading()
 
     def _show_reading(self) -> None:
-        if not self._document.sources:
+        sources, which = self._document.plan.sources, self.files.currentIndex()
+        if not sources or (table := (source := sources[which]).heading) is None:
             return
-        which = self.files.currentIndex()
-        source, table = self._document.sources[which], self._document.parts[which]
         self.unjoin_button.setVisible(which > 0)
-        self.form.setVisible(not isinstance(source.origin, Example))
+        self.form.setVisible(not source.is_example)
         self.form.forget_problems()
         self.form.offer("sheet", table.sheets)
         for option in self.form.options.values():
@@ -112,13 +109,16 @@ class DataPage(QWidget):
         )
 
     def _read_again(self, which: int, options: dict[str, Any]) -> None:
-        sources = list(self._document.sources)
+        sources = list(self._document.plan.sources)
         sources[which] = sources[which].with_options(**options)
-        self._document.open(*sources)
+        self._loader.reread(tuple(sources))
 
     def _set_kind(self, name: str, kind: str) -> None:
-        which = next((i for i, part in enumerate(self._document.parts) if name in part.columns), 0)
-        options = self._document.sources[which].options
+        sources = self._document.plan.sources
+        which = next(
+            (i for i, s in enumerate(sources) if s.heading and name in s.heading.columns), 0
+        )
+        options = sources[which].options
         lists = {
             field: (
                 *(other for other in options.get(field, ()) if other != name),
@@ -130,9 +130,9 @@ class DataPage(QWidget):
 
     def _join(self) -> None:
         if path := ask_for_table(self):
-            self._document.open(*self._document.sources, Source(Path(path)))
+            self._loader.join(Source(Path(path)))
 
     def _unjoin(self) -> None:
-        self._document.open(
-            *(s for i, s in enumerate(self._document.sources) if i != self.files.currentIndex())
-        )
+        sources = list(self._document.plan.sources)
+        del sources[self.files.currentIndex()]
+        self._loader.reread(tuple(sources), "removing the table")

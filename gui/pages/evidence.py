@@ -6,7 +6,7 @@ from PySide6.QtWidgets import QStackedWidget
 from varsieve.engine.reports.document import EXPLANATIONS, evidence_sections
 from varsieve.gui.plots.strip import ChartStrip
 from varsieve.gui.runs import Run
-from varsieve.gui.widgets.basics import Text, button, column, panel, row
+from varsieve.gui.widgets.basics import Text, button, centred, column, panel, row
 from varsieve.gui.widgets.tables import FrameView
 
 TITLES = {
@@ -26,13 +26,8 @@ class EvidenceTab(QStackedWidget):
         self.piece, self._shown = piece, object()
         self.ask_button = button("Test this answer", lambda: self.asked.emit(piece), "primary")
         self.sentence, self.table, self.charts = Text(), FrameView(TITLES[piece]), ChartStrip()
-        invitation = panel(
-            column(
-                Text(EXPLANATIONS[TITLES[piece]], "muted"), row(self.ask_button, None), spacing=14
-            )
-        )
-        invitation.setMaximumWidth(520)
-        self.addWidget(panel(column(None, row(None, (invitation, 4), None), None, None)))
+        invitation = Text(EXPLANATIONS[TITLES[piece]], "muted")
+        self.addWidget(centred(column(invitation, row(self.ask_button, None), spacing=14)))
         self.addWidget(panel(column(self.sentence, (self.charts, 1), (self.table, 1), margin=6)))
 
     def show_run(self, run: Run) -> None:

@@ -1,95 +1,149 @@
-"""The methods, the recommended one first, each with its traits and options."""
+"""The methods, the recommended one first, each with its traits, options and time."""
 
 from dataclasses import replace
 from typing import Any
 
-from PySide6.QtCore import QSize, Qt
+from PySide6.QtCore import QSignalBlocker, QSize, Qt
 from PySide6.QtWidgets import QListWidget, QListWidgetItem, QSpinBox, QWidget
 
-from varsieve.engine.catalog import METHODS
+from varsieve.engine.catalog import DEFAULT, METHODS
 from varsieve.engine.method import Method
 from varsieve.engine.options import options_of
+from varsieve.engine.reports.sentences import duration
+from varsieve.engine.wording import count
 from varsieve.gui import theme
 from varsieve.gui.document import Document
-from varsieve.gui.widgets.basics import Notice, Text, clear, column, panel, row, tip
+from varsieve.gui.widgets.basics import Notice, Text, clear, column, row, scrolled, tip
 from varsieve.gui.widgets.form import OptionsForm
+
+_NAME = Qt.ItemDataRole.UserRole
+_STATES = (Qt.CheckState.Unchecked, Qt.CheckState.Checked)
 
 
 class MethodsPage(QWidget):
     def __init__(self, document: Document) -> None:
         super().__init__()
-        self._document = document
-        self._methods: dict[str, Method] = {kind.name: kind() for kind in METHODS}
+        self._document, self._name, self._box_clicked = document, DEFAULT.name, False
         self.list = QListWidget()
         self.list.setObjectName("choices")
         self.list.setAccessibleName("Methods")
-        self.list.setFixedWidth(280)
+        self.list.setFixedWidth(310)
         self.items: dict[str, QListWidgetItem] = {}
         for family in dict.fromkeys(kind.traits.family for kind in METHODS):
-            heading = QListWidgetItem(family.upper(), self.list)
-            heading.setFlags(Qt.ItemFlag.NoItemFlags)
+            QListWidgetItem(family.upper(), self.list).setFlags(Qt.ItemFlag.NoItemFlags)
             for kind in METHODS:
                 if kind.traits.family == family:
                     self.items[kind.name] = QListWidgetItem(kind.title, self.list)
-                    self.items[kind.name].setData(Qt.ItemDataRole.UserRole, kind.name)
+                    self.items[kind.name].setData(_NAME, kind.name)
         for i in range(self.list.count()):
             self.list.item(i).setSizeHint(QSize(0, self.fontMetrics().height() + 10))
         self.title, self.summary, self.traits = Text(role="answer"), Text(), Text(role="muted")
         self.objection, self._options = Notice(closable=False), column()
-        self.seed = QSpinBox(maximum=999_999)
+        self.total = Text(role="muted")
+        self.seed = QSpinBox(maximum=2**31 - 1)
+        self.seed.setKeyboardTracking(False)
         self.seed.setAccessibleName("Seed")
         self.seed.setToolTip(tip("The same seed gives the same result."))
-        details = panel(
-            column(
-                self.title,
-                self.summary,
-                self.traits,
-                self.objection,
-                Text("Options", "heading"),
-                self._options,
-                row(Text("Seed"), self.seed, None),
-                None,
-                spacing=12,
-            )
+        details = column(
+            self.title,
+            self.summary,
+            self.traits,
+            self.objection,
+            Text("Options", "heading"),
+            self._options,
+            row(Text("Seed"), self.seed, None),
+            None,
+            spacing=12,
         )
-        details.setMaximumWidth(620)
-        self.setLayout(row(self.list, (details, 10), None, spacing=20))
+        choices = column((self.list, 1), self.total)
+        self.total.setFixedWidth(310)
+        area = scrolled(details)
+        area.setMaximumWidth(640)
+        self.setLayout(row(choices, (area, 10), None, spacing=20))
 
-        self.list.currentItemChanged.connect(self._choose)
-        self.seed.valueChanged.connect(lambda seed: setattr(document, "seed", seed))
-        document.candidates_changed.connect(self._show_objections)
-        document.method_changed.connect(self._show_objections)
-        self.list.setCurrentItem(self.items[document.method.name])
+        self.list.currentItemChanged.connect(self._describe)
+        self.list.itemChanged.connect(self._tick)
+        self.list.itemPressed.connect(lambda: setattr(self, "_box_clicked", False))
+        self.list.itemClicked.connect(self._choose)
+        self.seed.valueChanged.connect(
+            lambda seed: document.change("the seed", replace(document.plan, seed=seed))
+        )
+        document.candidates_changed.connect(self._show)
+        document.plan_changed.connect(self._show)
+        document.opened.connect(
+            lambda: self.list.setCurrentItem(self.items[document.plan.ticked[0]])
+        )
+        self.list.setCurrentItem(self.items[self._name])
+
+    @property
+    def _method(self) -> Method:
+        return self._document.plan.method(self._name)
+
+    def _describe(self, item: QListWidgetItem) -> None:
+        self._name = item.data(_NAME)
+        clear(self._options)
+        self.form = OptionsForm(options_of(type(self._method)))
+        self.form.edited.connect(self._edit)
+        self._options.addWidget(self.form)
+        self._show()
 
     def _choose(self, item: QListWidgetItem) -> None:
-        method = self._methods[item.data(Qt.ItemDataRole.UserRole)]
-        traits = method.traits
+        """A click on a name switches to that method, unless several are being compared."""
+        if not self._box_clicked and len(self._document.plan.ticked) == 1 and item.data(_NAME):
+            self._set_ticked((item.data(_NAME),))
+
+    def _tick(self) -> None:
+        self._box_clicked = True
+        ticked = [kind.name for kind in METHODS if self.items[kind.name].checkState() == _STATES[1]]
+        self._set_ticked(tuple(ticked) or self._document.plan.ticked)
+        self._show()
+
+    def _set_ticked(self, names: tuple[str, ...]) -> None:
+        self._document.change("the choice of methods", replace(self._document.plan, ticked=names))
+
+    def _edit(self, name: str, value: Any) -> None:
+        method = replace(self._method, **{name: value})
+        self._document.change("the method's options", self._document.plan.with_method(method))
+
+    def _objection(self, method: Method) -> str:
+        prepared = self._document.prepared
+        return (method.refusal(prepared.data) or "") if prepared else ""
+
+    def _show(self) -> None:
+        plan, method = self._document.plan, self._method
+        with QSignalBlocker(self.list), QSignalBlocker(self.seed):
+            self.seed.setValue(plan.seed)
+            for name, item in self.items.items():
+                objection = self._objection(plan.method(name))
+                item.setCheckState(_STATES[name in plan.ticked])
+                item.setToolTip(tip(objection or plan.method(name).summary))
+                item.setData(
+                    Qt.ItemDataRole.ForegroundRole, theme.colour("faint") if objection else None
+                )
+        traits, seconds = method.traits, self._document.estimate(method)
         self.title.setText(method.title)
         self.summary.setText(method.summary)
         self.traits.setText(
             f"Criterion: {traits.criterion}\nSearch: {traits.search}\n"
             f"Finds non-linear relations: {'yes' if traits.non_linear else 'no'}\n"
             f"Leaves out redundant inputs: {'yes' if traits.redundancy else 'no'}"
-        )
-        clear(self._options)
-        self.form = OptionsForm(options_of(type(method)))
-        self.form.show_values(vars(method))
-        self.form.edited.connect(self._edit)
-        self._options.addWidget(self.form)
-        self._document.set_method(method)
-
-    def _edit(self, name: str, value: Any) -> None:
-        method = replace(self._document.method, **{name: value})
-        self._methods[method.name] = method
-        self._document.set_method(method)
-
-    def _show_objections(self) -> None:
-        prepared = self._document.prepared
-        for name, method in self._methods.items():
-            objection = (method.refusal(prepared.data) or "") if prepared else ""
-            self.items[name].setToolTip(tip(objection or method.summary))
-            self.items[name].setData(
-                Qt.ItemDataRole.ForegroundRole, theme.colour("faint") if objection else None
+            + (
+                f"\nTime on these candidates: {duration(seconds)}"
+                if seconds and not self._objection(method)
+                else ""
             )
-            if name == self._document.method.name:
-                self.objection.tell(objection)
+        )
+        self.objection.tell(self._objection(method))
+        self.form.show_values(vars(method))
+        self._show_total()
+
+    def _show_total(self) -> None:
+        plan = self._document.plan
+        runs = len(plan.methods) * len(plan.horizons)
+        suited = (method for method in plan.methods if not self._objection(method))
+        seconds = len(plan.horizons) * sum(
+            self._document.estimate(method) or 0 for method in suited
+        )
+        time = f": {duration(seconds)}" if seconds else ""
+        advice = " Tick several methods to compare them." * (len(plan.methods) == 1)
+        self.total.setText(f"{count(runs, 'run')}{time}.{advice}" if runs else advice.strip())

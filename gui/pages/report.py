@@ -3,68 +3,92 @@
 from functools import partial
 
 from PySide6.QtGui import QShowEvent
-from PySide6.QtWidgets import QTextBrowser, QWidget
+from PySide6.QtWidgets import QWidget
 
+from varsieve.engine.evidence.gathering import Outcome
+from varsieve.engine.project.project import Project
 from varsieve.engine.reports import files
-from varsieve.engine.reports.document import report_of
-from varsieve.engine.reports.page import page_of
+from varsieve.engine.reports.document import Report
 from varsieve.gui.document import Document
-from varsieve.gui.export.reports import contents_of, picture_of
+from varsieve.gui.export.reports import Pictures, contents_of, drawing
+from varsieve.gui.filing import Filing
 from varsieve.gui.pages.results import ResultsPage
 from varsieve.gui.widgets.basics import Text, button, column, row
-from varsieve.gui.widgets.dialogs import ask_where_to_save
+from varsieve.gui.widgets.dialogs import beside
+from varsieve.gui.widgets.messages import ask_where_to_save
+from varsieve.gui.widgets.paper import Paper
 
 _KINDS = {".pdf": "PDF", ".html": "web page", ".xlsx": "workbook"}
 
 
 class ReportPage(QWidget):
-    def __init__(self, document: Document, results: ResultsPage) -> None:
+    def __init__(self, document: Document, filing: Filing, results: ResultsPage) -> None:
         super().__init__()
-        self._document, self._results = document, results
-        self.preview, self.hint = QTextBrowser(openLinks=False), Text(role="muted")
-        self.preview.setAccessibleName("The report")
-        self.preview.setObjectName("paper")
-        self.preview.document().setDocumentMargin(24)
+        self._document, self._filing, self._results = document, filing, results
+        self._previewed: tuple[Project, Outcome | None] | None = None
+        self.preview, self.hint = Paper(), Text(role="muted")
+        self.test_button = button(
+            "Add the evidence",
+            results.test,
+            explanation="Validate the answer, and test its stability.",
+        )
         self.buttons = {
-            ending: button(f"Save as {kind}…", partial(self._save, ending))
+            ending: button(f"Save as {kind}…", partial(self.save, {ending: kind}))
             for ending, kind in _KINDS.items()
         }
-        self.setLayout(column(row((self.hint, 1), *self.buttons.values()), (self.preview, 1)))
-        document.run_added.connect(lambda run: run.changed.connect(self._refresh))
+        controls = row((self.hint, 1), self.test_button, *self.buttons.values())
+        self.setLayout(column(controls, (self.preview, 1)))
+        results.shown.connect(self._refresh)
 
     def showEvent(self, event: QShowEvent) -> None:
         super().showEvent(event)
         self._refresh()
 
     def _refresh(self) -> None:
-        if not self.isVisible():
+        document, run, outcome = self._document, self._results.run, self._results.outcome
+        if not self.isVisible() or run is None:
+            self._previewed = None
+            self.preview.clear()
             return
-        run = self._results.run
         for control in self.buttons.values():
-            control.setEnabled(run.result is not None)
-        advice = (
-            "" if run.evidence.validation else " Test the answer under Results to add its evidence."
+            control.setEnabled(outcome is not None)
+        self.test_button.setVisible(
+            bool(outcome and not outcome.evidence.validation and not run.busy)
         )
-        self.hint.setText(f"{run.title}.{advice if run.result else ' It has no result yet.'}")
-        self.preview.setHtml(
-            page_of(
-                report_of(run.result, run.evidence),
-                partial(picture_of, sharpness=round(self.devicePixelRatio())),
-            )
-            if run.result
-            else ""
-        )
+        state = document.plan.outdates(outcome.result) if outcome else "It has no result yet"
+        working = "More is being worked out" * bool(document.runs.busy)
+        self.hint.setText(". ".join(filter(None, [run.title, state, working])) + ".")
+        wanted = (document.project, outcome)
+        if wanted == self._previewed:
+            return
+        self._previewed = wanted
 
-    def _save(self, ending: str) -> None:
-        run = self._results.run
-        kinds = {f"{_KINDS[ending]} (*{ending})": ending}
-        if (result := run.result) and (path := ask_where_to_save(self, result, "report", kinds)):
-            # Charts can be drawn only on this thread.
-            drawn = (
-                b""
-                if path.suffix.lower() == ".xlsx"
-                else contents_of(report_of(result, run.evidence), path)
+        def show(report: Report, pictures: Pictures) -> None:
+            if self._previewed is wanted:
+                document.jobs.spread(
+                    "preview", self.preview.filling(report, pictures), lambda _: None
+                )
+
+        if outcome:
+            report = document.project.report(outcome)
+            document.jobs.spread(
+                "preview", drawing(report, round(self.devicePixelRatio())), partial(show, report)
             )
-            self._document.export(
-                partial(files.save_report, result, path, run.evidence, lambda *_: drawn), path.name
-            )
+        else:
+            self.preview.clear()
+
+    def save(self, kinds: dict[str, str] = _KINDS) -> None:
+        if (outcome := self._results.outcome) is None:
+            return
+        if path := ask_where_to_save(self, beside(outcome.result.prepared.table, "report"), kinds):
+            report = self._document.project.report(outcome)
+
+            def write(pictures: Pictures) -> None:
+                render = partial(contents_of, pictures)
+                self._filing.export(partial(files.save_report, report, path, render), path)
+
+            if path.suffix.lower() == ".xlsx":
+                write({})
+            else:
+                self._filing.status.emit(f"Drawing {path.name}…")
+                self._document.jobs.spread("drawing", drawing(report), write)

@@ -1,210 +1,227 @@
-"""Runs as they happen, and then their answers, evidence and exports."""
+"""Runs as they happen, and then their answers, evidence and comparison."""
 
-from collections.abc import Callable
+from collections.abc import Iterable
 from dataclasses import replace
-from functools import partial
 from typing import Any
 
 import pandas as pd
-from PySide6.QtWidgets import QMenu, QProgressBar, QPushButton, QTabWidget, QWidget, QWidgetAction
+from PySide6.QtCore import QSignalBlocker, QTimer, Signal
+from PySide6.QtWidgets import QMenu, QTabWidget, QWidget, QWidgetAction
 
 from varsieve.engine.evidence.by_hand import ByHand, Input
+from varsieve.engine.evidence.gathering import USUAL, Outcome
 from varsieve.engine.options import options_of
 from varsieve.engine.parts.folds import Testing
-from varsieve.engine.reports import charts, files, sentences, tables
+from varsieve.engine.reports import sentences, tables
+from varsieve.engine.result import Result
 from varsieve.gui.document import Document
+from varsieve.gui.filing import Filing
+from varsieve.gui.pages.comparison import ComparisonTab
 from varsieve.gui.pages.evidence import TITLES, EvidenceTab
+from varsieve.gui.pages.exports import ExportMenu
+from varsieve.gui.pages.inspector import Inspector
+from varsieve.gui.pages.selection import SelectionTab
 from varsieve.gui.plots.strip import ChartStrip
 from varsieve.gui.runs import Run
-from varsieve.gui.widgets.basics import Notice, Text, button, column, panel, row, stacked
-from varsieve.gui.widgets.dialogs import ask_for_inputs, ask_where_to_save
+from varsieve.gui.widgets.basics import Notice, Text, button, column, menu_button, panel, row
+from varsieve.gui.widgets.dialogs import ask_for_inputs
 from varsieve.gui.widgets.form import Choice, OptionsForm
+from varsieve.gui.widgets.queue import Queue
 from varsieve.gui.widgets.tables import FrameView, TableChooser
 
 
 class ResultsPage(QWidget):
-    def __init__(self, document: Document) -> None:
+    shown = Signal()
+    """Another run is on show, or the same one has changed."""
+
+    def __init__(self, document: Document, filing: Filing, inspector: Inspector) -> None:
         super().__init__()
-        self._document, self._testing = document, Testing()
-        self.runs, self.bar, self.doing = (
-            Choice(),
-            QProgressBar(textVisible=False),
-            Text(role="muted"),
-        )
+        self._document, self._inspector = document, inspector
+        self.run: Run | None = None
+        self.runs, self.queue = Choice(), Queue(document.cancel)
         self.runs.setAccessibleName("Runs")
-        self.cancel_button = button("Cancel", lambda: self.run.cancel())
+        self.remove_button = button("Remove", self._remove, explanation="Forget this run.")
         self.edit_button = button(
             "Edit inputs…",
             self._edit_by_hand,
             explanation="Add or remove inputs by hand, and score the new set.",
         )
-        self.export_button = self._export_button()
-        self.remove_button = button("Remove", self._remove, explanation="Forget this run.")
-        self.answer, self.miss, self.cautions = (
-            Text(role="answer"),
-            Text(role="muted"),
-            Notice(closable=False),
+        self.export_menu = ExportMenu(document, filing, self)
+        self.export_button = menu_button("Export", self.export_menu)
+        self.answer, self.miss = Text(role="answer"), Text(role="muted")
+        self.stale, self.cautions = Notice(closable=False), Notice(closable=False)
+        self._add_tabs()
+        testing = menu_button("Testing options", self._testing_menu())
+        controls = row(
+            (self.runs, 1), self.remove_button, testing, self.edit_button, self.export_button
         )
-        self.progress = panel(
-            row((column(self.doing, self.bar, spacing=4), 1), self.cancel_button, spacing=14)
+        words = column(self.answer, self.miss, spacing=2)
+        self.setLayout(
+            column(controls, self.stale, words, self.cautions, (self.tabs, 1), self.queue)
         )
 
-        self.live, self.importance, self.inputs = (
-            ChartStrip(),
-            ChartStrip(),
-            FrameView("Selected inputs"),
-        )
-        self.details = FrameView("Settings and notes")
+        for view in self.findChildren(FrameView):
+            view.picked.connect(self._inspect)
+        for strip in self.findChildren(ChartStrip):
+            strip.picked.connect(self._inspect)
+            strip.cut_moved.connect(self._cut)
+        # Queueing many runs changes the document many times, and is shown once.
+        self._soon = QTimer(self, singleShot=True, interval=0)
+        self._soon.timeout.connect(self._show)
+        self.runs.activated.connect(lambda place: self._turn_to(document.runs.all[place]))
+        self.tabs.currentChanged.connect(self._show_tab)
+        document.changed.connect(self._soon.start)
+        document.queued.connect(self._show_queued)
+        document.opened.connect(lambda: self._turn_to(next(iter(document.runs.all), None)))
+        document.runs.progressed.connect(lambda: self.queue.show_tasks(document.runs.busy))
+
+    def _add_tabs(self) -> None:
+        self.selection, self.comparison = SelectionTab(), ComparisonTab()
+        self.evidence = {piece: EvidenceTab(piece) for piece in TITLES}
+        self.own_tables, self.details = TableChooser(), FrameView("Settings and notes")
         self.details.horizontalHeader().setStretchLastSection(True)
         self.tabs = QTabWidget()
-        self.tabs.addTab(
-            panel(
-                column(
-                    stacked(self.live, panel(row((self.inputs, 4), (self.importance, 3))), 0.58),
-                    margin=6,
-                )
-            ),
-            "Selection",
-        )
-        self.evidence = {piece: EvidenceTab(piece) for piece in TITLES}
+        self.tabs.setAccessibleName("Parts of the result")
+        self.tabs.addTab(self.selection, "Selection")
+        self.tabs.addTab(self.comparison, "Comparison")
         for piece, tab in self.evidence.items():
             self.tabs.addTab(tab, TITLES[piece])
-            tab.asked.connect(lambda first: self.run.gather_evidence(self._testing, first))
-            tab.charts.cut_moved.connect(self._cut)
-        self.own_tables = TableChooser()
-        self._own_tab = self.tabs.addTab(self.own_tables, "The method's tables")
+            tab.asked.connect(self.test)
+        self.tabs.addTab(self.own_tables, "The method's tables")
         self.tabs.addTab(panel(column(self.details, margin=6)), "Details")
-        self.live.cut_moved.connect(self._cut)
-        controls = row(
-            (self.runs, 1),
-            self.remove_button,
-            self._testing_button(),
-            self.edit_button,
-            self.export_button,
-        )
-        self.setLayout(
-            column(
-                controls,
-                column(self.answer, self.miss, spacing=2),
-                self.progress,
-                self.cautions,
-                (self.tabs, 1),
-            )
-        )
-        self.runs.currentIndexChanged.connect(self._show)
-        document.run_added.connect(self._add)
+        self.comparison.score_asked.connect(self._compare)
+        self.comparison.consensus_asked.connect(self._use_consensus)
 
-    @property
-    def run(self) -> Run:
-        return self._document.runs[self.runs.currentIndex()]
-
-    def _export_button(self) -> QPushButton:
-        control, menu = QPushButton("Export  "), QMenu(self)
-        menu.addAction(
-            "Selected inputs…",
-            lambda: self._export("inputs", partial(files.save_inputs, evidence=self.run.evidence)),
-        )
-        menu.addAction("Lagged table…", lambda: self._export("lagged", files.save_lagged_table))
-        self._own_export = menu.addAction(
-            "The method's tables…", lambda: self._export("tables", files.save_method_tables)
-        )
-        control.setMenu(menu)
-        return control
-
-    def _testing_button(self) -> QPushButton:
-        control, menu = QPushButton("Testing options  "), QMenu(self)
-        self.testing_form, action = OptionsForm(options_of(Testing)), QWidgetAction(menu)
+    def _testing_menu(self) -> QMenu:
+        menu, self.testing_form = QMenu(self), OptionsForm(options_of(Testing))
         self.testing_form.edited.connect(self._set_testing)
-        self.retest_button = button(
-            "Test again", lambda: self.run.gather_evidence(self._testing, "validation")
-        )
+        self.retest_button = button("Test again", self._retest)
         self.retest_button.clicked.connect(menu.close)
+        action = QWidgetAction(menu)
         action.setDefaultWidget(panel(column(self.testing_form, self.retest_button, margin=10)))
         menu.addAction(action)
-        control.setMenu(menu)
-        return control
+        return menu
 
-    def _set_testing(self, name: str, value: Any) -> None:
-        self._testing = replace(self._testing, **{name: value})
+    @property
+    def outcome(self) -> Outcome | None:
+        return self.run.outcome if self.run else None
 
-    def _add(self, run: Run) -> None:
-        for signal, show in (
-            (run.progressed, self._show_progress),
-            (run.drew, self._show_live),
-            (run.changed, self._show),
-        ):
-            signal.connect(show)
-        self.runs.addItem(run.title)
-        self.runs.setCurrentIndex(self.runs.count() - 1)
-        self.tabs.setCurrentIndex(0)
+    @property
+    def result(self) -> Result | None:
+        return self.run.result if self.run else None
 
-    def _remove(self) -> None:
-        self._document.runs.pop(self.runs.currentIndex()).cancel()
-        self.runs.removeItem(self.runs.currentIndex())
+    def _show_queued(self, runs: list[Run]) -> None:
+        with QSignalBlocker(self.tabs):
+            self.tabs.setCurrentWidget(self.comparison if len(runs) > 1 else self.selection)
+        self._turn_to(runs[0])
 
-    def _show_progress(self) -> None:
-        progress = self.run.progress
-        self.doing.setText(f"{progress.text}…")
-        self.bar.setMaximum(0 if progress.share is None else 100)
-        self.bar.setValue(round(100 * (progress.share or 0)))
-
-    def _show_live(self) -> None:
-        run = self.run
-        self.live.show_charts(charts.live_charts(run.method, run.steps, run.charts.values()))
+    def _turn_to(self, run: Run | None) -> None:
+        self.run = run
+        self._show()
 
     def _show(self) -> None:
-        run, result = self.run, self.run.result
+        document, listed = self._document, self._document.runs.all
+        if self.run not in listed:
+            self.run = listed[-1] if listed else None
+        run, result, plan = self.run, self.result, document.plan
+        self.runs.show_items(
+            [
+                r.title + " (out of date)" * bool(r.result and plan.outdates(r.result))
+                for r in listed
+            ],
+            listed.index(run) if run else -1,
+        )
+        is_busy, problem = bool(run and run.busy), run.problem if run else ""
         unfinished = (
-            "Selecting…"
-            if run.busy
-            else "No result"
-            if run.problem
-            else "Cancelled before it began."
+            "Selecting…" if is_busy else "No result" if problem else "Cancelled before it began."
         )
         self.answer.setText(sentences.answer(result) if result else unfinished)
         self.miss.setText(sentences.remarks(result) if result else "")
-        self.cautions.tell(
-            "\n".join(filter(None, [run.problem, *(result.cautions if result else ())]))
+        self.cautions.tell("\n".join(filter(None, [problem, *(result.cautions if result else ())])))
+        cause = plan.outdates(result) if result else ""
+        self.stale.tell(
+            cause and f"{cause} since this run.",
+            {"Run again": document.run} if plan.question else {},
         )
-        self.progress.setVisible(run.busy)
-        self.remove_button.setEnabled(self.runs.count() > 1)
-        self.retest_button.setEnabled(result is not None and not run.busy)
+        self.queue.show_tasks(document.runs.busy)
+        self.testing_form.show_values(vars(plan.testing))
+        self.retest_button.setEnabled(result is not None and not is_busy)
         for control in (self.edit_button, self.export_button):
             control.setEnabled(result is not None)
-        own = result.tables if result else {}
-        self._own_export.setVisible(bool(own))
-        self.tabs.setTabVisible(self._own_tab, bool(own))
-        self.own_tables.show_tables(own)
-        chosen = bool(result and result.selected)
-        if holder := self.inputs.parentWidget():
-            holder.setVisible(chosen)
-        if result:
-            self.inputs.show_frame(tables.brief_inputs_table(result))
-            self.importance.show_charts([charts.importance_chart(result)])
-        self.details.show_frame(tables.details_table(result) if result else pd.DataFrame())
-        for tab in self.evidence.values():
+        self.export_menu.offer(self.outcome)
+        self.tabs.setTabVisible(self.tabs.indexOf(self.own_tables), bool(result and result.tables))
+        self._show_tab()
+        self.shown.emit()
+
+    def _show_tab(self) -> None:
+        """Only the one in view, since drawing them all would hold up the window."""
+        tab, run, result, document = (
+            self.tabs.currentWidget(),
+            self.run,
+            self.result,
+            self._document,
+        )
+        self.selection.show_run(run if tab is self.selection else None)
+        if isinstance(tab, EvidenceTab) and run:
             tab.show_run(run)
-        self._show_progress()
-        self._show_live()
+        elif tab is self.comparison:
+            comparison = document.project.comparison_on(result.prepared) if result else None
+            self.comparison.show_comparison(comparison, bool(document.runs.busy))
+        elif tab is self.own_tables:
+            self.own_tables.show_tables(result.tables if result else {})
+        elif tab is not self.selection:
+            self.details.show_frame(tables.details_table(result) if result else pd.DataFrame())
+
+    def _inspect(self, name: str) -> None:
+        if self.result:
+            self._inspector.inspect(self.result.prepared, name)
+
+    def _set_testing(self, name: str, value: Any) -> None:
+        plan = self._document.plan
+        self._document.change(
+            "the testing options", replace(plan, testing=replace(plan.testing, **{name: value}))
+        )
+
+    def test(self, first: str = "validation") -> None:
+        """Gather the usual evidence, starting with the piece that the user is looking at."""
+        if self.run and not self.run.busy:
+            pieces = sorted(USUAL if first in USUAL else [first], key=lambda piece: piece != first)
+            self.run.gather(pieces, self._document.plan.testing)
+            if self.tabs.currentWidget() is not self.comparison:
+                self.tabs.setCurrentWidget(self.evidence[first])
+
+    def _retest(self) -> None:
+        self.test()
+        self._compare()
+
+    def _compare(self) -> None:
+        if self.result:
+            self._document.compare(self.result.prepared)
+
+    def _remove(self) -> None:
+        if self.run:
+            self._document.remove(self.run)
 
     def _edit_by_hand(self) -> None:
-        if (result := self.run.result) and (inputs := ask_for_inputs(self, result)) is not None:
+        if self.result and (inputs := ask_for_inputs(self, self.result)) is not None:
             self._score(inputs)
 
+    def _use_consensus(self) -> None:
+        if comparison := self.comparison.comparison:
+            self._score(comparison.data.candidates[j] for j in comparison.consensus)
+
     def _cut(self, option: str, count: int) -> None:
-        if (result := self.run.result) and option:
+        document, result = self._document, self.result
+        if result and option:
             change: dict[str, Any] = {option: count}
-            self._document.run_again(result, replace(result.method, **change))
+            method = replace(result.method, **change)
+            document.change("the method's options", document.plan.with_method(method))
+            document.run_again(result, method)
         elif result and count < len(result.selected):
             self._score(result.selected[:count])
 
-    def _score(self, inputs: list[str] | tuple[Input, ...]) -> None:
-        if result := self.run.result:
-            self._document.run_again(result, ByHand.of(result.prepared, inputs)).queue(
-                "validation", self._testing
-            )
+    def _score(self, inputs: Iterable[Input]) -> None:
+        if result := self.result:
+            run = self._document.run_again(result, ByHand.of(result.prepared, inputs))
+            run.gather(["validation"], self._document.plan.testing)
             self.tabs.setCurrentWidget(self.evidence["validation"])
-
-    def _export(self, what: str, write: Callable[..., None]) -> None:
-        if (result := self.run.result) and (path := ask_where_to_save(self, result, what)):
-            self._document.export(partial(write, result, path), path.name)

@@ -25,7 +25,7 @@ class BarView(ChartView):
                     y=np.arange(len(chart.names)),
                     width=chart.values,
                     height=0.65,
-                    brush=theme.series_colour(0),
+                    brush=theme.series_colour(0, self.on_paper),
                     pen=pg.mkPen(None),
                 )
             )
@@ -46,10 +46,9 @@ class BarView(ChartView):
         if self.chart:
             self._fit()
 
+    def name_at(self, at: QPointF) -> str:
+        return dict(enumerate(self.chart.names)).get(round(at.y()), "")
+
     def describe(self, at: QPointF) -> str:
-        bar = round(at.y())
-        return (
-            f"{self.chart.names[bar]}: {cell_text(self.chart.values[bar])}"
-            if 0 <= bar < len(self.chart.names)
-            else ""
-        )
+        name = self.name_at(at)
+        return name and f"{name}: {cell_text(self.chart.values[round(at.y())])}"

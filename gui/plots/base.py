@@ -5,8 +5,8 @@ from html import escape
 from typing import Any
 
 import pyqtgraph as pg
-from PySide6.QtCore import QEvent, QPointF, Qt
-from PySide6.QtGui import QHelpEvent
+from PySide6.QtCore import QEvent, QPointF, Qt, Signal
+from PySide6.QtGui import QColor, QHelpEvent
 from PySide6.QtWidgets import QFrame, QSizePolicy, QToolTip
 
 from varsieve.gui import theme
@@ -20,6 +20,12 @@ def shortened(name: str, most: int = 24) -> str:
 
 
 class ChartView(QFrame):
+    cut_moved = Signal(str, int)
+    picked = Signal(str)
+    """The name of the input that was clicked."""
+    on_paper = False
+    """Light colours, whatever the window's are."""
+
     def __init__(self) -> None:
         super().__init__()
         self.chart: Any = None
@@ -34,13 +40,29 @@ class ChartView(QFrame):
         self.plot.setMouseEnabled(x=False, y=False)
         self.plot.layout.setContentsMargins(0, 6, 10, 0)
         self.setLayout(column(self.title, self.legend, (self.canvas, 1), margin=10, spacing=2))
+        self.canvas.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+        self.canvas.setContextMenuPolicy(Qt.ContextMenuPolicy.NoContextMenu)
+        self.canvas.scene().sigMouseClicked.connect(self._pick)
+
+    def colour(self, name: str) -> QColor:
+        return theme.colour(name, self.on_paper)
+
+    def _pick(self, click: Any) -> None:
+        if self.chart and click.button() == Qt.MouseButton.LeftButton:
+            self.picked.emit(self.name_at(self.plot.vb.mapSceneToView(click.scenePos())))
+
+    def draw_as_vectors(self) -> None:
+        """Points are otherwise stamped from cached images."""
+        for item in self.canvas.scene().items():
+            if hasattr(item, "setExportMode"):
+                item.setExportMode(True, {"antialias": True})
 
     def show_chart(self, chart: Any) -> None:
         self.chart = chart
         self.title.setText(chart.title)
         self.setAccessibleName(chart.title)
         self.plot.clear()
-        self.canvas.setBackground(theme.colour("surface"))
+        self.canvas.setBackground(self.colour("surface"))
         self.draw()
 
     def draw(self) -> None:
@@ -50,15 +72,18 @@ class ChartView(QFrame):
         """The values under the mouse, which is `at` in the chart's own coordinates."""
         raise NotImplementedError
 
+    def name_at(self, at: QPointF) -> str:
+        raise NotImplementedError
+
     def set_axis(
         self, side: str, title: str, names: Sequence[tuple[float, str]] | None = None
     ) -> None:
         axis = self.plot.getAxis(side)
-        axis.setPen(theme.colour("line"))
-        axis.setTextPen(theme.colour("muted"))
+        axis.setPen(self.colour("line"))
+        axis.setTextPen(self.colour("muted"))
         # Left to itself, pyqtgraph multiplies small values by 1,000.
         text = escape(shortened(title, 36 if side == "left" else 60))
-        axis.setLabel(text, siPrefixEnableRanges=(), color=theme.colour("muted").name())
+        axis.setLabel(text, siPrefixEnableRanges=(), color=self.colour("muted").name())
         axis.showLabel(bool(title))
         axis.setStyle(maxTickLevel=1, maxTextLevel=1, tickLength=4)
         axis.setTicks(None if names is None else [[(at, shortened(name)) for at, name in names]])

@@ -9,7 +9,6 @@ from PySide6.QtGui import QResizeEvent
 
 from varsieve.engine.chart import HeatMap
 from varsieve.engine.reports.tables import cell_text
-from varsieve.gui import theme
 from varsieve.gui.plots.base import ChartView, shortened
 
 _MOST_TEXTS = 400
@@ -34,11 +33,21 @@ class HeatView(ChartView):
         down = 1 + len(chart.rows) * (self.fontMetrics().height() - 3) // max(
             self.height() - 100, 50
         )
-        every = 1 + len(chart.columns) // 24
+        longest = shortened(max(chart.columns, key=len))
+        needed = self.fontMetrics().horizontalAdvance(longest) + 8
+        every = 1 + len(chart.columns) * min(needed, 110) // max(self.width() - 150, 50)
+        fitting = max(
+            4,
+            every
+            * (self.width() - 150)
+            // len(chart.columns)
+            // self.fontMetrics().averageCharWidth()
+            - 1,
+        )
         self.set_axis(
             "bottom",
             chart.x_title,
-            [(x + 0.5, name) for x, name in enumerate(chart.columns)][::every],
+            [(x + 0.5, shortened(name, fitting)) for x, name in enumerate(chart.columns)][::every],
         )
         self.set_axis(
             "left", chart.y_title, [(y + 0.5, name) for y, name in enumerate(chart.rows)][::down]
@@ -49,7 +58,7 @@ class HeatView(ChartView):
             for at in np.linspace(0, 1, 14)
         )
         self.legend.setText(
-            f"<span style='color:{theme.colour('muted').name()}'>{escape(chart.value_title)}: "
+            f"<span style='color:{self.colour('muted').name()}'>{escape(chart.value_title)}: "
             f"&nbsp;{cell_text(low)} {scale} {cell_text(high)}</span>"
         )
         letters = max(
@@ -70,9 +79,21 @@ class HeatView(ChartView):
         if self.chart:
             self.show_chart(self.chart)
 
-    def describe(self, at: QPointF) -> str:
-        chart, x, y = self.chart, int(np.floor(at.x())), int(np.floor(at.y()))
-        if not (0 <= x < len(chart.columns) and 0 <= y < len(chart.rows)):
+    def _cell_at(self, at: QPointF) -> tuple[int, int] | None:
+        y, x = int(np.floor(at.y())), int(np.floor(at.x()))
+        return (
+            (y, x) if 0 <= x < len(self.chart.columns) and 0 <= y < len(self.chart.rows) else None
+        )
+
+    def name_at(self, at: QPointF) -> str:
+        chart, cell = self.chart, self._cell_at(at)
+        if cell is None:
             return ""
+        return chart.names[cell[0]][cell[1]] if chart.names else chart.rows[cell[0]]
+
+    def describe(self, at: QPointF) -> str:
+        if (cell := self._cell_at(at)) is None:
+            return ""
+        chart, (y, x) = self.chart, cell
         value = (chart.texts[y][x] if chart.texts else cell_text(chart.values[y, x])) or "none"
         return f"{chart.rows[y]}, {chart.x_title.lower()} {chart.columns[x]}: {value}"

@@ -5,7 +5,7 @@ from html import escape
 import numpy as np
 import pandas as pd
 import pyqtgraph as pg
-from PySide6.QtCore import QPointF, Qt, Signal
+from PySide6.QtCore import QPointF, Qt
 from PySide6.QtGui import QColor, QResizeEvent
 
 from varsieve.engine.chart import Series, XYChart
@@ -18,7 +18,6 @@ _SMALLEST_LOG = 1e-4
 
 
 class XYView(ChartView):
-    cut_moved = Signal(str, int)
     chart: XYChart
     cut: pg.InfiniteLine | None = None
 
@@ -32,11 +31,11 @@ class XYView(ChartView):
                     else pg.AxisItem("bottom")
                 }
             )
-        self.set_axis("left", chart.y_title)
+        self.set_axis("left", chart.y_title, list(enumerate(chart.y_names, 1)) or None)
         self.plot.showGrid(y=True, alpha=0.5)
         marks = []
         for number, series in enumerate(chart.series):
-            self._draw_series(series, colour := theme.series_colour(number))
+            self._draw_series(series, colour := theme.series_colour(number, self.on_paper))
             if len(series.x) and len(chart.series) > 1 and series.name:
                 name = escape(shortened(series.name, 32)).replace(" ", "&nbsp;")
                 marks.append(
@@ -117,7 +116,7 @@ class XYView(ChartView):
     def _add_cut(self, count: int) -> pg.InfiniteLine:
         last = max(series.x.max() for series in self.chart.series if len(series.x))
         pens = {
-            name: pg.mkPen(theme.colour(colour), width=3)
+            name: pg.mkPen(self.colour(colour), width=3)
             for name, colour in (("pen", "faint"), ("hoverPen", "accent"))
         }
         line = pg.InfiniteLine(count, movable=True, bounds=(1, last), **pens)
@@ -134,6 +133,9 @@ class XYView(ChartView):
         super().resizeEvent(event)
         if self.chart:
             self._mark_x()
+
+    def name_at(self, at: QPointF) -> str:
+        return dict(enumerate(self.chart.x_names, 1)).get(round(at.x()), "").lstrip("−× ")
 
     def describe(self, at: QPointF) -> str:
         wide, tall = self.plot.vb.viewPixelSize()

@@ -1,16 +1,19 @@
 """Labels, buttons and layouts, in a few words each."""
 
 from collections.abc import Callable, Mapping
+from functools import partial
 from html import escape
 from typing import TypeVar
 
 from PySide6.QtCore import Qt
+from PySide6.QtGui import QKeySequence
 from PySide6.QtWidgets import (
     QBoxLayout,
     QFrame,
     QHBoxLayout,
     QLabel,
     QLayout,
+    QMenu,
     QPushButton,
     QScrollArea,
     QSizePolicy,
@@ -51,10 +54,32 @@ def button(
     text: str, action: Callable[[], object], role: str = "", explanation: str = ""
 ) -> QPushButton:
     made = QPushButton(text.replace("&", "&&"))
+    made.setAutoDefault(False)
     made.setProperty("role", role)
     made.setToolTip(tip(explanation))
     made.clicked.connect(lambda: action())
     return made
+
+
+def menu_button(text: str, menu: QMenu) -> QPushButton:
+    made = QPushButton(f"{text}  ")
+    made.setMenu(menu)
+    return made
+
+
+def add_action(
+    widget: QWidget,
+    text: str,
+    act: Callable[[], None],
+    keys: QKeySequence.StandardKey | None = None,
+) -> None:
+    """To the widget's context menu. The keys work while it has the focus."""
+    action = widget.addAction(text)
+    action.triggered.connect(lambda: act())
+    action.setShortcutContext(Qt.ShortcutContext.WidgetWithChildrenShortcut)
+    if keys:
+        action.setShortcuts(keys)
+    widget.setContextMenuPolicy(Qt.ContextMenuPolicy.ActionsContextMenu)
 
 
 def _filled(box: B, parts: tuple[Part, ...], margin: int, spacing: int) -> B:
@@ -86,11 +111,20 @@ def panel(layout: QLayout, role: str = "") -> QFrame:
     return frame
 
 
-def scrolled(layout: QLayout, width: int) -> QScrollArea:
+def centred(layout: QLayout) -> QFrame:
+    """A few words in the middle of an empty page."""
+    words = panel(layout)
+    words.setMaximumWidth(520)
+    return panel(column(None, row(None, (words, 4), None), None, None))
+
+
+def scrolled(layout: QLayout, width: int | None = None) -> QScrollArea:
     area = QScrollArea(widgetResizable=True)
+    area.setFocusPolicy(Qt.FocusPolicy.NoFocus)
     layout.setContentsMargins(0, 0, 8, 0)
     area.setWidget(panel(layout))
-    area.setFixedWidth(width)
+    if width:
+        area.setFixedWidth(width)
     area.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
     return area
 
@@ -118,15 +152,19 @@ class Notice(QFrame):
         self.setProperty("role", "notice")
         self.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Maximum)
         self.message, self._buttons, self._closable = Text(), row(), closable
+        self._actions: dict[str, Callable[[], object]] = {}
         self.setLayout(row((self.message, 1), self._buttons, margin=8))
         self.hide()
 
     def tell(self, text: str, actions: Mapping[str, Callable[[], None]] | None = None) -> None:
-        clear(self._buttons)
-        for label, action in {
-            **(actions or {}),
-            **({"Dismiss": self.hide} if self._closable else {}),
-        }.items():
-            self._buttons.addWidget(button(label, action))
+        before = list(self._actions)
+        self._actions = {**(actions or {}), **({"Dismiss": self.hide} if self._closable else {})}
+        if list(self._actions) != before:  # A button must not vanish under the mouse.
+            clear(self._buttons)
+            for label in self._actions:
+                self._buttons.addWidget(button(label, partial(self._act, label)))
         self.message.setText(text)
         self.setVisible(bool(text))
+
+    def _act(self, label: str) -> None:
+        self._actions[label]()

@@ -14,7 +14,6 @@ from varsieve.gui import theme
 from varsieve.gui.widgets.tables import ChoiceDelegate, FrameModel, FrameView, Index, Role
 
 NAME, KIND, PLOT = 0, 1, 4
-_POINTS = 400
 
 
 class _ColumnsModel(FrameModel):
@@ -49,19 +48,12 @@ class _Sparklines(QStyledItemDelegate):
         self._table, self._paths = table, dict[int, QPainterPath]()
 
     def _path(self, row: int) -> QPainterPath:
-        """In a unit square.
-
-        Each stretch is drawn from its lowest to its highest value, so peaks show.
-        """
-        name = self._table.columns[row]
-        values = self._table.numbers(name)[0] if self._table.kind(name) != "time" else np.zeros(1)
-        starts = np.unique(np.linspace(0, len(values), _POINTS, endpoint=False).astype(int))
-        lows, highs = np.fmin.reduceat(values, starts), np.fmax.reduceat(values, starts)
-        y = np.column_stack([lows, highs]).ravel()
-        low, high = np.fmin.reduce(y), np.fmax.reduce(y)
+        """In a unit square."""
+        y = self._table.profiles[self._table.columns[row]].outline
+        low, high = np.fmin.reduce(y, initial=np.inf), np.fmax.reduce(y, initial=-np.inf)
         heights = (y - low) / (high - low) if high > low else y * 0 + 0.5
         path: QPainterPath = pg.arrayToQPath(
-            np.repeat(starts / len(values), 2), 1 - heights, connect="finite"
+            np.arange(len(y)) // 2 * 2 / max(len(y), 1), 1 - heights, connect="finite"
         )
         return path
 

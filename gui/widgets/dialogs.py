@@ -1,49 +1,26 @@
-"""The few questions that need a dialog."""
+"""The few questions that need a dialog of their own."""
 
-import re
 from dataclasses import replace
 from pathlib import Path
 
-from PySide6.QtCore import Qt
-from PySide6.QtWidgets import (
-    QDialog,
-    QDialogButtonBox,
-    QFileDialog,
-    QLineEdit,
-    QListWidget,
-    QListWidgetItem,
-    QWidget,
-)
+from PySide6.QtWidgets import QDialog, QDialogButtonBox, QWidget
 
 from varsieve.engine.data.reading.settings import Reading
+from varsieve.engine.data.table import Table
 from varsieve.engine.options import options_of
+from varsieve.engine.project.sources import Source
 from varsieve.engine.result import Result
-from varsieve.gui.sources import Source
 from varsieve.gui.widgets.basics import Text, column
 from varsieve.gui.widgets.form import OptionsForm
-
-_TABLES = "Tables (*.csv *.tsv *.txt *.dat *.data *.dt *.xlsx *.xlsm *.xls *.ods);;All files (*)"
-SHEET_KINDS = {"Excel workbook (*.xlsx)": ".xlsx", "CSV (*.csv)": ".csv"}
-
-
-def ask_for_table(parent: QWidget) -> str:
-    return QFileDialog.getOpenFileName(parent, "Open a table", filter=_TABLES)[0]
+from varsieve.gui.widgets.messages import file_name
+from varsieve.gui.widgets.ticks import TickList
 
 
-def ask_where_to_save(
-    parent: QWidget, result: Result, what: str, kinds: dict[str, str] = SHEET_KINDS
-) -> Path | None:
-    table = result.prepared.table
-    folder = table.paths[0].parent if table.paths else Path.home()
-    name = re.sub(r"[^\w -]+", "_", f"{Path(table.name).stem} {what}")
-    dialog = QFileDialog(parent, "Export", str(folder / name), ";;".join(kinds))
-    dialog.setAcceptMode(QFileDialog.AcceptMode.AcceptSave)
-    # The dialog adds the ending itself, so that it also asks before replacing that file.
-    dialog.setDefaultSuffix(next(iter(kinds.values())))
-    dialog.filterSelected.connect(lambda kind: dialog.setDefaultSuffix(kinds[kind]))
-    chosen = Path(dialog.selectedFiles()[0]) if dialog.exec() else None
-    dialog.deleteLater()
-    return chosen
+def beside(table: Table | None, what: str = "") -> Path:
+    """A name to suggest for something made from the table, in its folder."""
+    folder = table.paths[0].parent if table and table.paths else Path.home()
+    name = file_name(f"{Path(table.name).stem if table else ''} {what}")
+    return (folder if folder.is_dir() else Path.home()) / name
 
 
 def _accepted(parent: QWidget, title: str, *parts: QWidget) -> bool:
@@ -71,29 +48,7 @@ def ask_how_to_read(parent: QWidget, source: Source) -> Source | None:
 
 
 def ask_for_inputs(parent: QWidget, result: Result) -> list[str] | None:
-    chosen = [c.label for c in result.selected]
-    inputs, search = QListWidget(), QLineEdit(placeholderText="Filter by name")
-    inputs.setAccessibleName("Inputs")
-    items = [
-        QListWidgetItem(label, inputs)
-        for label in dict.fromkeys([*chosen, *(c.label for c in result.data.candidates)])
-    ]
-    for item in items:
-        item.setCheckState(
-            Qt.CheckState.Checked if item.text() in chosen else Qt.CheckState.Unchecked
-        )
-
-    def narrow(text: str) -> None:
-        for item in items:
-            item.setHidden(text.casefold() not in item.text().casefold())
-
-    search.textChanged.connect(narrow)
-    if not _accepted(
-        parent,
-        "Edit the inputs",
-        Text("Tick the inputs to use. The set is then scored as a new run."),
-        search,
-        inputs,
-    ):
-        return None
-    return [item.text() for item in items if item.checkState() == Qt.CheckState.Checked]
+    chosen, inputs = [c.label for c in result.selected], TickList("Inputs")
+    inputs.offer(dict.fromkeys([*chosen, *(c.label for c in result.data.candidates)]), chosen)
+    advice = Text("Tick the inputs to use. The set is then scored as a new run.")
+    return inputs.ticked() if _accepted(parent, "Edit the inputs", advice, inputs) else None

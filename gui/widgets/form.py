@@ -27,6 +27,15 @@ class Choice(QComboBox):
         self.setSizeAdjustPolicy(self.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
         self.setMinimumContentsLength(8)
         self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
+        self.setMaxVisibleItems(20)
+        self._texts: list[str] = []
+
+    def show_items(self, texts: list[str], current: int) -> None:
+        if texts != self._texts:
+            self._texts = texts
+            self.clear()
+            self.addItems(texts)
+        self.setCurrentIndex(current)
 
     def wheelEvent(self, event: QWheelEvent) -> None:
         event.ignore()  # Scrolling past a form must not change it.
@@ -80,11 +89,16 @@ class OptionsForm(QWidget):
             return box
         if option.choices or option.name in self._offered:
             choice = Choice()
-            choice.activated.connect(lambda: self.edited.emit(option.name, choice.currentData()))
+            choice.activated.connect(
+                lambda place: self.edited.emit(option.name, self._choices(option)[place])
+            )
             return choice
         line = QLineEdit()
         line.editingFinished.connect(partial(self._typed, option, line))
         return line
+
+    def _choices(self, option: Option) -> list[str | None]:
+        return [*[None] * option.optional, *(option.choices or self._offered[option.name])]
 
     def _typed(self, option: Option, line: QLineEdit) -> None:
         if not line.isModified():
@@ -116,15 +130,10 @@ class OptionsForm(QWidget):
             unset = option.unset if guess is None else f"{option.show(guess)} (found)"
             if isinstance(editor, QCheckBox):
                 editor.setChecked(bool(value))
-            elif isinstance(editor, QComboBox):
-                editor.clear()
-                if option.optional:
-                    editor.addItem(unset, None)
-                for choice in option.choices or self._offered[name]:
-                    editor.addItem(option.show(choice), choice)
-                editor.setCurrentIndex(
-                    0 if value is None and option.optional else editor.findData(value)
-                )
+            elif isinstance(editor, Choice):
+                choices = self._choices(option)
+                texts = [unset if choice is None else option.show(choice) for choice in choices]
+                editor.show_items(texts, choices.index(value) if value in choices else -1)
             elif (
                 isinstance(editor, QLineEdit)
                 and name not in self._problems

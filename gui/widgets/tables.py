@@ -10,8 +10,11 @@ from PySide6.QtCore import (
     QModelIndex,
     QPersistentModelIndex,
     Qt,
+    Signal,
 )
+from PySide6.QtGui import QKeySequence
 from PySide6.QtWidgets import (
+    QApplication,
     QComboBox,
     QHeaderView,
     QStyledItemDelegate,
@@ -20,15 +23,18 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
+from varsieve.engine.reports.sheets import clipboard_text
 from varsieve.engine.reports.tables import cell_text
-from varsieve.gui.widgets.basics import column, tip
+from varsieve.gui.widgets.basics import add_action, column, tip
 from varsieve.gui.widgets.form import Choice
+from varsieve.gui.widgets.messages import warn
 
 Index = QModelIndex | QPersistentModelIndex
 Role = Qt.ItemDataRole
 _LEFT = Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter
 _RIGHT = Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter
 _ROOT = QModelIndex()
+_MOST_COPIED = 2_000_000
 
 
 class FrameModel(QAbstractTableModel):
@@ -36,6 +42,7 @@ class FrameModel(QAbstractTableModel):
         super().__init__()
         self.frame, self._digits = pd.DataFrame(), digits
         self._numeric: list[bool] = []
+        self._columns: dict[int, Any] = {}
 
     def show_frame(self, frame: pd.DataFrame) -> None:
         """A frame with the same labels keeps the selection and the place scrolled to."""
@@ -43,10 +50,19 @@ class FrameModel(QAbstractTableModel):
         if not same:
             self.beginResetModel()
         self.frame, self._numeric = frame, [dtype.kind in "if" for dtype in frame.dtypes]
+        self._columns = {}
         if same:
             self.dataChanged.emit(self.index(0, 0), self.index(len(frame) - 1, frame.shape[1] - 1))
         else:
             self.endResetModel()
+
+    def text_of(self, cell: object) -> str:
+        return cell_text(cell, self._digits)
+
+    def _column(self, place: int) -> Any:
+        if place not in self._columns:
+            self._columns[place] = self.frame.iloc[:, place].array
+        return self._columns[place]
 
     def rowCount(self, parent: Index = _ROOT) -> int:
         return 0 if parent.isValid() else len(self.frame.index)
@@ -56,7 +72,7 @@ class FrameModel(QAbstractTableModel):
 
     def data(self, index: Index, role: int = Role.DisplayRole) -> Any:
         if role in (Role.DisplayRole, Role.EditRole, Role.ToolTipRole):
-            text = cell_text(self.frame.iat[index.row(), index.column()], self._digits)
+            text = self.text_of(self._column(index.column())[index.row()])
             return text if role != Role.ToolTipRole else tip(text) if len(text) > 20 else None
         if role == Role.TextAlignmentRole:
             return _RIGHT if self._numeric[index.column()] else _LEFT
@@ -80,6 +96,9 @@ class FrameModel(QAbstractTableModel):
 
 
 class FrameView(QTableView):
+    picked = Signal(str)
+    """The text of a cell that was clicked, or chosen with Enter."""
+
     def __init__(self, name: str, model: FrameModel | None = None) -> None:
         super().__init__()
         self.cells = model or FrameModel()
@@ -96,19 +115,37 @@ class FrameView(QTableView):
         self.verticalHeader().setDefaultSectionSize(self.fontMetrics().height() + 10)
         self.horizontalHeader().setHighlightSections(False)
         self.horizontalHeader().setTextElideMode(Qt.TextElideMode.ElideRight)
+        self.setTextElideMode(Qt.TextElideMode.ElideMiddle)  # The end of a name holds its lag.
+        for signal in (self.clicked, self.activated):
+            signal.connect(lambda index: self.picked.emit(index.data()))
+        add_action(
+            self,
+            "Copy the selected rows",
+            lambda: self._copy(self.selected_rows()),
+            QKeySequence.StandardKey.Copy,
+        )
+        add_action(self, "Copy the table", lambda: self._copy([]))
+
+    def _copy(self, rows: list[int]) -> None:
+        frame = self.cells.frame.iloc[rows] if rows else self.cells.frame
+        if frame.size > _MOST_COPIED:
+            warn(self, f"At most {_MOST_COPIED:,} cells can be copied: select fewer rows.")
+            return
+        timed = isinstance(frame.index, pd.DatetimeIndex)
+        QApplication.clipboard().setText(
+            clipboard_text(frame.reset_index(drop=not timed, allow_duplicates=True))
+        )
 
     def show_frame(self, frame: pd.DataFrame) -> None:
         self.cells.show_frame(frame)
         # Qt's own fitting would read a thousand rows of every column.
         width = self.fontMetrics().horizontalAdvance
-        for j in range(min(frame.shape[1], 60)):
-            texts = [
-                str(frame.columns[j]),
-                *(self.cells.index(i, j).data() for i in range(min(len(frame), 25))),
-            ]
-            self.setColumnWidth(
-                j, min(max(map(width, texts)) + 22, 380 if frame.shape[1] < 4 else 220)
-            )
+        sample = frame.iloc[:25, :40]
+        for j, (name, cells) in enumerate(
+            zip(sample.columns, sample.to_numpy(object).T, strict=True)
+        ):
+            longest = max([str(name), *map(self.cells.text_of, cells)], key=len)
+            self.setColumnWidth(j, min(width(longest) + 22, 380 if frame.shape[1] < 4 else 260))
 
     def selected_rows(self) -> list[int]:
         spans = (
@@ -154,8 +191,7 @@ class TableChooser(QWidget):
     def show_tables(self, tables: Mapping[str, pd.DataFrame]) -> None:
         if tables is not self._tables:
             self._tables = tables
-            self.names.clear()
-            self.names.addItems(list(tables))
+            self.names.show_items(list(tables), 0)
             self._show()
 
     def _show(self) -> None:

@@ -11,7 +11,7 @@ from tables import plain
 
 from varsieve.engine import InputError, example, read_table, save_inputs, save_lagged_table, select
 from varsieve.engine.cli import commands
-from varsieve.engine.reports import files
+from varsieve.engine.reports import sheets
 from varsieve.gui.launch import render_report
 
 
@@ -80,7 +80,7 @@ def test_text_output(capsys):
         ("river.csv", "--target"),
         ("river.csv --target Flwo", "did you mean 'Flow'?"),
         ("river.csv --target Flow --lags 0-900", "the record is only 700 steps long."),
-        ("river.csv --target Flow --horizon soon", "Horizon must be a whole number"),
+        ("river.csv --target Flow --horizon soon", "Horizon must be whole numbers"),
         ("river.csv --target Flow --stop aic", "auto has no option --stop"),
         ("river.csv --target Flow --colour red", "--colour"),
         ("river.csv --target Flow --save-table river.csv", "holds the data itself"),
@@ -149,7 +149,7 @@ def test_a_failed_export_leaves_the_old_file(monkeypatch):
         raise OSError(28, "No space left on device")
 
     Path("old.csv").write_text("whole")
-    monkeypatch.setattr(files, "_write_csv", full_disk)
+    monkeypatch.setattr(sheets, "_write_csv", full_disk)
     with pytest.raises(InputError, match="No space left"):
         save_inputs(select(plain(), "y"), "old.csv")
     assert Path("old.csv").read_text() == "whole"

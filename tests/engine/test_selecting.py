@@ -7,7 +7,7 @@ from benchmarks.families import FAMILIES, slow
 from tables import labels, noise, plain
 
 from varsieve.engine import select
-from varsieve.engine.examples import EXAMPLES
+from varsieve.engine.examples.tables import EXAMPLES
 from varsieve.engine.parts.dependence import ESTIMATORS
 
 both = pytest.mark.parametrize("method", ["auto", "pmis"])

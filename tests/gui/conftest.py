@@ -1,9 +1,18 @@
 import time
 
 import pytest
-from PySide6.QtCore import QSettings, Qt, QTimer
-from PySide6.QtWidgets import QApplication, QLineEdit, QPushButton
+from PySide6.QtCore import QPoint, QSettings, Qt, QTimer
+from PySide6.QtGui import QKeySequence
+from PySide6.QtWidgets import (
+    QApplication,
+    QDialog,
+    QFileDialog,
+    QLineEdit,
+    QMessageBox,
+    QPushButton,
+)
 
+from varsieve.engine import example
 from varsieve.gui import theme
 from varsieve.gui.window import Window
 
@@ -12,7 +21,8 @@ class User:
     """Works the window with the mouse and the keyboard."""
 
     def __init__(self, qtbot, window):
-        self.qtbot, self.window, self.document = qtbot, window, window.document
+        self.qtbot, self.window, self.bench = qtbot, window, window.workbench
+        self.document = self.bench.document
 
     def wait(self, until=None):
         # Sleeping frees the GIL for the workers, which Qt's own waiting does not.
@@ -20,6 +30,7 @@ class User:
         while QApplication.processEvents() or not (until() if until else self.document.jobs.idle):
             assert time.monotonic() < deadline
             time.sleep(0.005)
+        QApplication.processEvents()
 
     def click(self, widget, wait=True):
         assert widget.isVisible() and widget.isEnabled()
@@ -61,6 +72,12 @@ class User:
         self.qtbot.keyClick(line, Qt.Key_Return)
         self.wait()
 
+    def click_point(self, view, at):
+        self.qtbot.wait(100)
+        point = view.canvas.mapFromScene(view.plot.vb.mapViewToScene(at))
+        self.qtbot.mouseClick(view.canvas.viewport(), Qt.LeftButton, pos=point)
+        self.wait()
+
     def drag(self, view, start, end):
         """Between two points in a chart's own coordinates."""
         self.qtbot.wait(100)  # For the chart to be laid out.
@@ -74,18 +91,48 @@ class User:
         self.qtbot.mouseRelease(viewport, Qt.LeftButton, pos=last)
         self.wait()
 
-    def in_next_dialog(self, act):
-        def finish():
-            dialog = QApplication.activeModalWidget()
-            act(dialog)
-            dialog.accept()
+    def keys(self, sequence, wait=True):
+        self.window.activateWindow()
+        self.wait(until=self.window.isActiveWindow)
+        self.qtbot.keySequence(self.window, QKeySequence(sequence))
+        if wait:
+            self.wait()
 
-        QTimer.singleShot(100, finish)
+    def tick(self, view, text):
+        item = view.findItems(text, Qt.MatchExactly)[0]
+        view.scrollToItem(item)
+        box = view.visualItemRect(item)
+        at = QPoint(box.left() + (20 if view.objectName() else 9), box.center().y())
+        self.qtbot.mouseClick(view.viewport(), Qt.LeftButton, pos=at)
+
+    def when_shown(self, kind, act):
+        def look():
+            if isinstance(dialog := QApplication.activeModalWidget(), kind):
+                act(dialog)
+            else:
+                QTimer.singleShot(20, self.window, look)
+
+        QTimer.singleShot(20, self.window, look)
+
+    def in_next_dialog(self, act, kind=QDialog):
+        self.when_shown(kind, lambda dialog: (act(dialog), dialog.accept()))
 
     def name_file(self, path):
         self.in_next_dialog(
-            lambda dialog: dialog.findChild(QLineEdit, "fileNameEdit").setText(str(path))
+            lambda dialog: dialog.findChild(QLineEdit, "fileNameEdit").setText(str(path)),
+            QFileDialog,
         )
+
+    def answer(self, choice):
+        """Returns a list, which gets the question."""
+        asked = []
+
+        def press(box):
+            asked.append(box.text())
+            self.qtbot.mouseClick(box.button(QMessageBox.StandardButton[choice]), Qt.LeftButton)
+
+        self.when_shown(QMessageBox, press)
+        return asked
 
     def open(self, path):
         self.go("Start")
@@ -94,15 +141,35 @@ class User:
 
 
 @pytest.fixture
-def user(qtbot, qapp, tmp_path):
+def start(qtbot, qapp, tmp_path):
+    """Opens a window each time it is called."""
     QSettings.setDefaultFormat(QSettings.IniFormat)
     QSettings.setPath(QSettings.IniFormat, QSettings.UserScope, str(tmp_path / "settings"))
     qapp.setAttribute(Qt.AA_DontUseNativeDialogs)
     qapp.setOrganizationName("VarSieve tests")
-    theme.apply_theme(qapp, dark=False)
-    window = Window()
-    qtbot.addWidget(window)
-    with qtbot.waitExposed(window):
-        window.show()
-    window.activateWindow()
-    return User(qtbot, window)
+    if not qapp.styleSheet():
+        theme.apply_theme(qapp, dark=False)
+
+    def opened():
+        window = Window()
+        qtbot.addWidget(window, before_close_func=Window.close_without_asking)
+        with qtbot.waitExposed(window):
+            window.show()
+        window.resize(1280, 720)
+        window.activateWindow()
+        return User(qtbot, window)
+
+    return opened
+
+
+@pytest.fixture
+def user(start):
+    return start()
+
+
+@pytest.fixture
+def river(user, tmp_path):
+    example("river").frame[:800].to_csv(tmp_path / "river.csv")
+    user.open(tmp_path / "river.csv")
+    user.click_row(user.bench.data.columns, "Flow")
+    user.go("Candidates")

@@ -5,36 +5,30 @@ from PySide6.QtWidgets import QApplication, QLabel, QLineEdit, QListWidget
 from tables import labels, noise, plain
 
 from varsieve.engine import example, read_table
-from varsieve.engine.examples import EXAMPLES
+from varsieve.engine.examples.tables import EXAMPLES
 from varsieve.engine.methods.auto.method import Auto
-
-
-@pytest.fixture
-def river(user, tmp_path):
-    example("river").frame[:800].to_csv(tmp_path / "river.csv")
-    user.open(tmp_path / "river.csv")
-    user.click_row(user.window.data.columns, "Flow")
-    user.go("Candidates")
 
 
 def forecast_with_pmis(user, lags):
     user.go("Candidates")
     for name, text in {"horizon": "1", "lags": lags, "target_lags": lags}.items():
-        user.type(user.window.candidates.editor(name), text)
+        user.type(user.bench.candidates.editor(name), text)
     user.go("Methods")
-    user.click_row(user.window.methods.list, "Partial mutual information")
+    user.click_row(user.bench.methods.list, "Partial mutual information")
     user.click(user.window.run_button)
-    return user.window.results.run.result
+    return user.bench.results.run.result
 
 
 def test_from_a_file_to_an_export(user, river, tmp_path):
-    result, page = forecast_with_pmis(user, "0-3"), user.window.results
-    assert user.window.windowTitle() == "river.csv – VarSieve"
+    result, page = forecast_with_pmis(user, "0-3"), user.bench.results
+    assert user.window.windowTitle() == "river.csv[*] – VarSieve"
     assert (
-        labels(result) == set(page.inputs.cells.frame.Input) == {"Flow(t)", "Rain(t)", "Rain(t-2)"}
+        labels(result)
+        == set(page.selection.inputs.cells.frame.Input)
+        == {"Flow(t)", "Rain(t)", "Rain(t-2)"}
     )
     assert "use 3 of the 20 candidates" in page.answer.text()
-    assert [len(series.x) for series in page.live.views[0].chart.series] == [3, 1, 4]
+    assert [len(series.x) for series in page.selection.live.views[0].chart.series] == [3, 1, 4]
     user.name_file(tmp_path / "lagged")
     page.export_button.menu().actions()[1].trigger()
     user.wait()
@@ -43,33 +37,33 @@ def test_from_a_file_to_an_export(user, river, tmp_path):
 
 def test_the_fulda(user, public_data):
     user.open(public_data / "records" / "fulda_climate.csv")
-    user.click_row(user.window.data.columns, "Q")
+    user.click_row(user.bench.data.columns, "Q")
     result = forecast_with_pmis(user, "0-9")
-    assert user.window.candidates.summary.text() == "50 candidates, 3,643 of 3,653 rows"
+    assert user.bench.candidates.summary.text() == "50 candidates, 3,643 of 3,653 rows"
     assert [c.label for c in result.selected[:2]] == ["Q(t)", "Prec(t)"]
-    assert "rows are few" in user.window.results.cautions.message.text()
+    assert "rows are few" in user.bench.results.cautions.message.text()
 
 
 @pytest.mark.parametrize("name", EXAMPLES)
 def test_an_example_runs_in_one_click(user, name):
     user.click(user.window.start.examples[name])
-    assert user.window.results.isVisible()
-    assert labels(user.window.results.run.result) == set(EXAMPLES[name].truth)
+    assert user.bench.results.isVisible()
+    assert labels(user.bench.results.run.result) == set(EXAMPLES[name].truth)
 
 
 def test_cancel_keeps_the_steps_so_far(user, tmp_path):
     plain(1500).to_csv(tmp_path / "a.csv", index=False)
     user.open(tmp_path / "a.csv")
-    user.click_row(user.window.data.columns, "y")
+    user.click_row(user.bench.data.columns, "y")
     user.go("Methods")
-    user.click_row(user.window.methods.list, "Partial mutual information")
-    user.qtbot.keyClick(user.window.methods.form.editors["estimator"], Qt.Key_Down)
-    user.type(user.window.methods.form.editors["draws"], "5000")
+    user.click_row(user.bench.methods.list, "Partial mutual information")
+    user.qtbot.keyClick(user.bench.methods.form.editors["estimator"], Qt.Key_Down)
+    user.type(user.bench.methods.form.editors["draws"], "5000")
     user.click(user.window.run_button, wait=False)
-    page = user.window.results
+    page = user.bench.results
     user.wait(until=lambda: page.run.steps)
-    assert page.live.views[0].chart.x_names[0] == "a"
-    user.click(page.cancel_button)
+    assert page.selection.live.views[0].chart.x_names[0] == "a"
+    user.click(page.queue.rows[0].cancel_button)
     assert page.run.result.cancelled
     assert "The inputs so far were a" in page.answer.text()
 
@@ -77,16 +71,17 @@ def test_cancel_keeps_the_steps_so_far(user, tmp_path):
 def test_a_wide_table_runs_and_cancels(user, tmp_path):
     noise(20, [*map("x{}".format, range(5000)), "y"]).to_csv(tmp_path / "wide.csv", index=False)
     user.open(tmp_path / "wide.csv")
-    user.click_row(user.window.data.columns, "y")
+    user.click_row(user.bench.data.columns, "y")
     user.click(user.window.run_button, wait=False)
-    user.click(user.window.results.cancel_button)
-    assert "Cancelled" in user.window.results.answer.text()
+    user.click(user.bench.results.queue.rows[0].cancel_button)
+    assert "Cancelled" in user.bench.results.answer.text()
     user.click(user.window.run_button)
-    assert len(user.window.results.run.result.data.candidates) == 5000
+    assert len(user.bench.results.run.result.data.candidates) == 5000
 
 
 def test_a_bad_file_keeps_what_was_open(user, river, tmp_path):
     (tmp_path / "empty.csv").touch()
+    user.answer("Discard")
     user.open(tmp_path / "empty.csv")
     assert user.window.notice.message.text() == "'empty.csv' is empty."
     assert (user.document.table.name, user.document.question.target) == ("river.csv", "Flow")
@@ -94,17 +89,17 @@ def test_a_bad_file_keeps_what_was_open(user, river, tmp_path):
 
 def test_bad_settings_stop_a_run_and_say_why(user, river):
     for text, cause in (("0 to many", "whole numbers or ranges"), ("900", "only 800 steps")):
-        user.type(user.window.candidates.editor("lags"), text)
+        user.type(user.bench.candidates.editor("lags"), text)
         user.click(user.window.run_button)
         assert cause in user.window.notice.message.text()
-        assert not user.document.runs
+        assert not user.document.runs.all
 
 
 def test_a_fault_in_a_method_ends_only_its_run(user, river, monkeypatch):
     monkeypatch.setattr(Auto, "run", lambda *_: 1 / 0)
     user.click(user.window.run_button)
-    assert "unexpected fault" in user.window.results.cautions.message.text()
-    assert not user.window.results.run.busy
+    assert "unexpected fault" in user.bench.results.cautions.message.text()
+    assert not user.bench.results.run.busy
 
 
 def test_pasted_dates_that_are_ambiguous_are_asked_about(user):
@@ -116,7 +111,7 @@ def test_pasted_dates_that_are_ambiguous_are_asked_about(user):
 
 def test_a_guess_can_be_changed(user, river):
     user.go("Data")
-    editor = user.window.data.form.editors["time"]
+    editor = user.bench.data.form.editors["time"]
     assert editor.placeholderText() == "Date (found)"
     user.type(editor, "none")
     assert not user.document.table.has_times
@@ -127,12 +122,12 @@ def test_joining_a_second_table(user, river, tmp_path):
     example("river").frame[["Wind"]][:800:7].to_csv(tmp_path / "weekly.csv")
     user.go("Data")
     user.name_file(tmp_path / "weekly.csv")
-    user.click(user.window.data.join_button)
+    user.click(user.bench.data.join_button)
     assert user.document.prepared.summary == "5 candidates, 800 of 800 rows"
 
 
 def test_variables_are_filtered_and_edited_in_bulk(user, river):
-    editor = user.window.candidates.variables
+    editor = user.bench.candidates.variables
     user.type(editor.filter, "rain")
     user.click(editor.select_all)
     editor.view.edit(editor.view.model().index(0, 3))
@@ -143,7 +138,7 @@ def test_variables_are_filtered_and_edited_in_bulk(user, river):
 
 
 def test_dragging_leaves_a_period_out(user, river):
-    page = user.window.candidates
+    page = user.bench.candidates
     user.tab(page.tabs, "Leave out periods")
     user.drag(
         page.periods,
@@ -157,25 +152,25 @@ def test_dragging_leaves_a_period_out(user, river):
 def test_a_leak_is_forced_out_in_one_click(user, tmp_path):
     plain().assign(total=lambda t: t.b + t.e).to_csv(tmp_path / "a.csv", index=False)
     user.open(tmp_path / "a.csv")
-    user.click_row(user.window.data.columns, "total")
+    user.click_row(user.bench.data.columns, "total")
     user.go("Candidates")
-    user.press("Force out", within=user.window.candidates.notice)
+    user.press("Force out", within=user.bench.candidates.notice)
     assert set(user.document.question.exclude) == {"b", "e"}
 
 
 def test_evidence_a_dragged_cut_and_a_set_by_hand(user, river):
-    first, page = forecast_with_pmis(user, "0-2"), user.window.results
+    first, page = forecast_with_pmis(user, "0-2"), user.bench.results
     user.tab(page.tabs, "Validation")
     user.click(page.evidence["validation"].ask_button)
     assert "for persistence" in page.evidence["validation"].sentence.text()
-    assert [piece for piece, tab in page.evidence.items() if not tab.currentIndex()] == ["network"]
+    assert page.run.evidence.pieces == ["reasons", "validation", "stand_ins", "stability"]
 
     curve = page.evidence["validation"].charts.views[1]
     user.drag(curve, QPointF(3, 3), QPointF(1.1, 3))
     assert labels(page.run.result) == {first.selected[0].label}
     assert (
         page.run.evidence.validation.selected.error
-        > user.document.runs[0].evidence.validation.selected.error
+        > user.document.runs.all[0].evidence.validation.selected.error
     )
 
     user.in_next_dialog(
@@ -192,7 +187,7 @@ def test_evidence_a_dragged_cut_and_a_set_by_hand(user, river):
 def test_names_stay_text(user, tmp_path):
     plain().rename(columns={"a": "<b>x", "y": "<i>y"}).to_csv(tmp_path / "a.csv", index=False)
     user.open(tmp_path / "a.csv")
-    user.click_row(user.window.data.columns, "<i>y")
+    user.click_row(user.bench.data.columns, "<i>y")
     user.click(user.window.run_button)
     showing = [
         label
@@ -205,23 +200,23 @@ def test_names_stay_text(user, tmp_path):
 
 def test_the_scree_plot_has_true_axes_and_a_cut_to_drag(user, river):
     user.go("Methods")
-    user.click_row(user.window.methods.list, "Principal components")
+    user.click_row(user.bench.methods.list, "Principal components")
     user.click(user.window.run_button)
-    page = user.window.results
-    scree = page.live.views[0]
+    page = user.bench.results
+    scree = page.selection.live.views[0]
     user.drag(scree, QPointF(scree.chart.cut, 50), QPointF(3.9, 50))
     assert len(page.run.result.selected) == page.run.result.method.components == 4
-    user.qtbot.keyClick(page.live.pages, Qt.Key_Down)
+    user.qtbot.keyClick(page.selection.live.pages, Qt.Key_Down)
     user.wait()
-    axis = page.live.views[0].plot.getAxis("left")
+    axis = page.selection.live.views[0].plot.getAxis("left")
     assert axis.scale * axis.autoSIPrefixScale == 1
 
 
 def test_the_report_is_previewed_and_saved(user, tmp_path):
     user.click(user.window.start.examples["classes"])
     user.go("Report")
-    assert "use 3 of the 8 candidates" in user.window.report.preview.toPlainText()
+    assert "use 3 of the 8 candidates" in user.bench.report.preview.toPlainText()
     for ending, start in ((".pdf", b"%PDF"), (".html", b"<!DOCTYPE"), (".xlsx", b"PK")):
         user.name_file(tmp_path / "report")
-        user.click(user.window.report.buttons[ending])
+        user.click(user.bench.report.buttons[ending])
         assert (tmp_path / f"report{ending}").read_bytes().startswith(start)

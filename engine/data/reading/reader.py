@@ -50,6 +50,12 @@ def read_table(path: str | PathLike[str], **options: Any) -> Table:
         With one sentence that names the cause.
     """
     file = Path(path).expanduser()
+    # A pipe can be read only once.
+    table = _read(file_contents(file), file.name, options, file if file.is_file() else None)
+    return replace(table, paths=(file.resolve(),))
+
+
+def file_contents(file: Path) -> bytes | mmap:
     try:
         with file.open("rb") as stream:
             limit = MAX_WORKBOOK_BYTES if stream.peek(4)[:4] in SIGNATURES else MAX_TEXT_BYTES
@@ -58,18 +64,12 @@ def read_table(path: str | PathLike[str], **options: Any) -> Table:
                     f"'{file.name}' is larger than the limit of {limit // 10**6:,} MB: "
                     "export a shorter period or fewer columns."
                 )
-            # A pipe has no size, and can be read only once.
-            raw = (
-                mmap(stream.fileno(), 0, access=ACCESS_READ)
-                if size > _MAPPED_BYTES
-                else stream.read()
-            )
-        table = _read(raw, file.name, options, file if size else None)
+            large = size > _MAPPED_BYTES
+            return mmap(stream.fileno(), 0, access=ACCESS_READ) if large else stream.read()
     except FileNotFoundError:
-        raise InputError(f"There is no file '{path}'.") from None
+        raise InputError(f"There is no file '{file}'.") from None
     except OSError as error:
-        raise InputError(f"'{path}' cannot be read: {error.strerror}.") from None
-    return replace(table, paths=(file.resolve(),))
+        raise InputError(f"'{file}' cannot be read: {error.strerror}.") from None
 
 
 def read_bytes(raw: bytes, name: str, **options: Any) -> Table:

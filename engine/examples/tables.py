@@ -1,4 +1,4 @@
-"""Made-up tables whose true inputs are known."""
+"""How each example is made, and the question that it answers."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -9,26 +9,16 @@ import pandas as pd
 from varsieve.engine.arrays import Floats
 from varsieve.engine.data.question import Question
 from varsieve.engine.data.table import Table
+from varsieve.engine.examples.stories import STORIES
 from varsieve.engine.wording import find_name, listing
 
 
 @dataclass(frozen=True, kw_only=True)
 class Example:
-    title: str
-    story: str
     question: Question
     truth: tuple[str, ...]
     units: dict[str, str]
     make: Callable[[np.random.Generator], pd.DataFrame]
-
-    def table(self) -> Table:
-        note = f"A made-up example. Its true inputs are {listing(self.truth)}."
-        return Table(
-            frame=self.make(np.random.default_rng(1)),
-            name=self.title,
-            units=self.units,
-            notes=(note,),
-        )
 
 
 def _drift(rng: np.random.Generator, rows: int, columns: int, memory: float) -> Floats:
@@ -100,8 +90,6 @@ def _classes(rng: np.random.Generator) -> pd.DataFrame:
 
 EXAMPLES = {
     "river": Example(
-        title="River",
-        story="Forecast tomorrow's flow from the rain, the weather and the flow so far.",
         question=Question(
             target="Flow", horizon=1, lags=tuple(range(7)), target_lags=tuple(range(7))
         ),
@@ -116,8 +104,6 @@ EXAMPLES = {
         make=_river,
     ),
     "soft-sensor": Example(
-        title="Soft sensor",
-        story="Infer a column's impurity from slow, related tags with dead times.",
         question=Question(target="Impurity", lags=tuple(range(9))),
         truth=("Reflux(t-3)", "Tray temperature(t-6)", "Feed(t-1)"),
         units={
@@ -132,8 +118,6 @@ EXAMPLES = {
         make=_soft_sensor,
     ),
     "classes": Example(
-        title="Pump states",
-        story="Tell healthy, worn and cavitating pumps apart from their inspections.",
         question=Question(target="State"),
         truth=("Speed", "Suction head", "Bearing temperature"),
         units={
@@ -152,4 +136,11 @@ EXAMPLES = {
 
 def example(name: str) -> Table:
     """The table of the example 'river', 'soft-sensor' or 'classes'."""
-    return EXAMPLES[find_name(name, EXAMPLES, "example")].table()
+    name = find_name(name, EXAMPLES, "example")
+    chosen = EXAMPLES[name]
+    return Table(
+        frame=chosen.make(np.random.default_rng(1)),
+        name=STORIES[name][0],
+        units=chosen.units,
+        notes=(f"A made-up example. Its true inputs are {listing(chosen.truth)}.",),
+    )

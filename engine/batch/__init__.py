@@ -1,0 +1,1 @@
+"""One project's settings applied to many files, sites or targets."""

@@ -1,0 +1,204 @@
+"""The items of a batch. Each holds all that it needs, so any process or machine can do it."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from hashlib import sha256
+from itertools import product
+from pathlib import Path
+from typing import Annotated, Any, NamedTuple
+
+import pandas as pd
+
+from varsieve.engine.data.candidates import prepare
+from varsieve.engine.data.question import Question
+from varsieve.engine.data.reading.reader import file_contents, read_bytes, read_table
+from varsieve.engine.data.table import Table
+from varsieve.engine.errors import InputError
+from varsieve.engine.evidence.gathering import gather
+from varsieve.engine.method import Method
+from varsieve.engine.monitor import Monitor
+from varsieve.engine.options import Names, Option, Settings
+from varsieve.engine.parts.folds import Testing
+from varsieve.engine.project.plan import Plan
+from varsieve.engine.reports.summary import result_data
+from varsieve.engine.runner import run
+from varsieve.engine.version import VERSION
+from varsieve.engine.wording import find_name
+
+MOST_ITEMS = 100_000
+
+
+@dataclass(frozen=True, kw_only=True)
+class Batch(Settings):
+    files: Annotated[
+        Names, Option("Files", "Tables laid out like the project's, to use in its place.")
+    ] = ()
+    each: Annotated[
+        str | None,
+        Option(
+            "For each value of",
+            "A column, such as the site, that splits the rows into separate items.",
+            unset="None",
+        ),
+    ] = None
+    targets: Annotated[
+        Names, Option("Targets", "Columns to predict in turn, in place of the project's target.")
+    ] = ()
+    validate: Annotated[bool, Option("Validate", "Also score each item on held-out rows.")] = False
+    workers: Annotated[
+        int | None,
+        Option("Workers", "How many items run at once here.", 1, 60, unset="One per core"),
+    ] = None
+    scheduler: Annotated[
+        str | None,
+        Option(
+            "Dask scheduler",
+            "The address of a cluster to send the data to and run on.",
+            unset="This computer",
+        ),
+    ] = None
+
+
+class Unread(NamedTuple):
+    """A file that the worker reads, since reading can take longer than selecting."""
+
+    contents: bytes
+    name: str
+    options: dict[str, Any]
+
+
+@dataclass(frozen=True)
+class Item:
+    name: str
+    key: str
+    """The same for the same data and settings, and only for those."""
+    data: Table | Unread
+    columns: list[str]
+    """Those of the project's own table."""
+    question: Question
+    method: Method
+    seed: int
+    testing: Testing | None
+
+    def answer(self, monitor: Monitor) -> dict[str, Any]:
+        data, own = self.data, replace(monitor, seed=self.seed)
+        table = (
+            data
+            if isinstance(data, Table)
+            else read_bytes(data.contents, data.name, **data.options)
+        )
+        table = _spelled_like(table, self.columns)
+        absent = {*self.columns} - {*table.columns}
+        question = replace(self.question.without(absent), force=self.question.force)
+        result = run(prepare(table, question, own.check), self.method, own)
+        own.check()
+        evidence = gather(
+            result, ["validation"] * bool(self.testing), self.testing or Testing(), own
+        )
+        return result_data(result, evidence)
+
+
+class Failure(NamedTuple):
+    name: str
+    cause: str
+
+
+class Items:
+    """Files are opened one at a time, as their turn comes."""
+
+    def __init__(self, plan: Plan, batch: Batch) -> None:
+        table, question = plan.complete()
+        if not (batch.files or batch.each or batch.targets):
+            raise InputError("Name the files, the targets, or the column to split the rows by.")
+        if batch.files and len(plan.sources) > 1:
+            raise InputError(
+                "The project joins several tables, so one file cannot take their place."
+            )
+        self._plan, self._batch, self._table = plan, batch, table
+        targets = [find_name(name, table.columns, "column") for name in batch.targets]
+        self._each = batch.each and find_name(batch.each, table.columns, "column")
+        self._variants = list(
+            product(dict.fromkeys(targets or [question.target]), plan.questions, plan.methods)
+        )
+        self.files = list(dict.fromkeys(Path(name).expanduser() for name in batch.files))
+        splits = table.frame[self._each].nunique() if self._each else 1
+        self.expected = max(len(self.files), 1) * splits * len(self._variants)
+        if self.expected > MOST_ITEMS:
+            raise InputError(
+                f"That makes {self.expected:,} items, and the limit is {MOST_ITEMS:,}."
+            )
+
+    def __iter__(self) -> Iterator[Item | Failure]:
+        if not self.files:
+            yield from self._split("", self._table)
+        options = dict(self._plan.sources[0].options)
+        alike = len({file.name for file in self.files}) < len(self.files)
+        for file in self.files:
+            name = str(file) if alike else file.name
+            try:
+                if self._each:
+                    yield from self._split(
+                        name, _spelled_like(read_table(file, **options), self._table.columns)
+                    )
+                else:
+                    data = Unread(file_contents(file)[:], file.name, options)
+                    yield from self._vary(name, data, data.contents + repr(options).encode())
+            except InputError as error:
+                yield Failure(name, str(error))
+
+    def _split(self, name: str, table: Table) -> Iterator[Item]:
+        each = self._each and find_name(self._each, table.columns, "column")
+        for value, rows in table.frame.groupby(each) if each else [("", table.frame)]:
+            digest = (
+                pd.util.hash_pandas_object(rows).to_numpy().tobytes() + repr(table.columns).encode()
+            )
+            label = (
+                f"{value:g}"
+                if isinstance(value, float) and value % 1
+                else str(value).removesuffix(".0")
+            )
+            yield from self._vary(_joined(name, label), replace(table, frame=rows), digest)
+
+    def _vary(self, name: str, data: Table | Unread, digest: bytes) -> Iterator[Item]:
+        plan, digest = self._plan, sha256(digest).digest()
+        testing = plan.testing if self._batch.validate else None
+        for target, question, method in self._variants:
+            title = _joined(
+                name,
+                target * bool(self._batch.targets),
+                f"t+{question.horizon}" * (len(plan.horizons) > 1),
+                method.name * (len(plan.methods) > 1),
+            )
+            settings = (_aimed_at(question, target), method, plan.seed, testing)
+            key = sha256(digest + repr((VERSION, settings)).encode()).hexdigest()[:24]
+            yield Item(title, key, data, self._table.columns, *settings)
+
+
+def _joined(*parts: str) -> str:
+    return ", ".join(filter(None, parts))
+
+
+def _aimed_at(question: Question, target: str) -> Question:
+    """What was set for a column as an input does not hold for it as the target."""
+    return (
+        question
+        if target == question.target
+        else replace(question.without([target]), target=target)
+    )
+
+
+def _spelled_like(table: Table, columns: list[str]) -> Table:
+    """So that 'PREC' in one file and 'Prec' in another are one input of the summary."""
+    usual = {name.casefold(): name for name in columns if name not in table.columns}
+    names = {
+        name: usual.pop(name.casefold())
+        for name in table.columns
+        if name.casefold() in usual and name not in columns
+    }
+    return replace(
+        table,
+        frame=table.frame.rename(columns=names),
+        units={names.get(name, name): unit for name, unit in table.units.items()},
+        site=table.site and names.get(table.site, table.site),
+        groups=tuple(tuple(names.get(name, name) for name in group) for group in table.groups),
+    )

@@ -1,0 +1,62 @@
+"""What `select` and `run` save and print."""
+
+import json
+from argparse import Namespace
+from pathlib import Path
+
+from varsieve.engine.errors import InputError
+from varsieve.engine.project.archive import ENDING, save_project
+from varsieve.engine.project.project import Project
+from varsieve.engine.reports import files, summary
+from varsieve.engine.reports.destination import check_destination
+from varsieve.engine.reports.sheets import SHEET_ENDINGS
+
+_ENDINGS = {
+    "report": files.REPORT_ENDINGS,
+    "save_inputs": files.INPUTS_ENDINGS,
+    "save_table": SHEET_ENDINGS,
+    "save_method_tables": SHEET_ENDINGS,
+    "save_project": (ENDING,),
+}
+
+
+def check_outputs(args: Namespace, sources: tuple[Path, ...]) -> None:
+    """Before the work, which may be long."""
+    named = [
+        check_destination(path, sources, endings).resolve()
+        for flag, endings in _ENDINGS.items()
+        if (path := getattr(args, flag))
+    ]
+    if len(set(named)) < len(named):
+        raise InputError("Two of the outputs have the same name.")
+
+
+def save_outputs(project: Project, args: Namespace, render: files.Renderer) -> None:
+    """Tables are those of the first run."""
+    lead = project.outcomes[0]
+    if args.save_project:
+        save_project(project, args.save_project)
+    if args.report:
+        files.save_report(project.report(lead), args.report, render)
+    if args.save_inputs:
+        files.save_inputs(lead.result, args.save_inputs, lead.evidence)
+    if args.save_table:
+        files.save_lagged_table(lead.result, args.save_table)
+    if args.save_method_tables:
+        files.save_method_tables(lead.result, args.save_method_tables)
+
+
+def as_text(project: Project) -> str:
+    several = len(project.outcomes) > 1
+    runs = [
+        f"{o.result.method.title}\n" * several + summary.result_text(o.result, o.evidence)
+        for o in project.outcomes
+    ]
+    return "\n\n\n".join([*runs, *map(summary.comparison_text, project.comparisons)])
+
+
+def as_json(project: Project) -> str:
+    runs = [summary.result_data(o.result, o.evidence) for o in project.outcomes]
+    comparisons = [summary.comparison_data(comparison) for comparison in project.comparisons]
+    others = {"runs": runs, "comparisons": comparisons} if len(runs) > 1 else {}
+    return json.dumps(runs[0] | others, indent=2)

@@ -1,0 +1,91 @@
+"""From flags to a plan."""
+
+from argparse import Namespace
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+from varsieve.engine.catalog import method_named
+from varsieve.engine.cli.flags import EVIDENCE_FLAGS, METHOD_OPTIONS, given
+from varsieve.engine.data.question import Question, Variable
+from varsieve.engine.data.reading.settings import Reading
+from varsieve.engine.data.table import Table
+from varsieve.engine.errors import InputError
+from varsieve.engine.evidence.gathering import USUAL
+from varsieve.engine.examples.tables import EXAMPLES
+from varsieve.engine.method import Method
+from varsieve.engine.options import make, options_of
+from varsieve.engine.parts.folds import Testing
+from varsieve.engine.project.plan import HORIZONS, Plan
+from varsieve.engine.project.sources import Source, read_all
+from varsieve.engine.wording import listing
+
+_SHARED_BY_JOINED = ("date_order", "zone", "censored", "repeats")
+
+
+def sources_of(args: Namespace) -> tuple[Source, ...]:
+    if bool(args.file) == bool(args.example):
+        raise InputError("Name either a file or an --example.")
+    reading = given(args, options_of(Reading))
+    shared = {name: value for name, value in reading.items() if name in _SHARED_BY_JOINED}
+    first = Source(args.example) if args.example else Source(Path(args.file), reading)
+    return first, *(Source(Path(path), shared) for path in args.join)
+
+
+def plan_of(args: Namespace) -> Plan:
+    methods, testing = _methods(args), Testing(**given(args, options_of(Testing)))
+    sources, table = read_all(sources_of(args))
+    plan = Plan(
+        sources=sources,
+        table=table,
+        question=_question(args, table),
+        ticked=tuple(methods),
+        tuned=methods,
+        seed=args.seed,
+        testing=testing,
+    )
+    return plan.with_horizons(HORIZONS.clean(args.horizon)) if "horizon" in args else plan
+
+
+def pieces_of(args: Namespace) -> list[str]:
+    return [p for p in EVIDENCE_FLAGS if (args.evidence and p in USUAL) or getattr(args, p)]
+
+
+def _question(args: Namespace, table: Table) -> Question:
+    settings: dict[str, Any] = given(args, options_of(Question))
+    settings.pop("horizon", None)
+    for name in settings.keys() & {"candidates", "exclude", "force", "keep"}:
+        # A comma separates names, unless it is part of one.
+        whole = [name for name in table.columns if "," in name]
+        settings[name] = [
+            part.strip()
+            for text in settings[name]
+            for part in ([text] if any(w in text for w in whole) else text.split(","))
+        ]
+    settings["variables"] = {
+        column: make(
+            Variable,
+            {
+                key.replace("-", "_"): value or "yes"
+                for key, _, value in (pair.partition("=") for pair in pairs)
+            },
+        )
+        for column, *pairs in args.variables
+    }
+    if args.example:
+        return replace(EXAMPLES[args.example].question, **settings)
+    if "target" not in settings:
+        raise InputError("Name the column to predict with --target.")
+    return Question(**settings)
+
+
+def _methods(args: Namespace) -> dict[str, Method]:
+    """Each takes those of the given options that it has."""
+    kinds = [method_named(name.strip()) for name in args.method.split(",")]
+    known = {option.name for kind in kinds for option in options_of(kind)}
+    for name in given(args, METHOD_OPTIONS.values()).keys() - known:
+        raise InputError(
+            f"The method {listing((kind.name for kind in kinds), last='or')} has no option "
+            f"{METHOD_OPTIONS[name].flag}; see 'varsieve methods'."
+        )
+    return {kind.name: kind(**given(args, options_of(kind))) for kind in kinds}

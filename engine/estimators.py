@@ -1,0 +1,142 @@
+"""The engine as steps of a scikit-learn Pipeline."""
+
+from collections.abc import Iterable, Mapping
+from typing import Any, Self
+
+import numpy as np
+import pandas as pd
+from sklearn.base import BaseEstimator, TransformerMixin
+from sklearn.feature_selection import SelectorMixin
+from sklearn.utils.validation import check_is_fitted, validate_data
+
+from varsieve.engine.arrays import Flags, Floats
+from varsieve.engine.data.lagging import Lagger
+from varsieve.engine.data.question import Question
+from varsieve.engine.data.table import Table, distinct_names
+from varsieve.engine.runner import select
+
+_MOST_CLASSES = 20
+
+
+class _Selecting(BaseEstimator):  # type: ignore[misc]
+    method: str
+    max_inputs: int | None
+    seed: int
+    options: Mapping[str, Any] | None
+
+    def _select(self, X: Any, y: Any, **settings: Any) -> Self:
+        is_categorical = isinstance(getattr(y, "dtype", None), pd.CategoricalDtype)
+        values, y = validate_data(self, X, y, ensure_all_finite="allow-nan", ensure_min_samples=2)
+        target = pd.Series(y).infer_objects()
+        if is_categorical or (target.dtype.kind in "iu" and target.nunique() <= _MOST_CLASSES):
+            target = target.astype("category")
+        frame, name = self._frame(X, values, target.array)
+        self.result_ = select(
+            frame,
+            name,
+            method=self.method,
+            max_inputs=self.max_inputs,
+            seed=self.seed,
+            **settings,
+            **(self.options or {}),
+        )
+        return self
+
+    def _names(self) -> list[str]:
+        plain = [f"x{j}" for j in range(self.n_features_in_)]
+        return list(getattr(self, "feature_names_in_", plain))
+
+    def _frame(self, X: Any, values: Floats, target: Any) -> tuple[pd.DataFrame, str]:
+        """The columns of `X` under its times, with the target under a name of its own."""
+        index = getattr(X, "index", None)
+        times = index if isinstance(index, pd.DatetimeIndex) else None
+        *names, name = distinct_names([*self._names(), "y"])
+        return pd.DataFrame(values, times, names).assign(**{name: target}), name
+
+    def __sklearn_tags__(self) -> Any:
+        tags = super().__sklearn_tags__()
+        tags.target_tags.required = tags.input_tags.allow_nan = True
+        return tags
+
+
+class InputSelector(SelectorMixin, _Selecting):  # type: ignore[misc]
+    """Keeps the columns that a method selects.
+
+    Parameters
+    ----------
+    method, max_inputs, seed
+        As for `select`.
+    options
+        The method's own options.
+
+    Attributes
+    ----------
+    result_
+        The `Result`. Text, booleans, categories and at most 20 different integers in `y` are
+        taken as classes.
+    """
+
+    def __init__(
+        self,
+        method: str = "auto",
+        *,
+        max_inputs: int | None = None,
+        seed: int = 0,
+        options: Mapping[str, Any] | None = None,
+    ) -> None:
+        self.method, self.max_inputs, self.seed, self.options = method, max_inputs, seed, options
+
+    def fit(self, X: Any, y: Any) -> Self:
+        return self._select(X, y)
+
+    def _get_support_mask(self) -> Flags:
+        check_is_fitted(self)
+        return np.isin(self._names(), [chosen.column for chosen in self.result_.selected])
+
+
+class LagSelector(TransformerMixin, _Selecting):  # type: ignore[misc]
+    """Selects among the lags of the columns, and builds the selected ones.
+
+    Lags follow a DatetimeIndex, or else the row order. A value from before the first row, or from
+    an absent time, is NaN. The other parameters and `result_` are those of `InputSelector`.
+
+    Parameters
+    ----------
+    lags
+        How many steps before `y` each column is offered.
+    """
+
+    def __init__(
+        self,
+        method: str = "auto",
+        *,
+        lags: Iterable[int] = (0,),
+        max_inputs: int | None = None,
+        seed: int = 0,
+        options: Mapping[str, Any] | None = None,
+    ) -> None:
+        self.method, self.max_inputs, self.seed, self.options = method, max_inputs, seed, options
+        self.lags = lags
+
+    def fit(self, X: Any, y: Any) -> Self:
+        self._select(X, y, lags=self.lags)
+        if any(chosen.column not in self._names() for chosen in self.result_.selected):
+            raise ValueError("LagSelector builds only lags: add sums and seasons as columns of X.")
+        return self
+
+    def transform(self, X: Any) -> Floats:
+        check_is_fitted(self)
+        values = validate_data(self, X, ensure_all_finite="allow-nan", reset=False)
+        frame, place = self._frame(X, values, np.arange(len(values)))
+        table, rows = Table.from_frame(frame), len(frame)
+        question = Question(target=place, step=self.result_.prepared.step)
+        lagger = Lagger(table, question, np.zeros(rows, np.intp), np.ones(rows, bool))
+        built = np.empty((rows, len(self.result_.selected)))
+        for j, chosen in enumerate(self.result_.selected):
+            column = table.numbers(chosen.column)[0]
+            built[table.frame[place], j] = lagger.values(chosen.column, column, chosen.lag, 0)
+        return built
+
+    def get_feature_names_out(self, input_features: Any = None) -> np.ndarray:
+        check_is_fitted(self)
+        return np.array([chosen.label for chosen in self.result_.selected], object)

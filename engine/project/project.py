@@ -1,0 +1,101 @@
+"""A plan with its results, and how they are compared, reported and found again."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, replace
+from typing import NamedTuple, Self
+
+from varsieve.engine.data.candidates import Prepared
+from varsieve.engine.data.question import Question
+from varsieve.engine.evidence.by_hand import ByHand
+from varsieve.engine.evidence.comparison import Comparison
+from varsieve.engine.evidence.gathering import Outcome, gather
+from varsieve.engine.method import Method
+from varsieve.engine.monitor import Monitor
+from varsieve.engine.parts.folds import Testing
+from varsieve.engine.project.plan import Plan
+from varsieve.engine.project.shelf import Shelf
+from varsieve.engine.reports.document import Report, report_of
+from varsieve.engine.result import Result
+from varsieve.engine.runner import run
+
+
+class Request(NamedTuple):
+    question: Question
+    method: Method
+    pieces: Sequence[str]
+    """The evidence to gather."""
+    testing: Testing
+
+
+@dataclass(frozen=True)
+class Project:
+    plan: Plan
+    outcomes: tuple[Outcome, ...] = ()
+    comparisons: tuple[Comparison, ...] = ()
+    """Those that have been validated."""
+
+    @property
+    def results(self) -> list[Result]:
+        return [outcome.result for outcome in self.outcomes]
+
+    def comparison_on(self, prepared: Prepared) -> Comparison | None:
+        """Of the latest whole run of each method on those candidates."""
+        latest = {
+            result.method: result
+            for result in self.results
+            if result.prepared.answers(prepared.table, prepared.asked)
+            and not (result.cancelled or isinstance(result.method, ByHand))
+        }
+        rivals = tuple(latest.values())
+        validated = (c for c in reversed(self.comparisons) if c.results == rivals)
+        return next(validated, Comparison(rivals)) if len(rivals) > 1 else None
+
+    def report(self, lead: Outcome) -> Report:
+        """Of one run, with the same run at the plan's other horizons, and their comparisons."""
+
+        def is_sibling(result: Result) -> bool:
+            same = result.method == lead.result.method and not result.cancelled
+            return same and not self.plan.outdates(result) and not self.plan.outdates(lead.result)
+
+        siblings = [outcome for outcome in self.outcomes if is_sibling(outcome.result)]
+        by_horizon = {o.result.prepared.question.horizon: o for o in [*siblings, lead]}
+        outcomes = [by_horizon[horizon] for horizon in sorted(by_horizon)]
+        comparisons = (self.comparison_on(outcome.result.prepared) for outcome in outcomes)
+        return report_of(outcomes, [comparison for comparison in comparisons if comparison])
+
+    def requests(self, pieces: Sequence[str] = ()) -> list[Request]:
+        """The runs that are up to date, with their evidence; or failing those, the plan's own."""
+        plan = self.plan
+        done = [o for o in self.outcomes if not (plan.outdates(o.result) or o.result.cancelled)]
+        requests = [
+            Request(
+                o.result.prepared.asked,
+                o.result.method,
+                list(dict.fromkeys([*o.evidence.pieces, *pieces])),
+                o.evidence.testing,
+            )
+            for o in done
+        ]
+        return requests or [
+            Request(question, method, pieces, plan.testing)
+            for question in plan.questions
+            for method in plan.methods
+        ]
+
+    @classmethod
+    def carry_out(cls, plan: Plan, requests: Iterable[Request], monitor: Monitor) -> Self:
+        """Run each request, and then validate the comparisons."""
+        table, _ = plan.complete()
+        shelf, outcomes = Shelf(), []
+        for question, method, pieces, testing in requests:
+            prepared = shelf.get(table, question, monitor.check)
+            own = replace(monitor, seed=plan.seed)
+            result = run(prepared, method, own)
+            outcomes.append(Outcome(result, gather(result, pieces, testing, own)))
+        project, own = cls(plan, tuple(outcomes)), replace(monitor, seed=plan.seed)
+        with own.running():
+            built = dict.fromkeys(result.prepared for result in project.results)
+            found = filter(None, map(project.comparison_on, built))
+            return replace(
+                project, comparisons=tuple(c.validated(plan.testing, own) for c in found)
+            )

@@ -1,0 +1,44 @@
+"""Tiny runs that between them call every kernel, so that the user's own run waits for none."""
+
+from contextlib import suppress
+from importlib import import_module
+
+from varsieve.engine.catalog import method_named
+from varsieve.engine.data.candidates import prepare
+from varsieve.engine.data.question import Question
+from varsieve.engine.data.table import Table
+from varsieve.engine.examples.tables import example
+from varsieve.engine.kernels.cache import cache_folder
+from varsieve.engine.monitor import Monitor
+from varsieve.engine.options import make
+from varsieve.engine.runner import choose
+
+# In the order that a user is likely to need them.
+_RUNS: tuple[tuple[str, dict[str, object]], ...] = (
+    ("mi-rank", {}),
+    ("auto", {}),
+    ("pmis", {}),
+    ("forward", {}),
+    ("rfe", {}),
+    ("pruning", {}),
+    ("mi-rank", {"estimator": "exact"}),
+    ("mi-rank", {"estimator": "knn"}),
+)
+
+
+def warm_up(monitor: Monitor) -> None:
+    """Reports progress only the first time, when the kernels are compiled rather than loaded."""
+    done = cache_folder() / "complete"
+    is_first = not done.exists()
+    data = prepare(
+        Table.from_frame(example("classes").frame.iloc[:60, :4]), Question(target="Vibration")
+    ).data
+    for number, (name, options) in enumerate(_RUNS):
+        if is_first:
+            monitor.progress(
+                "Preparing the methods for this computer, once only", number / len(_RUNS)
+            )
+        choose(data, make(method_named(name), options), monitor.silent())
+    import_module("sklearn.ensemble")
+    with suppress(OSError):
+        done.touch()

@@ -1,0 +1,170 @@
+"""The File menu's work: opening, saving, and asking before anything is lost."""
+
+from collections.abc import Callable
+from dataclasses import replace
+from datetime import datetime
+from functools import partial
+from pathlib import Path
+
+from PySide6.QtCore import QObject, Signal
+from PySide6.QtWidgets import QApplication
+
+from varsieve.engine.errors import AmbiguityError, InputError
+from varsieve.engine.examples.tables import EXAMPLES
+from varsieve.engine.project.archive import ENDING, save_project
+from varsieve.engine.project.plan import Plan
+from varsieve.engine.project.project import Project
+from varsieve.engine.project.sources import Source
+from varsieve.gui.autosave import Autosave, Spare
+from varsieve.gui.document import Document
+from varsieve.gui.loading import Loader
+from varsieve.gui.widgets.basics import Notice
+from varsieve.gui.widgets.dialogs import ask_how_to_read, beside
+from varsieve.gui.widgets.messages import Button, ask, ask_for_table, ask_where_to_save
+
+
+class Filing(QObject):
+    used = Signal(Path)
+    """A file has been opened or saved."""
+    status = Signal(str)
+
+    def __init__(self, document: Document, notice: Notice) -> None:
+        super().__init__(document)
+        self._document, self._notice = document, notice
+        self.loader, self.autosave = Loader(document), Autosave(document)
+        self.loader.status.connect(self.status)
+        self.loader.unreadable.connect(self._offer_other_readings)
+        document.opened.connect(self._note_opened)
+
+    def choose_file(self) -> None:
+        if path := ask_for_table(self._notice, projects=True):
+            self.open_file(path)
+
+    def open_file(self, path: str) -> None:
+        file = Path(path).absolute()
+        if file.suffix.lower() != ENDING:
+            self._leave_for(partial(self.loader.open_table, Source(file)))
+            return
+
+        def adopt(project: Project) -> None:
+            self._document.adopt(project, file, saved=project)
+
+        self._leave_for(partial(self.loader.open_project, file, adopt))
+
+    def paste(self) -> None:
+        source = Source(QApplication.clipboard().text().encode())
+        self._leave_for(partial(self.loader.open_table, source))
+
+    def open_example(self, name: str) -> None:
+        question = EXAMPLES[name].question
+        self._leave_for(partial(self.loader.open_table, Source(name), question))
+
+    def reload(self) -> None:
+        self.loader.reread(self._document.plan.sources, "reloading")
+
+    def replace_data(self) -> None:
+        first, *joined = self._document.plan.sources
+        if other := self._located(first):
+            self.loader.reread((other, *joined), "replacing the data")
+
+    def _located(self, source: Source) -> Source | None:
+        path = ask_for_table(self._notice)
+        return replace(source, origin=Path(path)) if path else None
+
+    def _note_opened(self) -> None:
+        file = self._document.path or self._document.plan.sources[0].origin
+        if isinstance(file, Path):
+            self.used.emit(file)
+
+    def _offer_other_readings(
+        self, error: InputError, source: Source, retry: Callable[[Source], None]
+    ) -> None:
+        def asking(ask: Callable[[], Source | None]) -> Callable[[], None]:
+            return lambda: retry(other) if (other := ask()) else None
+
+        if isinstance(error, AmbiguityError):
+            answers: dict[str, Callable[[], None]] = {
+                meaning: partial(retry, source.with_options(**{error.option: answer}))
+                for answer, meaning in error.answers.items()
+            }
+            self._notice.tell(f"{error.question}. Which is it?", answers)
+        elif isinstance(source.origin, Path) and not source.origin.is_file():
+            self._notice.tell(
+                str(error),
+                {"Find it…": asking(partial(self._located, source))} if source.heading else {},
+            )
+        else:
+            options = asking(partial(ask_how_to_read, self._notice, source))
+            self._notice.tell(str(error), {"Reading options…": options})
+
+    def save(self, then: Callable[[], None] = lambda: None, *, anew: bool = False) -> None:
+        document, project = self._document, self._document.project
+        path = document.path
+        if anew or path is None:
+            kinds = {ENDING: "VarSieve project"}
+            path = ask_where_to_save(self._notice, path or beside(document.table), kinds)
+        if path is None:
+            return
+        opened_as = document.identity
+
+        def saved() -> None:
+            if document.identity is opened_as:
+                document.mark_saved(project, path)
+            self.used.emit(path)
+            then()
+
+        self.export(partial(save_project, project, path), path, saved)
+
+    def export(
+        self, write: Callable[[], None], path: Path, then: Callable[[], None] = lambda: None
+    ) -> None:
+        def finished(nothing: None) -> None:
+            self.status.emit(f"Saved {path.name}.")
+            then()
+
+        def failed(error: InputError) -> None:
+            self.status.emit("")
+            self._notice.tell(str(error))
+
+        self.status.emit(f"Saving {path.name}…")
+        self._document.jobs.start("files", write, finished, failed)
+
+    def _leave_for(self, then: Callable[[], None]) -> None:
+        if self.may_leave(then):
+            then()
+
+    def may_leave(self, once_saved: Callable[[], None]) -> bool:
+        """Asks if work would be lost. If the user saves it, leaving is up to `once_saved`."""
+        document, is_busy = self._document, self._document.jobs.at_work("runs", "batch", "drawing")
+        going = "Work that is still running will be stopped."
+        if document.is_unsaved:
+            question = f"Save this project first? {going * is_busy}"
+            answer = ask(self._notice, question, Button.Save, Button.Discard, Button.Cancel)
+            if answer == Button.Save:
+                self.save(once_saved)
+            return answer == Button.Discard
+        return not is_busy or ask(self._notice, going, Button.Cancel, Button.Ok) == Button.Ok
+
+    def offer_recovery(self) -> None:
+        if spare := self.autosave.abandoned():
+            when = datetime.fromtimestamp(spare.file.stat().st_mtime)
+            self._notice.tell(
+                "VarSieve stopped with unsaved work, of which it kept a copy on "
+                f"{when:%Y-%m-%d at %H:%M}.",
+                {
+                    "Restore": partial(self._restore, spare),
+                    "Discard": partial(self._discard, spare),
+                },
+            )
+
+    def _restore(self, spare: Spare) -> None:
+        def adopt(project: Project) -> None:
+            self._document.adopt(project, saved=Project(Plan()))
+            self.autosave.inherited = spare
+
+        self._leave_for(partial(self.loader.open_project, spare.file, adopt))
+
+    def _discard(self, spare: Spare) -> None:
+        spare.discard()
+        self._notice.hide()
+        self.offer_recovery()

@@ -1,0 +1,34 @@
+"""The manual, which is the project's own docs, and the About box."""
+
+from importlib.resources import files
+
+from PySide6.QtCore import Qt, QUrl, qVersion
+from PySide6.QtWidgets import QDialog, QMessageBox, QTextBrowser, QWidget
+
+from varsieve.engine.version import VERSION
+from varsieve.gui.widgets.basics import button, column, row
+
+
+class Manual(QDialog):
+    def __init__(self, parent: QWidget) -> None:
+        super().__init__(parent)
+        self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        self.setWindowTitle("VarSieve manual")
+        self.page = QTextBrowser()
+        self.page.setAccessibleName("The manual")
+        self.page.document().setDocumentMargin(20)
+        self.page.setSource(QUrl.fromLocalFile(str(files("varsieve.docs") / "README.md")))
+        controls = row(button("Contents", self.page.home), button("Back", self.page.backward), None)
+        self.setLayout(column(controls, self.page, margin=10))
+        self.resize(900, 640)
+
+
+def show_about(parent: QWidget) -> None:
+    QMessageBox.about(
+        parent,
+        "About VarSieve",
+        f"<h3>VarSieve {VERSION}</h3>"
+        "<p>Finds which inputs, at which lags, a data-driven model should use.</p>"
+        f"<p>MIT licence. It uses Qt {qVersion()} and PySide under the LGPL, and other libraries "
+        "whose notices are installed beside the program.</p>",
+    )

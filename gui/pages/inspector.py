@@ -1,0 +1,32 @@
+"""A small window that shows one input against the target."""
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QDialog, QWidget
+
+from varsieve.engine.data.candidates import Prepared
+from varsieve.engine.reports.charts import input_charts
+from varsieve.gui.plots.strip import ChartStrip
+from varsieve.gui.widgets.basics import column
+
+
+class Inspector(QDialog):
+    def __init__(self, parent: QWidget) -> None:
+        super().__init__(parent, Qt.WindowType.Tool)
+        self.setAttribute(Qt.WidgetAttribute.WA_ShowWithoutActivating)
+        self.charts = ChartStrip()
+        self.setLayout(column(self.charts, margin=8))
+        self.resize(860, 320)
+
+    def inspect(self, prepared: Prepared | None, name: str) -> None:
+        """`name` is a candidate's label, or a variable, whose first lag is then shown."""
+        candidates = prepared.data.candidates if prepared else ()
+        places = {c.variable: j for j, c in reversed(list(enumerate(candidates)))}
+        places |= {c.label: j for j, c in enumerate(candidates)}
+        if prepared and name in places:
+            self.setWindowTitle(candidates[places[name]].label)
+            self.charts.show_charts(input_charts(prepared.data, places[name]))
+            self.show()
+
+    def forget(self) -> None:
+        self.hide()
+        self.charts.show_charts([])

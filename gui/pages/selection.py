@@ -1,0 +1,40 @@
+"""The tab of the Results page with a run's steps as they are taken, and then its inputs."""
+
+from PySide6.QtWidgets import QWidget
+
+from varsieve.engine.reports import charts, tables
+from varsieve.engine.result import Result
+from varsieve.gui.plots.strip import ChartStrip
+from varsieve.gui.runs import Run
+from varsieve.gui.widgets.basics import column, panel, row, stacked
+from varsieve.gui.widgets.tables import FrameView
+
+
+class SelectionTab(QWidget):
+    def __init__(self) -> None:
+        super().__init__()
+        self._run: Run | None = None
+        self._result: Result | None = None
+        self.live, self.importance = ChartStrip(), ChartStrip()
+        self.inputs = FrameView("Selected inputs")
+        self._chosen = panel(row((self.inputs, 4), (self.importance, 3)))
+        self.setLayout(column(stacked(self.live, self._chosen, 0.58), margin=6))
+
+    def show_run(self, run: Run | None) -> None:
+        result = run.result if run else None
+        if run is self._run and result is self._result:
+            return
+        if self._run:
+            self._run.drew.disconnect(self._show_steps)
+        self._run, self._result = run, result
+        if run:
+            run.drew.connect(self._show_steps)
+            self._chosen.setVisible(bool(result and result.selected))
+            self._show_steps()
+        if result:
+            self.inputs.show_frame(tables.brief_inputs_table(result))
+            self.importance.show_charts([charts.importance_chart(result)])
+
+    def _show_steps(self) -> None:
+        if run := self._run:
+            self.live.show_charts(charts.live_charts(run.method, run.steps, run.charts.values()))

@@ -1,0 +1,101 @@
+"""A chart as a picture for paper: an image, or vector graphics."""
+
+from collections.abc import Generator
+from pathlib import Path
+from typing import Any
+
+from PySide6.QtCore import QBuffer, QMarginsF, QPoint, QRect, QSize, QSizeF, Qt
+from PySide6.QtGui import QImage, QPageSize, QPaintDevice, QPainter, QPdfWriter
+from PySide6.QtSvg import QSvgGenerator
+
+from varsieve.engine.chart import BarChart, Chart, HeatMap
+from varsieve.engine.reports.page import PICTURE_WIDTH
+from varsieve.gui.plots.base import ChartView
+from varsieve.gui.plots.views import view_for
+
+PICTURE_KINDS = {".png": "PNG image", ".svg": "SVG drawing", ".pdf": "PDF drawing"}
+_ON_PAPER = "QFrame[role='card'] { background: white; border: none; } QLabel { color: #1c242c; }"
+
+
+def completed(steps: Generator[None, None, Any]) -> Any:
+    try:
+        while True:
+            next(steps)
+    except StopIteration as end:
+        return end.value
+
+
+def _laid_out(chart: Chart) -> Generator[None, None, ChartView]:
+    names = (
+        chart.names
+        if isinstance(chart, BarChart)
+        else chart.rows
+        if isinstance(chart, HeatMap)
+        else range(9)
+    )
+    view = view_for(chart)
+    view.on_paper = True
+    view.setStyleSheet(_ON_PAPER)
+    view.setAttribute(Qt.WidgetAttribute.WA_DontShowOnScreen)
+    view.setAttribute(Qt.WidgetAttribute.WA_QuitOnClose, False)
+    view.resize(PICTURE_WIDTH, 120 + 19 * min(max(len(names), 3), 30))
+    yield
+    view.show_chart(chart)
+    view.show()
+    for _ in range(2):  # Axes learn their sizes by being painted, and are then laid out again.
+        yield
+        view.grab()
+        view.plot.layout.activate()
+    return view
+
+
+def image_of(chart: Chart, sharpness: int) -> Generator[None, None, QImage]:
+    view = yield from _laid_out(chart)
+    yield
+    image = QImage(view.size() * sharpness, QImage.Format.Format_RGB32)
+    image.setDevicePixelRatio(sharpness)
+    image.fill(Qt.GlobalColor.white)
+    _paint(view, image)
+    return image
+
+
+def _paint(view: ChartView, device: QPaintDevice) -> None:
+    with QPainter(device) as painter:
+        view.render(painter, QPoint())
+    view.close()
+    view.deleteLater()
+
+
+def png_of(image: QImage) -> bytes:
+    output = QBuffer()
+    image.save(output, "PNG")  # type: ignore[call-overload]
+    return bytes(output.data().data())
+
+
+def picture_of(chart: Chart, file: Path) -> bytes:
+    """As the kind of file named."""
+    if file.suffix.lower() == ".png":
+        return png_of(completed(image_of(chart, 3)))
+    view, output = completed(_laid_out(chart)), QBuffer()
+    output.open(QBuffer.OpenModeFlag.WriteOnly)
+    view.draw_as_vectors()
+    writer = _svg_writer if file.suffix.lower() == ".svg" else _pdf_writer
+    _paint(view, writer(output, view.size(), view.logicalDpiX()))
+    return bytes(output.data().data())
+
+
+def _svg_writer(output: QBuffer, size: QSize, dots_per_inch: int) -> QPaintDevice:
+    writer = QSvgGenerator()
+    writer.setOutputDevice(output)
+    writer.setResolution(dots_per_inch)
+    writer.setSize(size)
+    writer.setViewBox(QRect(QPoint(), size))
+    return writer
+
+
+def _pdf_writer(output: QBuffer, size: QSize, dots_per_inch: int) -> QPaintDevice:
+    writer = QPdfWriter(output)
+    writer.setResolution(dots_per_inch)
+    writer.setPageSize(QPageSize(QSizeF(size) / dots_per_inch, QPageSize.Unit.Inch))
+    writer.setPageMargins(QMarginsF())
+    return writer

@@ -1,0 +1,131 @@
+"""`varsieve --self-check`: does the main jobs once, to judge an installation."""
+
+from dataclasses import replace
+from importlib.resources import files
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from time import perf_counter, sleep
+
+from PySide6.QtWidgets import QApplication
+
+from varsieve.engine.batch.items import Batch
+from varsieve.engine.batch.running import run_batch
+from varsieve.engine.catalog import METHODS
+from varsieve.engine.examples.tables import EXAMPLES, example
+from varsieve.engine.kernels.compiler import KERNELS
+from varsieve.engine.monitor import Monitor
+from varsieve.engine.parts.folds import Testing
+from varsieve.engine.project.archive import load_project, save_project
+from varsieve.engine.project.plan import Plan
+from varsieve.engine.project.project import Project
+from varsieve.engine.project.sources import Source, read_all
+from varsieve.engine.reports.files import save_report
+from varsieve.engine.reports.sheets import save_sheets
+from varsieve.engine.version import VERSION
+from varsieve.gui.export.reports import render
+from varsieve.gui.plots.pictures import PICTURE_KINDS, picture_of
+from varsieve.gui.theme import follow_system
+from varsieve.gui.window import Window
+
+_EXAMPLE = "classes"
+_SIGNATURES = {
+    ".pdf": b"%PDF",
+    ".html": b"<!DOCTYPE",
+    ".xlsx": b"PK",
+    ".png": b"\x89PNG",
+    ".svg": b"<?xml",
+}
+
+
+def _require(condition: object, fault: str) -> None:
+    if not condition:
+        raise RuntimeError(fault)
+
+
+class _Checks:
+    """Each leaves what the next one needs."""
+
+    def __init__(self, folder: Path, app: QApplication) -> None:
+        self.folder, self.app, self.project = folder, app, Project(Plan())
+
+    def read_a_workbook(self) -> None:
+        frame = example(_EXAMPLE).frame
+        save_sheets({"Pumps": frame}, self.folder / "pumps.xlsx", ())
+        sources, table = read_all((Source(self.folder / "pumps.xlsx"),))
+        _require(table.frame.shape == frame.shape, "the table came back changed")
+        families = {kind.traits.family: kind.name for kind in reversed(METHODS)}
+        self.project = Project(
+            Plan(
+                sources=sources,
+                table=table,
+                question=EXAMPLES[_EXAMPLE].question,
+                ticked=tuple(reversed(families.values())),
+                testing=Testing(folds=1),
+            )
+        )
+
+    def run_a_method_of_each_family(self) -> None:
+        plan = self.project.plan
+        self.project = Project.carry_out(plan, self.project.requests(["validation"]), Monitor())
+        found = {chosen.label for chosen in self.project.results[0].selected}
+        _require(found == {*EXAMPLES[_EXAMPLE].truth}, "the default method missed the known answer")
+        _require(all(result.selected for result in self.project.results), "a method chose nothing")
+
+    def save_and_open_a_project(self) -> None:
+        save_project(self.project, file := self.folder / "pumps.varsieve")
+        _require(repr(load_project(file).results) == repr(self.project.results), "results differ")
+
+    def run_a_batch(self) -> None:
+        plan = replace(self.project.plan, ticked=(METHODS[0].name,))
+        report = run_batch(plan, Batch(targets=("State", "Vibration")), self.folder, Monitor())
+        _require(not report.cautions, str(report.sheets()["Items"]["Problem"].max()))
+
+    def draw_the_window(self) -> None:
+        window = Window()
+        window.show()
+        window.workbench.document.adopt(self.project, saved=self.project)
+        for step in range(window.steps.count()):
+            window.steps.setCurrentRow(step)
+            self.app.processEvents()
+            while not window.jobs.idle:
+                self.app.processEvents()
+                sleep(0.002)
+            picture = window.grab().toImage().scaled(64, 64)
+            colours = {picture.pixel(x, y) for x in range(64) for y in range(64)}
+            _require(len(colours) > 5, "a page is blank")
+        _require("Suction head" in window.workbench.report.preview.toPlainText(), "no preview")
+        _require((files("varsieve.docs") / "README.md").is_file(), "the manual is missing")
+        _require(not self.app.windowIcon().pixmap(32).isNull(), "the icon is missing")
+        window.jobs.close()
+        window.hide()
+
+    def write_each_report(self) -> None:
+        report = self.project.report(self.project.outcomes[0])
+        for ending in (".pdf", ".html", ".xlsx"):
+            save_report(report, file := self.folder / f"report{ending}", render)
+            _require(file.read_bytes().startswith(_SIGNATURES[ending]), f"a bad {ending} file")
+        for ending in PICTURE_KINDS:
+            picture = picture_of(report.charts[0], Path(f"plot{ending}"))
+            _require(picture.startswith(_SIGNATURES[ending]), f"a bad {ending} plot")
+
+
+def self_check(has_display: bool) -> int:
+    app = QApplication(["varsieve", *([] if has_display else ["-platform", "offscreen"])])
+    follow_system(app)
+    print(f"VarSieve {VERSION}")
+    with TemporaryDirectory() as folder:
+        checks = _Checks(Path(folder), app)
+        for check in (
+            checks.read_a_workbook,
+            checks.run_a_method_of_each_family,
+            checks.save_and_open_a_project,
+            checks.run_a_batch,
+            checks.draw_the_window,
+            checks.write_each_report,
+        ):
+            started = perf_counter()
+            print(f"{check.__name__.replace('_', ' ').capitalize()}:", end=" ", flush=True)
+            check()  # A failure ends the program, with its traceback and status 1.
+            print(f"passed in {perf_counter() - started:.1f} s")
+    print(f"Kernels compiled: {sum(kernel.stats.cache_misses.total() for kernel in KERNELS)}")
+    return 0

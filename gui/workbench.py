@@ -1,0 +1,104 @@
+"""The pages that need the engine, and the wiring between them and the window."""
+
+from functools import cached_property
+
+from PySide6.QtCore import QObject, Signal
+from PySide6.QtWidgets import QWidget
+
+from varsieve.engine.warm_up import warm_up
+from varsieve.engine.wording import count
+from varsieve.gui.document import Document
+from varsieve.gui.filing import Filing
+from varsieve.gui.menus import fill_menus
+from varsieve.gui.pages.batch import BatchDialog
+from varsieve.gui.pages.candidates import CandidatesPage
+from varsieve.gui.pages.data import DataPage
+from varsieve.gui.pages.inspector import Inspector
+from varsieve.gui.pages.methods import MethodsPage
+from varsieve.gui.pages.report import ReportPage
+from varsieve.gui.pages.results import ResultsPage
+from varsieve.gui.tasks import Task
+from varsieve.gui.widgets.queue import StatusProgress
+from varsieve.gui.window import Window
+
+
+class Workbench(QObject):
+    refreshed = Signal()
+
+    def __init__(self, window: Window) -> None:
+        super().__init__(window)
+        self.window = window
+        self.document = document = Document(window.jobs)
+        self.filing = filing = Filing(document, window.notice)
+        self.inspector = Inspector(window)
+        self.data = DataPage(document, filing.loader)
+        self.candidates = CandidatesPage(document, self.inspector)
+        self.methods = MethodsPage(document)
+        self.results = ResultsPage(document, filing, self.inspector)
+        self.report = ReportPage(document, filing, self.results)
+        for page in (self.data, self.candidates, self.methods, self.results, self.report):
+            window.pages.addWidget(page)
+        fill_menus(self)
+
+        document.table_changed.connect(window.notice.hide)
+        document.candidates_changed.connect(self._refresh)
+        document.changed.connect(self._refresh)
+        document.opened.connect(self._show_opened)
+        document.queued.connect(lambda: self.go_to(self.results))
+        document.failed.connect(window.notice.tell)
+        filing.status.connect(window.statusBar().showMessage)
+        filing.used.connect(window.start.remember)
+
+    @cached_property
+    def batch(self) -> BatchDialog:
+        return BatchDialog(self.document, self.window)
+
+    def go_to(self, page: QWidget) -> None:
+        self._refresh()
+        self.window.steps.setCurrentRow(self.window.pages.indexOf(page))
+
+    def _show_opened(self) -> None:
+        self.inspector.forget()
+        self.go_to(self.results if self.document.runs.all else self.data)
+
+    def _refresh(self) -> None:
+        window, document = self.window, self.document
+        table, question, preview = document.table, document.question, document.preview
+        window.enable_steps(1 if table is None else 6 if document.runs.all else 4)
+        if table:
+            name = (document.path or table).name.replace("[*]", "[*][*]")
+            window.setWindowTitle(f"{name}[*] – VarSieve")
+            window.setWindowModified(document.is_unsaved)
+        window.run_button.setEnabled(question is not None)
+        self.refreshed.emit()
+        if question is None:
+            window.hint.setText("Choose a target." if table else "Open a table.")
+            return
+        waiting = "See Candidates" if preview.problem else "…"
+        first, *others = document.plan.methods
+        lines = (
+            f"Target: {question.target[:40]}",
+            preview.prepared.summary if preview.prepared else waiting,
+            count(len(others) + 1, "method") if others else f"Method: {first.title}",
+        )
+        window.hint.setText("\n\n".join(lines))
+
+    def take_typing(self) -> None:
+        """Takes in what was typed but not yet entered."""
+        if typing := self.window.focusWidget():
+            typing.clearFocus()
+            typing.setFocus()
+
+    def run(self) -> None:
+        self.take_typing()
+        forms = (*self.candidates.forms, self.methods.form)
+        problem = next((f.problem for f in forms if f.problem), self.document.preview.problem)
+        self.window.notice.tell(problem)
+        if not problem:
+            self.document.run()
+
+    def warm_up(self) -> None:
+        """Compile or load the kernels while the user looks for a file."""
+        task = Task("Warming up", self.window.jobs, lane="warm-up")
+        self.window.statusBar().addPermanentWidget(StatusProgress(task))
+        task.start(warm_up, lambda _: None)

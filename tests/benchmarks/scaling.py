@@ -1,0 +1,69 @@
+"""How time and memory grow with ten times the rows or the candidates, and what two threads gain.
+
+python scaling.py [METHOD ...]. Memory is read from /proc, so this runs on Linux.
+"""
+
+import json
+import subprocess
+import sys
+from pathlib import Path
+from time import perf_counter
+
+import numpy as np
+import pandas as pd
+
+from varsieve.engine import InputError, select
+from varsieve.engine.catalog import METHODS
+
+WRAPPERS = ["single-variable", "grida", "forward"]
+FILTERS = [kind.name for kind in METHODS if kind.traits.family in ("Recommended", "Filters")]
+SHAPES = [(10_000, 100), (100_000, 100), (10_000, 1000)]
+
+
+def table(rows, columns, seed=41):
+    x = np.random.default_rng(seed).random((columns + 1, rows))
+    x[-1] = 3 * x[-1] + 10 * np.sin(np.pi * x[0] * x[1]) + 20 * (x[2] - 0.5) ** 2 + 10 * x[3]
+    return pd.DataFrame(x.T, columns=[*map(str, range(columns)), "y"], copy=False)
+
+
+def memory(field):
+    line = next(line for line in Path("/proc/self/status").open() if line.startswith(field))
+    return 1024 * int(line.split()[1])
+
+
+def timed(frame, method, threads=2):
+    started = perf_counter()
+    result = select(frame, "y", method=method, threads=threads)
+    return perf_counter() - started, result.selected
+
+
+def measure(method, rows, columns):
+    timed(table(500, 10), method)
+    program, frame = memory("VmRSS"), table(rows, columns)
+    first, selected = timed(frame, method)
+    peak = (memory("VmHWM") - program) / (8 * rows * columns)
+    repeats = range(1 if first > 3 else 3)
+    two, one = (min(timed(frame, method, threads)[0] for _ in repeats) for threads in (2, 1))
+    assert timed(frame, method, 1)[1] == selected
+    return two, peak, one / two
+
+
+def apart(method, shape):
+    command = [sys.executable, __file__, "--one", method, *map(str, shape)]
+    return json.loads(subprocess.run(command, stdout=subprocess.PIPE, check=True).stdout)
+
+
+if __name__ == "__main__" and sys.argv[1:2] == ["--one"]:
+    try:
+        print(json.dumps(measure(sys.argv[2], *map(int, sys.argv[3:]))))
+    except InputError:
+        print(json.dumps([np.nan] * 3))
+elif __name__ == "__main__":
+    print("| Method | Seconds | 10 × rows | 10 × candidates | Peak memory | Two threads |")
+    for method in sys.argv[1:] or FILTERS + WRAPPERS:
+        (base, *_), long, wide = (apart(method, shape) for shape in SHAPES)
+        print(
+            f"| `{method}` | {base:.2g} | {long[0] / base:.1f} | {wide[0] / base:.1f} "
+            f"| {long[1]:.1f}, {wide[1]:.1f} | {long[2]:.2f}, {wide[2]:.2f} |",
+            flush=True,
+        )
