@@ -66,6 +66,10 @@ class Method(Settings, ABC):
         """The most inputs that may be chosen, forced ones included."""
         return min(self.max_inputs or len(data.candidates), len(data.candidates))
 
+    def effort(self, data: Dataset) -> float:
+        """For the time estimate: a number that grows as the options add to the work."""
+        return 1.0
+
     def refusal(self, data: Dataset) -> str | None:
         """The objection that is known before a run. After a first stage, the data will differ."""
         return self.objection(data) if self.first_stage is None else None

@@ -5,6 +5,7 @@ import threading
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, contextmanager
+from contextvars import ContextVar
 from dataclasses import dataclass, field, replace
 from functools import cache
 from importlib import import_module
@@ -115,6 +116,7 @@ class Monitor:
         threads = self.threads or os.cpu_count() or 1
         with _single_threaded_blas(), ThreadPoolExecutor(threads, "varsieve") as pool:
             self._pool = pool if threads > 1 else None
+            outer = _running.set(self)
             try:
                 yield
             except KeyboardInterrupt:
@@ -122,6 +124,16 @@ class Monitor:
                 raise
             finally:
                 self._pool = None
+                _running.reset(outer)
+
+
+_running = ContextVar[Monitor | None]("running", default=None)
+
+
+def spread(work: Callable[[T], R], items: Iterable[T]) -> list[R]:
+    """The running monitor's `map`, for arithmetic that has none at hand. On its workers, a loop."""
+    monitor = _running.get()
+    return monitor.map(work, items) if monitor else [work(item) for item in items]
 
 
 def chunks(total: int, size: int) -> list[slice]:

@@ -62,7 +62,10 @@ def select(
     question = Question(target=target, **{k: v for k, v in given.items() if k in asks})
     chosen = make(kind, {k: v for k, v in given.items() if k in takes})
     source = table if isinstance(table, Table) else Table.from_frame(table)
-    return run(prepare(source, question), chosen, Monitor(seed=seed, threads=threads))
+    monitor = Monitor(seed=seed, threads=threads)
+    with monitor.running():
+        prepared = prepare(source, question)
+    return run(prepared, chosen, monitor)
 
 
 def run(prepared: Prepared, method: Method, monitor: Monitor) -> Result:

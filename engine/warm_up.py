@@ -13,23 +13,28 @@ from varsieve.engine.monitor import Monitor
 from varsieve.engine.options import make
 from varsieve.engine.runner import choose
 
+_DONE = "complete"
 # In the order that a user is likely to need them.
 _RUNS: tuple[tuple[str, dict[str, object]], ...] = (
     ("mi-rank", {}),
+    ("partial-correlation", {}),
     ("auto", {}),
     ("pmis", {}),
     ("forward", {}),
     ("rfe", {}),
-    ("pruning", {}),
     ("mi-rank", {"estimator": "exact"}),
     ("mi-rank", {"estimator": "knn"}),
 )
 
 
+def is_warm() -> bool:
+    """Whether every kernel has been compiled on this computer."""
+    return (cache_folder() / _DONE).exists()
+
+
 def warm_up(monitor: Monitor) -> None:
     """Reports progress only the first time, when the kernels are compiled rather than loaded."""
-    done = cache_folder() / "complete"
-    is_first = not done.exists()
+    is_first = not is_warm()
     data = prepare(
         Table.from_frame(example("classes").frame.iloc[:60, :4]), Question(target="Vibration")
     ).data
@@ -41,4 +46,4 @@ def warm_up(monitor: Monitor) -> None:
         choose(data, make(method_named(name), options), monitor.silent())
     import_module("sklearn.ensemble")
     with suppress(OSError):
-        done.touch()
+        (cache_folder() / _DONE).touch()

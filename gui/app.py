@@ -21,15 +21,19 @@ class _Application(QApplication):
         return super().event(event)
 
 
-def run_window(path: str | None) -> int:
+def make_application(*arguments: str) -> QApplication:
     # Each call into Qt gives up the GIL, and would wait 5 ms for a busy worker to give it back.
     sys.setswitchinterval(0.0002)
-    app = _Application(sys.argv[:1]) if sys.platform == "darwin" else QApplication(sys.argv[:1])
+    app = (_Application if sys.platform == "darwin" else QApplication)([sys.argv[0], *arguments])
     app.setApplicationName("VarSieve")
     app.setOrganizationName("VarSieve")
     app.setDesktopFileName("varsieve")
     follow_system(app)
-    window = Window()
+    return app
+
+
+def run_window(path: str | None) -> int:
+    app, window = make_application(), Window()
     if isinstance(app, _Application):
         app.open_file = window.open_file
     catch_faults(window.notice.tell)

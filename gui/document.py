@@ -22,6 +22,7 @@ from varsieve.engine.project.shelf import Shelf
 from varsieve.engine.reports.charts import dependence_map
 from varsieve.engine.result import Result
 from varsieve.engine.timing import Stopwatch, Workload
+from varsieve.engine.warm_up import is_warm
 from varsieve.gui.jobs import Channel, Job, Jobs
 from varsieve.gui.runs import Run, Runs
 from varsieve.gui.tasks import monitor_of
@@ -218,8 +219,13 @@ class Document(QObject):
     ) -> Run:
         run = self.runs.add(question, method, self.plan.seed)
         run.estimate = self.estimate(method)
-        run.select(prepare)
+        run.select(prepare, self._learn)
         return run
+
+    def _learn(self, result: Result) -> None:
+        workload = self.preview.workload
+        if workload and workload.data is result.data and not result.cancelled and is_warm():
+            self.stopwatch.learn(workload, result.method, result.seconds)
 
     def compare(self, prepared: Prepared) -> None:
         """Score the methods that have been run on those candidates."""

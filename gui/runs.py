@@ -46,12 +46,18 @@ class Run(Task):
     def evidence(self) -> Evidence:
         return self.outcome.evidence if self.outcome else Evidence()
 
-    def select(self, prepare: Callable[[Monitor], Prepared]) -> None:
+    def select(
+        self, prepare: Callable[[Monitor], Prepared], then: Callable[[Result], None]
+    ) -> None:
         def work(monitor: Monitor) -> Result:
             monitor.progress("Building the candidates")
             return runner.run(prepare(monitor), self.method, monitor)
 
-        self._selection = self.start(work, lambda result: self.keep(Outcome(result))).future
+        def keep(result: Result) -> None:
+            self.keep(Outcome(result))
+            then(result)
+
+        self._selection = self.start(work, keep).future
 
     def keep(self, outcome: Outcome) -> None:
         self.outcome, self.steps = outcome, list(outcome.result.steps)

@@ -22,9 +22,9 @@ from varsieve.engine.project.sources import Source, read_all
 from varsieve.engine.reports.files import save_report
 from varsieve.engine.reports.sheets import save_sheets
 from varsieve.engine.version import VERSION
+from varsieve.gui.app import make_application
 from varsieve.gui.export.reports import render
 from varsieve.gui.plots.pictures import PICTURE_KINDS, picture_of
-from varsieve.gui.theme import follow_system
 from varsieve.gui.window import Window
 
 _EXAMPLE = "classes"
@@ -110,8 +110,7 @@ class _Checks:
 
 
 def self_check(has_display: bool) -> int:
-    app = QApplication(["varsieve", *([] if has_display else ["-platform", "offscreen"])])
-    follow_system(app)
+    app = make_application(*([] if has_display else ["-platform", "offscreen"]))
     print(f"VarSieve {VERSION}")
     with TemporaryDirectory() as folder:
         checks = _Checks(Path(folder), app)

@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import replace
+from itertools import chain
 
 import numpy as np
 import pandas as pd
@@ -21,6 +22,7 @@ from varsieve.engine.data.skipping import skipped_rows
 from varsieve.engine.data.table import ROLES, Table
 from varsieve.engine.dataset import Candidate, Dataset
 from varsieve.engine.errors import InputError
+from varsieve.engine.monitor import chunks, spread
 from varsieve.engine.wording import count, find_name, listing
 
 MAX_CANDIDATES = 20_000
@@ -245,15 +247,24 @@ class Builder:
         )
 
     def _matrix(self, complete: Flags) -> tuple[tuple[Candidate, ...], Floats]:
-        x = np.empty((complete.sum(), len(self.columns)), order="F")
+        ordered = sorted(self.columns, key=_reading_order)
+        x = np.empty((complete.sum(), len(ordered)), order="F")
+
+        def fill(part: slice) -> list[bool]:
+            for j in range(part.start, part.stop):
+                values = self.columns.pop(ordered[j])
+                x[:, j] = values if len(values) == len(x) else values[complete]
+            return [kept[0] != kept[-1] or np.ptp(kept) > 0 for kept in x.T[part]]
+
+        varies = chain.from_iterable(spread(fill, chunks(len(ordered), 1 + 500_000 // len(x))))
         candidates: list[Candidate] = []
-        for candidate in sorted(self.columns, key=_reading_order):
-            values = self.columns.pop(candidate)
-            x[:, len(candidates)] = values if len(values) == len(x) else values[complete]
-            if (kept := x[:, len(candidates)])[0] != kept[-1] or np.ptp(kept) > 0:
-                candidates.append(candidate)
-            else:
+        for j, (candidate, does_vary) in enumerate(zip(ordered, varies, strict=True)):
+            if not does_vary:
                 self.set_aside[candidate.label] = "it is constant in the rows used"
+                continue
+            if j > len(candidates):
+                x[:, len(candidates)] = x[:, j]
+            candidates.append(candidate)
         for name in self.forced - {n for c in candidates for n in (c.variable, c.column, c.label)}:
             raise InputError(
                 f"'{name}' cannot be forced in: "

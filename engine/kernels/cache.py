@@ -13,13 +13,16 @@ from typing import Any, Self
 
 import numba
 from numba.core.caching import CompileResultCacheImpl, FunctionCache, InTreeCacheLocator
+from numba.core.runtime import rtsys
 from platformdirs import user_cache_path
+
+from varsieve.engine.version import VERSION
 
 
 @cache
 def cache_folder() -> Path:
     sources = b"".join(path.read_bytes() for path in sorted(Path(__file__).parent.glob("*.py")))
-    made_by = f"{numba.__version__} {sys.version}".encode()
+    made_by = f"{VERSION} {numba.__version__} {sys.version}".encode()
     return (
         user_cache_path("VarSieve", False) / "kernels" / sha256(sources + made_by).hexdigest()[:16]
     )
@@ -62,7 +65,9 @@ class CheckedCache(FunctionCache):  # type: ignore[misc]
                 self._checksum_file.exists()
                 and self._checksum_file.read_bytes() == self._checksum()
             ):
-                return super().load_overload(signature, context)
+                # numba would first load all its compiler's parts, which takes a quarter second.
+                rtsys.initialize(context)
+                return self._load_overload(signature, context)
             for file in self._files():
                 file.unlink()
         return None

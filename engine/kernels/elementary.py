@@ -1,4 +1,4 @@
-"""Single-precision exp and log as polynomials: the C library's versions do not vectorise."""
+"""Single-precision exp, log and cos as polynomials: the C library's versions do not vectorise."""
 
 import numpy as np
 
@@ -27,3 +27,14 @@ def logarithm(x: np.float32) -> np.float32:
     s = (mantissa - f32(1)) / (mantissa + f32(1))
     series = f32(2) + s * s * (f32(2 / 3) + s * s * (f32(2 / 5) + s * s * f32(2 / 7)))
     return f32(s * series + f32(exponent) * f32(0.693147181))
+
+
+@kernel
+def half_wave(x: np.float32) -> np.float32:
+    """cos(πx) for x from 0 to 1, to about 1e-7."""
+    angle = f32(np.pi) * (f32(0.5) - x)
+    square = angle * angle
+    series = f32(-1 / 5040) + square * (f32(1 / 362880) - square * f32(1 / 39916800))
+    return f32(
+        angle * (f32(1) + square * (f32(-1 / 6) + square * (f32(1 / 120) + square * series)))
+    )

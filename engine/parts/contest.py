@@ -31,11 +31,14 @@ class Contest:
         monitor: Monitor,
     ) -> Self:
         """From plain values, with a row for each candidate."""
-        parts = monitor.map(
-            lambda part: [estimator.encode(row) for row in candidates[part]],
-            chunks(len(candidates), 16),
-        )
-        return cls(estimator, np.vstack(parts), estimator.encode(target), own_past, monitor)
+        coded = estimator.encode(target)
+        encoded = np.empty((len(candidates), len(coded)), coded.dtype)
+
+        def fill(part: slice) -> None:
+            encoded[part] = [estimator.encode(row) for row in candidates[part]]
+
+        monitor.map(fill, chunks(len(candidates), 8))
+        return cls(estimator, encoded, coded, own_past, monitor)
 
     def information(self, these: np.ndarray, those: np.ndarray) -> Floats:
         """`estimator.between`, in parallel batches that are short enough to cancel."""

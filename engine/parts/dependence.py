@@ -42,6 +42,11 @@ class Estimator(ABC):
             return f"{cls.title} takes at most {cls.max_rows:,} rows: use the binned estimator."
         return None
 
+    @classmethod
+    def effort(cls, rows: int) -> float:
+        """As a multiple of the binned estimator's."""
+        return 1.0
+
     @abstractmethod
     def encode(self, values: Floats) -> np.ndarray:
         """One variable in the form that `between` takes. It may then be reordered."""
@@ -94,6 +99,10 @@ class ExactDensity(Estimator):
     max_rows = 10_000
     pairs_per_batch = 10_000
 
+    @classmethod
+    def effort(cls, rows: int) -> float:
+        return rows**2 / (rows + 8000)
+
     def encode(self, values: Floats) -> np.ndarray:
         return np.asarray((ranks(values) / self.bandwidth).astype(np.float32))
 
@@ -104,6 +113,10 @@ class ExactDensity(Estimator):
 class NearestNeighbours(Estimator):
     title = "Nearest neighbours"
     max_rows = 100_000
+
+    @classmethod
+    def effort(cls, rows: int) -> float:
+        return 200 * rows / (rows + 8000)
 
     def encode(self, values: Floats) -> np.ndarray:
         # Ties fall in an order drawn from the values, so that it is unrelated between variables.

@@ -79,7 +79,10 @@ LEARNERS: dict[str, type[Learner]] = {"grnn": Grnn, "mlp": Mlp, "linear": Line}
 
 
 def with_ones(inputs: Floats) -> Floats:
-    return np.vstack([np.ones(inputs.shape[1], np.float32), inputs], dtype=np.float32)
+    """In row order, which the kernels need to vectorise."""
+    rows = np.ones((len(inputs) + 1, inputs.shape[1]), np.float32)
+    rows[1:] = inputs
+    return rows
 
 
 @dataclass(frozen=True, eq=False)

@@ -6,11 +6,12 @@ from dataclasses import dataclass
 from typing import Self
 
 import numpy as np
-from scipy.special import betaincinv
+import scipy
 
 from varsieve.engine.arrays import Floats
 from varsieve.engine.dataset import Dataset, indicators
-from varsieve.engine.monitor import Action, Monitor, Step, chunks
+from varsieve.engine.kernels.columns import centred_products, standardisers
+from varsieve.engine.monitor import Action, Monitor, Step, chunks, spread
 from varsieve.engine.parts.memory import inflation_by_memory
 from varsieve.engine.parts.regression import least_squares, orthonormal
 from varsieve.engine.parts.scaling import standardised
@@ -57,23 +58,45 @@ class Linear:
     """
 
     def __init__(
-        self, data: Dataset, monitor: Monitor, scale: Callable[[Floats], Floats] = np.asarray
+        self, data: Dataset, monitor: Monitor, scale: Callable[[Floats], Floats] | None = None
     ) -> None:
         self.data, self.monitor = data, monitor
-        self.columns, owners = unit_columns(data, monitor, scale)
+        # Plain numbers are used where they lie, since a copy would cost more than the fit.
+        is_plain = scale is None and not any(c.levels for c in data.candidates)
+        scale = scale or np.asarray
+        self._values, owners = (
+            (data.x.T, range(len(data.candidates)))
+            if is_plain
+            else unit_columns(data, monitor, scale)
+        )
+        self._parts = chunks(len(self._values), max(1, 500_000 // data.rows))
+        found = monitor.map(lambda part: standardisers(self._values[part]), self._parts)
+        self._centres, scales = np.hstack(found)
+        self._scales = scales[:, None] / np.sqrt(data.rows)
         self._starts = np.searchsorted(owners, np.arange(len(data.candidates) + 1))
         self.target = (
             _contrasts(data.y)
             if data.is_classes
             else standardised(scale(data.y))[None] / np.sqrt(data.rows)
         )
-        self._with_target = self.columns @ self.target.T
+        self._with_target = self._times(self.target)
         self._products: dict[int, Floats] = {}
+
+    def columns(self, rows: list[int] | slice = slice(None)) -> Floats:
+        """Centred, and of length one."""
+        return np.asarray((self._values[rows] - self._centres[rows, None]) * self._scales[rows])
+
+    def _times(self, vectors: Floats) -> Floats:
+        def of_part(part: slice) -> Floats:
+            return centred_products(self._values[part], self._centres[part], vectors)
+
+        vectors = np.ascontiguousarray(vectors, float)
+        return np.asarray(np.vstack(spread(of_part, self._parts)) * self._scales)
 
     def with_target(self, target: Floats) -> Self:
         """The same candidates against other orthonormal rows."""
         other = copy(self)
-        other.target, other._with_target = target, self.columns @ target.T
+        other.target, other._with_target = target, self._times(target)
         return other
 
     def rows_of(self, candidates: list[int]) -> list[int]:
@@ -83,9 +106,9 @@ class Linear:
         """Every column, and the target, along an orthonormal basis of the given candidates."""
         used = self.rows_of(given)
         for row in set(used) - self._products.keys():
-            self._products[row] = self.columns @ self.columns[row]
+            self._products[row] = self._times(self.columns([row]))[:, 0]
         products = np.array([self._products[row] for row in used]).reshape(
-            len(used), len(self.columns)
+            len(used), len(self._values)
         )
         sizes, axes = np.linalg.eigh(products[:, used])
         whiten = (axes[:, sizes > _SPANNED] / np.sqrt(sizes[sizes > _SPANNED])).T
@@ -126,8 +149,8 @@ class Linear:
         data, used = self.data, self.rows_of(given)
         rows = float(data.rows - 1 - len(used))
         if data.serial and not data.own_past[candidate]:
-            both = np.vstack([self.columns[self.rows_of([candidate])], self.target])
-            left = both - least_squares(self.columns[used], both) if used else both
+            both = np.vstack([self.columns(self.rows_of([candidate])), self.target])
+            left = both - least_squares(self.columns(used), both) if used else both
             rows /= inflation_by_memory(left[: -len(self.target)], left[-len(self.target) :], 200)
         return critical_correlation(rows * len(self.target), self.parameters(candidate), level)
 
@@ -136,7 +159,9 @@ def critical_correlation(freedom: float, parameters: int, level: float) -> float
     """By the F test, with `freedom` degrees of freedom before the parameters are fitted."""
     if freedom <= parameters:
         return 1.0
-    return float(np.sqrt(1 - betaincinv((freedom - parameters) / 2, parameters / 2, level)))
+    return float(
+        np.sqrt(1 - scipy.special.betaincinv((freedom - parameters) / 2, parameters / 2, level))
+    )
 
 
 @dataclass(frozen=True)

@@ -10,7 +10,8 @@ from varsieve.engine.dataset import Dataset
 def time_in_steps(data: Dataset) -> Floats:
     index = data.index
     ticks = microseconds(index) if isinstance(index, pd.DatetimeIndex) else index.to_numpy()
-    gaps = np.diff(np.unique(ticks))
+    gaps = np.diff(np.sort(ticks))
+    gaps = gaps[gaps > 0]
     return (
         (ticks - ticks.min()) / np.median(gaps) if len(gaps) else np.arange(data.rows, dtype=float)
     )
@@ -18,8 +19,14 @@ def time_in_steps(data: Dataset) -> Floats:
 
 def autocorrelation(series: Floats, lags: int) -> Floats:
     """At lags 1 to `lags`, pooled over the rows of `series`, which are centred."""
-    size = 1 << (series.shape[1] + lags).bit_length()
-    covariances = np.fft.irfft((np.abs(np.fft.rfft(series, size)) ** 2).sum(axis=0))
+    rows = series.shape[1]
+    if rows > 50 * lags:  # Few lags are quicker one by one.
+        covariances = np.array(
+            [sum(np.dot(row[k:], row[: rows - k]) for row in series) for k in range(lags + 1)]
+        )
+    else:
+        size = 1 << (rows + lags).bit_length()
+        covariances = np.fft.irfft((np.abs(np.fft.rfft(series, size)) ** 2).sum(axis=0))
     return np.asarray(covariances[1 : lags + 1] / (covariances[0] + 1e-300))
 
 

@@ -1,24 +1,63 @@
-"""Small dense regressions. Columns and responses are rows of their arrays."""
+"""Small dense regressions. Columns and responses are rows of their arrays.
+
+Work on the threads uses `np.dot`, since `@` keeps the GIL where its result is small.
+"""
+
+from collections.abc import Callable
+from typing import TypeVar
 
 import numpy as np
 
 from varsieve.engine.arrays import Floats
+from varsieve.engine.monitor import chunks, spread
+
+T = TypeVar("T")
+_BLOCK_ROWS = 4096
 
 
-def orthonormal(columns: Floats) -> Floats:
-    """Orthonormal rows that span `columns`, whatever their sizes and overlaps."""
-    columns = np.asarray(columns, float)
-    gram = columns @ columns.T
+def _in_blocks(columns: Floats, work: Callable[[Floats, slice], T]) -> list[T]:
+    """In double precision, a block of rows at a time, so that a long record is never copied."""
+    blocks = chunks(columns.shape[1], _BLOCK_ROWS)
+    return spread(lambda rows: work(np.asarray(columns[:, rows], float), rows), blocks)
+
+
+def _whitening(gram: Floats) -> Floats:
+    """Times the columns, this gives orthonormal rows, whatever their sizes and overlaps."""
     lengths = np.sqrt(np.diag(gram)) + 1e-150
     sizes, directions = np.linalg.eigh(gram / lengths / lengths[:, None])
     keep = sizes > 1e-10
-    return np.asarray((directions[:, keep] / np.sqrt(sizes[keep])).T / lengths @ columns)
+    return np.asarray((directions[:, keep] / np.sqrt(sizes[keep])).T / lengths)
+
+
+def combined(weights: Floats, columns: Floats, dtype: type = float) -> Floats:
+    result: Floats = np.empty((len(weights), columns.shape[1]), dtype)
+    _in_blocks(
+        columns,
+        lambda block, rows: np.matmul(weights, block, out=result[:, rows], casting="same_kind"),
+    )
+    return result
+
+
+def orthonormal(columns: Floats, dtype: type = float) -> Floats:
+    """Orthonormal rows that span `columns`."""
+    gram = np.sum(_in_blocks(columns, lambda block, _: np.dot(block, block.T)), axis=0)
+    return combined(_whitening(gram), columns, dtype)
+
+
+def slopes_of(columns: Floats, responses: Floats) -> tuple[Floats, int]:
+    """Those of least squares, and the number of directions that the columns span."""
+
+    def products(block: Floats, rows: slice) -> Floats:
+        return np.vstack([np.dot(block, block.T), np.dot(responses[:, rows], block.T)])
+
+    gram, cross = np.vsplit(np.sum(_in_blocks(columns, products), axis=0), [len(columns)])
+    whitening = _whitening(gram)
+    return cross @ whitening.T @ whitening, len(whitening)
 
 
 def least_squares(columns: Floats, responses: Floats) -> Floats:
     """The fitted values."""
-    basis = orthonormal(columns)
-    return responses @ basis.T @ basis
+    return combined(slopes_of(columns, responses)[0], columns)
 
 
 def logistic(

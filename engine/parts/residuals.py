@@ -1,15 +1,15 @@
 """What the chosen inputs leave unexplained of the target and of the other candidates."""
 
 from dataclasses import dataclass
-from itertools import combinations
+from itertools import accumulate, combinations
 
 import numpy as np
-from scipy.special import ndtri
+import scipy
 
-from varsieve.engine.arrays import Floats
+from varsieve.engine.arrays import Floats, Ints
 from varsieve.engine.dataset import Dataset, indicators
 from varsieve.engine.kernels.weights import gaussian_weights
-from varsieve.engine.monitor import Monitor, chunks
+from varsieve.engine.monitor import Monitor, chunks, spread
 from varsieve.engine.parts.dependence import Estimator
 from varsieve.engine.parts.regression import orthonormal
 from varsieve.engine.parts.scaling import ranks, standardised
@@ -52,14 +52,16 @@ class Regression:
         for j in range(part.start, part.stop):
             values = self.data.x[:, j]
             places = ranks(values)
-            self.scaled[j] = standardised(ndtri(places) if self.guided else values)
+            self.scaled[j] = standardised(scipy.special.ndtri(places) if self.guided else values)
             # Tied values would differ only by their fits, and so carry the chosen inputs along.
             # Spreading each tie over its own span drowns that.
             if self.guided and len(np.unique(values[:2000])) < 0.8 * min(len(values), 2000):
-                spread = np.empty(len(values))
+                spaced = np.empty(len(values))
                 even = (np.arange(len(values)) + 0.5) / len(values)
-                spread[np.lexsort((self._chance(j), values))] = even
-                self._dither[j] = (ndtri(spread) - ndtri(places)).astype(np.float32)
+                spaced[np.lexsort((self._chance(j), values))] = even
+                self._dither[j] = (
+                    scipy.special.ndtri(spaced) - scipy.special.ndtri(places)
+                ).astype(np.float32)
 
     def _chance(self, candidate: int) -> Floats:
         """The same for every seed, so that the scores are too."""
@@ -68,35 +70,37 @@ class Regression:
     def residuals(self, chosen: list[int], wanted: list[int]) -> Residuals:
         data = self.data
         basis = self._trend_basis(chosen)
-        target = self._target(basis)
-        blocks = [
-            indicators(data.x[:, j]).T if data.candidates[j].levels else self.scaled[j : j + 1]
-            for j in wanted
-        ]
-        observed = np.vstack([*blocks, target.T], dtype=np.float32)
-        left = observed - (observed @ basis) @ basis.T
-        parameters = float(basis.shape[1])
-        if chosen:
-            parameters += self._subtract_kernel_fit(chosen, left)
-        ends = np.cumsum([0, *map(len, blocks)])
-        own, rest = observed[ends[-1] :], left[ends[-1] :]
+        target = self._target(basis).T
+        flags = {j: indicators(data.x[:, j]).T for j in wanted if data.candidates[j].levels}
+        further = np.vstack([*flags.values(), target], dtype=np.float32)
+        left, parameters = self._left_over(chosen, wanted, further, basis)
+        candidates, rest, own = left[: len(wanted)], left[-len(target) :], further[-len(target) :]
         error = float((rest**2).sum() / (own.var(axis=1).sum() * data.rows))
-        candidates = left[ends[:-1]]
-        for row, j in enumerate(wanted):
-            part = slice(ends[row], ends[row + 1])
-            # Rounding is all that is left of a copy of a chosen input.
-            if left[part].std() < 1e-4:
-                candidates[row] = 0
-            elif data.candidates[j].levels:
-                place = self._chance(j) if chosen else 0.5
-                candidates[row] = _category_residual(observed[part], left[part], place)
-            elif chosen and j in self._dither:
-                candidates[row] += self._dither[j]
+        starts = dict(
+            zip(flags, accumulate(map(len, flags.values()), initial=len(wanted)), strict=False)
+        )
+
+        def settle(part: slice) -> None:
+            for row, j in enumerate(wanted[part], part.start):
+                its = left[starts[j] :][: len(flags[j])] if j in flags else left[row]
+                # Rounding is all that is left of a copy of a chosen input.
+                if np.vdot(its, its) < 1e-8 * its.size:
+                    candidates[row] = 0
+                elif j in flags:
+                    place = self._chance(j) if chosen else 0.5
+                    candidates[row] = _category_residual(flags[j].astype(np.float32), its, place)
+                elif chosen and j in self._dither:
+                    candidates[row] += self._dither[j]
+
+        self.monitor.map(settle, chunks(len(wanted), 64))
         if data.is_classes:
             return Residuals(candidates, _category_residual(own, rest), error, parameters)
         even = self.guided and chosen
         return Residuals(
-            candidates, _evened(rest[0], own[0] - rest[0]) if even else rest[0], error, parameters
+            candidates,
+            _evened(rest[0], own[0] - rest[0]) if even else rest[0].copy(),
+            error,
+            parameters,
         )
 
     def partial_information(self, candidate: int, given: list[int], estimator: Estimator) -> float:
@@ -112,12 +116,18 @@ class Regression:
                 if self.data.is_classes
                 else standardised(self.data.responses())
             )
-        values = self.scales.values
-        spread = np.abs(values - basis @ (basis.T @ values)).mean(axis=0)
-        return values[:, [np.argmax(self.scales.stretch - len(values) * np.log(spread + 1e-9))]]
+        values = self.scales.values.T
+        misses = spread(
+            lambda row: np.abs(row - np.dot(np.dot(basis, row), basis)).mean(),
+            values.astype(np.float32),
+        )
+        best = np.argmax(
+            self.scales.stretch - self.data.rows * np.log(np.array(misses, float) + 1e-9)
+        )
+        return self.scales.values[:, [best]]
 
     def _trend_basis(self, chosen: list[int]) -> Floats:
-        """Orthonormal columns: a curve per input and a twist per pair, as the rows allow."""
+        """Orthonormal rows: a curve per input and a twist per pair, as the rows allow."""
         data = self.data
         columns: list[Floats] = [np.ones(data.rows)]
         inputs = chosen if self.guided else []
@@ -128,41 +138,81 @@ class Regression:
                 [*indicators(data.x[:, j]).T] if categorical else [standardised(data.x[:, j])]
             )
         scores = [self.scaled[j] for j in numeric]
-        angles = [np.pi * ranks(score) for score in scores]
-        curves = [*scores, *(s**2 for s in scores), *(s**3 for s in scores)]
+        angles = [np.float32(np.pi) * scipy.special.ndtr(score) for score in scores]
+        curves = [*scores, *(s**2 for s in scores), *(s * s**2 for s in scores)]
         curves += [np.cos(k * angle) for k in (1, 2, 3) for angle in angles]
         twists = [a * b for a, b in combinations(scores[:8], 2)]
         columns += [*curves[: 2 * len(scores)], *twists, *curves[2 * len(scores) :]][
             : data.rows // 8
         ]
-        return np.asarray(orthonormal(np.array(columns)).T, np.float32)
+        return orthonormal(np.array(columns, np.float32), np.float32)
 
-    def _subtract_kernel_fit(self, chosen: list[int], left: Floats) -> float:
-        """Leave-one-out Nadaraya-Watson on the anchors. Returns its hat matrix's trace."""
+    def _left_over(
+        self, chosen: list[int], wanted: list[int], further: Floats, basis: Floats
+    ) -> tuple[Floats, float]:
+        """What the trend and then leave-one-out Nadaraya-Watson leave, and the hat matrix's trace.
+
+        Of the wanted candidates, and then of the rows of `further`. One array holds first the
+        kernel's fit and then the result, since it is as large as the candidates.
+        """
+        data, picked = self.data, np.array(wanted, np.intp)
+
+        def observed(rows: slice | Ints) -> Floats:
+            return np.vstack([self.scaled[:, rows][picked], further[:, rows]])
+
+        def less_trend(rows: slice | Ints) -> Floats:
+            left = observed(rows)
+            left -= slopes @ basis[:, rows]
+            return left
+
+        blocks = chunks(data.rows, max(256, 200_000 // (len(wanted) + 50)))
+        slopes = np.sum(
+            self.monitor.map(lambda rows: np.dot(observed(rows), basis[:, rows].T), blocks), axis=0
+        )
+        result, trace = np.zeros((len(slopes), data.rows), np.float32), 0.0
+        worth = np.ones(len(slopes), np.float32)
+        if chosen:
+            points = self._points(chosen)
+            anchors = np.ascontiguousarray(points[self.anchors].T)
+            known = np.vstack(
+                [less_trend(self.anchors), np.ones(len(self.anchors))], dtype=np.float32
+            )
+
+            def fit_block(rows: slice) -> Floats:
+                sums = known @ gaussian_weights(points[rows], anchors, self.own_anchor[rows]).T
+                # With a trend to fall back on, a point with no neighbours is left at the trend.
+                result[:, rows] = fit = sums[:-1] / (sums[-1] + self.guided)
+                own = (1 / (1 + sums[-1][self.own_anchor[rows] >= 0])).sum()
+                return np.array(
+                    [
+                        np.einsum("ij,ij->i", fit, less_trend(rows)),
+                        np.einsum("ij,ij->i", fit, fit),
+                        np.full(len(fit), own),
+                    ]
+                )
+
+            cross, size, traces = np.sum(
+                self.monitor.map(fit_block, chunks(data.rows, 256)), axis=0
+            )
+            if self.guided:  # Where the trend left only noise, the kernel's fit is noise too.
+                worth = np.clip(cross / (size + 1e-20), 0, 1)
+            trace = float(traces[-1] * worth[-1])
+
+        def subtract(rows: slice) -> None:
+            result[:, rows] = less_trend(rows) - worth[:, None] * result[:, rows]
+
+        self.monitor.map(subtract, blocks)
+        return result, len(basis) + trace
+
+    def _points(self, chosen: list[int]) -> Floats:
+        """Each row's place among the chosen inputs, in bandwidths."""
         data = self.data
         axes = [
             indicators(data.x[:, j]).T * 2 if data.candidates[j].levels else self.scaled[j : j + 1]
             for j in chosen
         ]
         bandwidth = (4 / ((len(chosen) + 2) * len(self.anchors))) ** (1 / (len(chosen) + 4))
-        points = np.ascontiguousarray(np.vstack(axes).T / bandwidth, np.float32)
-        anchors = np.ascontiguousarray(points[self.anchors].T)
-        known = np.vstack([left[:, self.anchors], np.ones(len(self.anchors))], dtype=np.float32)
-        fit = np.empty_like(left)
-
-        def fit_block(block: slice) -> float:
-            sums = known @ gaussian_weights(points[block], anchors, self.own_anchor[block]).T
-            # With a trend to fall back on, a point with no neighbours is left at the trend.
-            fit[:, block] = sums[:-1] / (sums[-1] + self.guided)
-            return float((1 / (1 + sums[-1][self.own_anchor[block] >= 0])).sum())
-
-        trace = sum(self.monitor.map(fit_block, chunks(data.rows, 256)))
-        if self.guided:  # Where the trend left only noise, the kernel's fit is noise too.
-            worth = np.einsum("ij,ij->i", fit, left) / (np.einsum("ij,ij->i", fit, fit) + 1e-20)
-            fit *= np.clip(worth, 0, 1)[:, None]
-            trace *= float(np.clip(worth[-1], 0, 1))
-        left -= fit
-        return trace
+        return np.ascontiguousarray(np.vstack(axes).T / bandwidth, np.float32)
 
 
 def _category_residual(observed: Floats, left: Floats, place: Floats | float = 0.5) -> Floats:

@@ -27,7 +27,9 @@ def table(rows, columns, seed=41):
 
 
 def memory(field):
-    line = next(line for line in Path("/proc/self/status").open() if line.startswith(field))
+    line = next(
+        line for line in Path("/proc/self/status").read_text().split("\n") if line.startswith(field)
+    )
     return 1024 * int(line.split()[1])
 
 

@@ -87,9 +87,23 @@ def test_product_columns():
     factors, memory = np.array([[0, 1, 2], [3, 3, 1]]), np.float32([0.7, -0.2])
     twin = signal.lfilter([1, *-memory], 1, features[factors].prod(axis=1)) * scale
     twin[:, :2] = 0
-    np.testing.assert_allclose(
-        columns.product_columns(features, factors, scale, memory), twin, atol=1e-5
-    )
+    found = columns.whiten(columns.products_of(features, factors, 0, 50), scale, memory)
+    np.testing.assert_allclose(found, twin, atol=1e-5)
+
+
+@pytest.mark.parametrize(("unit", "origin"), [(1, 0), (1, 1e10), (1e200, 0), (1e-200, 0)])
+def test_standardisers_and_centred_products(unit, origin):
+    plain, vectors = rng.normal(size=(3, 50)), rng.normal(size=(2, 50))
+    centres, scales = columns.standardisers(plain * unit + origin)
+    found = columns.centred_products(plain * unit + origin, centres, vectors) * scales[:, None]
+    np.testing.assert_allclose(found, stats.zscore(plain, axis=1) @ vectors.T, atol=1e-3)
+
+
+def test_rank_waves():
+    steps = rng.integers(0, columns.RANK_STEPS + 1, (3, 200), np.uint16)
+    rank = steps[[2, 0], :150] / columns.RANK_STEPS
+    twin = [3.5 * (rank - 0.5), *(np.cos(k * np.pi * rank) for k in range(2, 6))]
+    np.testing.assert_allclose(columns.rank_waves(steps, np.array([2, 0]), 5, 150), twin, atol=2e-5)
 
 
 @pytest.mark.parametrize("seed", range(8))

@@ -6,7 +6,7 @@ import pytest
 from benchmarks.families import FAMILIES, slow
 from tables import labels, noise, plain
 
-from varsieve.engine import select
+from varsieve.engine import example, select
 from varsieve.engine.examples.tables import EXAMPLES
 from varsieve.engine.parts.dependence import ESTIMATORS
 
@@ -24,11 +24,10 @@ def test_auto_finds_the_true_inputs(name):
 
 
 @both
-@pytest.mark.parametrize("example", EXAMPLES.values(), ids=EXAMPLES)
-def test_the_examples_give_their_known_answers(example, method):
-    assert labels(select(example.table(), method=method, **vars(example.question))) == set(
-        example.truth
-    )
+@pytest.mark.parametrize("name", EXAMPLES)
+def test_the_examples_give_their_known_answers(name, method):
+    result = select(example(name), method=method, **vars(EXAMPLES[name].question))
+    assert labels(result) == set(EXAMPLES[name].truth)
 
 
 @both

@@ -11,7 +11,7 @@ from varsieve.engine.methods.auto.features import Term, variables_of
 from varsieve.engine.methods.auto.model import Model
 from varsieve.engine.methods.auto.search import Search
 from varsieve.engine.parts.memory import inflation_by_memory
-from varsieve.engine.parts.regression import orthonormal
+from varsieve.engine.parts.regression import combined, orthonormal, slopes_of
 from varsieve.engine.parts.scaling import ranks, standardised
 
 _BEYOND_DOUBT = 15
@@ -88,11 +88,12 @@ def proven_worth(
 ) -> tuple[float, float]:
     """The gain that survives a rich model of the rest and honest error bars; and its price."""
     model = replace(rest, terms=[*rest.terms, *its])
-    rich = model.working.whitened(_rich_shapes(search, model, rest))
-    basis = orthonormal(np.vstack([model.columns(rest.terms), rich]))
-    own, left = (
-        rows - rows @ basis.T @ basis for rows in (model.columns(its), model.working.response)
+    columns = model.working.whitened(
+        np.vstack([search.raw(rest.terms), _rich_shapes(search, model, rest)])
     )
+    both = np.vstack([model.columns(its), model.working.response])
+    slopes, spanned = slopes_of(columns, both)
+    own, left = np.vsplit(both - combined(slopes, columns), [len(its)])
     directions = orthonormal(own)
     effect = left @ directions.T @ directions
     residual = left - effect
@@ -100,7 +101,7 @@ def proven_worth(
     if search.data.is_classes:  # Rare classes are far from normal, so only the likelihood will do.
         gain = worth(search, model, variable)[0] / memory
     else:
-        spare = max(search.data.rows - len(basis) - len(its), 1)
+        spare = max(search.data.rows - spanned - len(its), 1)
         plain = float((effect**2).sum() / ((residual**2).sum() / spare + model.working.floor))
         robust = _robust_gain(effect, left, directions) * spare / (search.data.rows - len(its))
         gain = min(plain, 1.1 * robust / memory)  # 1.1, since the robust test has noise of its own.
@@ -132,12 +133,13 @@ def _rich_shapes(search: Search, model: Model, rest: Model) -> Floats:
     budget = min(rows // 8 - len(model.terms), 150, max(20, 2_500_000 // rows))
     if not numeric or budget < 10:
         return np.zeros((0, rows), np.float32)
-    columns = rest.columns(rest.terms).T.astype(float)
-    fit = np.linalg.lstsq(columns, model.working.response[0], 1e-7)[0] @ search.raw(rest.terms)
-    place = ranks(fit)
+    fit = slopes_of(rest.columns(rest.terms), model.working.response[:1])[0][0] @ search.raw(
+        rest.terms
+    )
+    place, lines = ranks(fit), features.lines(numeric)
     shapes = [standardised(fit) ** 2, *(np.cos(np.pi * k * place) for k in range(1, 7))]
-    shapes += [features.lines[j] * wave for wave in shapes[1:3] for j in numeric]
-    points = (features.ranks[numeric] * 3.5 + np.clip(features.lines[numeric], -4, 4)).T / 2
+    shapes += [line * wave for wave in shapes[1:3] for line in lines]
+    points = (features.ranks(numeric) * 3.5 + np.clip(lines, -4, 4)).T / 2
     bumps = max(0, min(budget - len(shapes), 20 * len(numeric) ** 2))
     centres = points[np.linspace(0, rows - 1, bumps).astype(int)]
     squares = (centres**2).sum(axis=1)[:, None] - 2 * centres @ points.T + (points**2).sum(axis=1)

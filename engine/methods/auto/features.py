@@ -1,12 +1,15 @@
 """The shapes that one variable can take in a term."""
 
 from collections.abc import Iterable
+from itertools import count
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from varsieve.engine.arrays import Floats, Ints
 from varsieve.engine.dataset import Dataset
+from varsieve.engine.kernels.columns import RANK_STEPS, rank_waves, standardisers
+from varsieve.engine.monitor import chunks, spread
 from varsieve.engine.parts.scaling import ranks, standardised
 
 CLOCK = -1
@@ -26,7 +29,11 @@ Term = tuple[Feature, ...]
 """A product of up to three features, in sorted order. The empty product is the intercept."""
 
 KNOTTED = ("above", "below", "on", "off", "sign")
-_REMEMBERED_VALUES = 10_000_000
+LONG_RECORD = 16_000
+"""Past this many rows, the terms are explored on a sample and then judged on all rows."""
+_SHORT_RECORD = 8000
+_STACKED_VALUES = 8_000_000
+_REMEMBERED_VALUES = 3_000_000
 _KNOTS = (1 / 32, 1 / 8, 1 / 4, 3 / 8, 1 / 2, 5 / 8, 3 / 4, 7 / 8, 31 / 32)
 _CORE = (("line", 0), ("rank", 0), ("log", 0), ("square", 0), ("wave", 2))
 _FACTORS = (
@@ -63,18 +70,41 @@ class Features:
 
     def __init__(self, data: Dataset, time: Floats) -> None:
         self.data, self.time = data, time
-        count = len(data.candidates)
-        self.ranks = np.empty((count, data.rows), np.float32)
-        self.lines = np.empty_like(self.ranks)
-        self.two_valued = np.zeros(count, bool)
+        size = len(data.candidates)
+        self.columns = data.x.T
+        self._ranks = np.empty((size, data.rows), np.uint16)
+        self._centres, self._scales = np.empty((2, size, 1))
+        self.two_valued = np.zeros(size, bool)
+        self.is_short = data.rows <= _SHORT_RECORD
         self._known: dict[Feature, Floats] = {}
+        self._stack: Floats = np.empty(0, np.float32)
+        self._places: dict[Feature, int] = {}
+        self._levels: dict[int, list[float]] = {}
 
     def prepare(self, variables: list[int]) -> None:
         """Needed once before a variable is used."""
         for j in variables:
-            values = self.data.x[:, j]
-            self.ranks[j], self.lines[j] = ranks(values), standardised(values)
-            self.two_valued[j] = ((values == values.min()) | (values == values.max())).all()
+            values = self.columns[j]
+            self._ranks[j] = steps = np.rint(ranks(values) * RANK_STEPS)
+            self._centres[j], self._scales[j] = standardisers(values[None])
+            self.two_valued[j] = ((steps == steps.min()) | (steps == steps.max())).all()
+
+    def ranks(self, variables: list[int], rows: slice = slice(None)) -> Floats:
+        return np.asarray(self._ranks[variables, rows] * np.float32(1 / RANK_STEPS))
+
+    def lines(self, variables: list[int]) -> Floats:
+        """Standardised. They are made when needed, since keeping them would double the memory."""
+        lines = np.empty((len(variables), self.data.rows), np.float32)
+        for line, j in zip(lines, variables, strict=True):
+            np.multiply(
+                self.columns[j] - self._centres[j], self._scales[j], out=line, casting="same_kind"
+            )
+        return lines
+
+    def waves(self, variables: list[int], shapes: int, rows: int | None = None) -> Floats:
+        """(shapes, variables, rows): "rank", and then "wave" at 2, 3, ..."""
+        rows = min(rows or self.data.rows, self.data.rows)
+        return rank_waves(self._ranks, np.array(variables, np.intp), shapes, rows)
 
     def is_category(self, variable: int) -> bool:
         return (
@@ -85,28 +115,41 @@ class Features:
 
     def of(self, variable: int, group: str) -> list[Feature]:
         """The variable's features in one of the groups of `SHAPES`."""
+        if not (self.is_category(variable) or self.two_valued[variable]):
+            return [Feature(variable, shape, at) for shape, at in SHAPES[group]]
+        if variable not in self._levels:
+            self._levels[variable] = np.unique(self.columns[variable]).tolist()
+        levels = [Feature(variable, "is", level) for level in self._levels[variable]]
         if self.is_category(variable):
-            return [
-                Feature(variable, "is", level)
-                for level in np.unique(self.data.x[:, variable]).tolist()
-            ]
-        if self.two_valued[variable]:
-            halves = [
-                Feature(variable, "is", v) for v in np.unique(self.data.x[:, variable]).tolist()
-            ]
-            return [Feature(variable, "line"), *(halves if group == "factors" else [])]
-        return [Feature(variable, shape, at) for shape, at in SHAPES[group]]
+            return levels
+        return [Feature(variable, "line"), *(levels if group == "factors" else [])]
 
     def stacked(self, terms: list[Term]) -> tuple[Floats, Ints]:
-        """The features that the terms use, after a row of ones; and each term's three rows."""
-        place: dict[Feature, int] = {}
-        factors = [
-            [*(place.setdefault(f, len(place) + 1) for f in term), 0, 0, 0][:3] for term in terms
-        ]
-        ones = np.ones(self.data.rows, np.float32)
-        return np.array([ones, *map(self.values, place)]), np.array(factors, np.intp).reshape(-1, 3)
+        """Rows of features, the first all ones; and the three rows that make each term.
+
+        On a short record, all calls add to one stack, so only the run's own thread may call.
+        """
+        wanted = dict.fromkeys(f for term in terms for f in term)
+        stack, places = self._stack, self._places
+        if len(places) + sum(f not in places for f in wanted) >= len(stack):
+            room = max(len(wanted) + 1, _STACKED_VALUES // self.data.rows * self.is_short)
+            stack, places = np.empty((room, self.data.rows), np.float32), {}
+            stack[0] = 1
+            if self.is_short:
+                self._stack, self._places = stack, places
+        new, first = [f for f in wanted if f not in places], len(places) + 1
+        places.update(zip(new, count(first)))
+
+        def fill(part: slice) -> None:
+            for row, feature in enumerate(new[part], first + part.start):
+                stack[row] = self._evaluate(*feature)
+
+        spread(fill, chunks(len(new), max(4, 500_000 // self.data.rows)))
+        factors = [[*map(places.__getitem__, term), 0, 0, 0][:3] for term in terms]
+        return stack, np.array(factors, np.intp).reshape(-1, 3)
 
     def values(self, feature: Feature) -> Floats:
+        """Remembered, for the features that others are made from."""
         if (values := self._known.get(feature)) is None:
             if len(self._known) * self.data.rows > _REMEMBERED_VALUES:
                 self._known.clear()
@@ -119,8 +162,12 @@ class Features:
                 return np.asarray(getattr(np, shape)(2 * np.pi * at * self.time))
             rank = (self.time - self.time.min()) / np.ptp(self.time)
             line = (rank - 0.5) * 3.5
+        elif shape == "line":
+            return self.lines([variable])[0]
+        elif shape in ("rank", "wave", "swell"):
+            rank = self.ranks([variable])[0]
         else:
-            line, rank = self.lines[variable], self.ranks[variable]
+            line = self.values(Feature(variable, "line"))
         match shape:
             case "line":
                 return line
@@ -154,4 +201,6 @@ class Features:
         beyond = line - ordered[int(at * len(ordered))]
         if shape in ("above", "below"):
             return np.maximum(beyond if shape == "above" else -beyond, 0)
-        return {"on": beyond > 0, "off": beyond <= 0}.get(shape, np.where(beyond > 0, 1, -1))
+        if shape == "sign":
+            return (beyond > 0) * np.float32(2) - 1
+        return beyond > 0 if shape == "on" else beyond <= 0

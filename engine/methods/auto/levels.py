@@ -51,8 +51,7 @@ def with_level_inputs(search: Search, model: Model) -> Model:
 
 
 def _honest_gain(model: Model, term: Term) -> float:
-    column, residual = model.columns([term]), model.residual
-    free = column - column @ model.basis.T @ model.basis
+    free, residual = model.left_of(model.columns([term])), model.residual
     # The memory is that of the errors that would remain: a smooth target is not itself noise.
     after = residual - least_squares(free, residual)
     inflation = inflation_by_memory(free, after, residual.size)

@@ -5,19 +5,19 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from varsieve.engine.arrays import Ints
+from varsieve.engine.arrays import Floats, Ints
 from varsieve.engine.dataset import Dataset
+from varsieve.engine.kernels.columns import centred_products, standardisers
 from varsieve.engine.method import Method, Traits
 from varsieve.engine.methods.auto.account import Account
 from varsieve.engine.methods.auto.classes import sharpened
 from varsieve.engine.methods.auto.doubts import confirmed
-from varsieve.engine.methods.auto.features import CLOCK
+from varsieve.engine.methods.auto.features import CLOCK, LONG_RECORD, Term
 from varsieve.engine.methods.auto.levels import with_level_inputs
 from varsieve.engine.methods.auto.model import Model
 from varsieve.engine.methods.auto.proposals import newcomers
-from varsieve.engine.methods.auto.search import LONG_RECORD, Search
-from varsieve.engine.monitor import Monitor
-from varsieve.engine.parts.scaling import standardised
+from varsieve.engine.methods.auto.search import Search
+from varsieve.engine.monitor import Monitor, chunks
 
 _ROUNDS = 14
 _STRETCHES, _STRETCH = 10, 800
@@ -66,22 +66,31 @@ class Auto(Method):
 
 def _explored(data: Dataset, monitor: Monitor, most: int) -> tuple[Search, Model]:
     """A search of all rows, set up with the candidates and terms that a sample favours."""
-    scout = Search(data.take(_sample(data)), monitor, most, range(len(data.candidates)))
-    scout.prices.entry = scout.prices.evidence
-    found = _settled(scout, scout.fitted(scout.fixed), lambda model: None)
-    promising, _ = newcomers(found, scout.outside(found))
-    search = Search(data, monitor, most, [*found.variables, *promising])
-    terms = [term for term in found.terms if all(f.variable != CLOCK for f in term)]
+    variables, terms = _scouted(data.take(_sample(data)), monitor, most)
+    search = Search(data, monitor, most, variables)
     start = search.fitted(list(dict.fromkeys([*search.fixed, *terms])))
 
     # A sample can miss a rare event, so all rows have a say in who else is heard.
     pull = start.working.traced_back(start.residual)
 
-    def pull_on(j: int) -> float:
-        return float(((pull @ standardised(data.x[:, j])) ** 2).sum())
+    def pulls_on(part: slice) -> Floats:
+        centres, scales = standardisers(data.x.T[part])
+        return np.asarray(
+            ((centred_products(data.x.T[part], centres, pull) * scales[:, None]) ** 2).sum(axis=1)
+        )
 
-    search.offer(np.argsort(monitor.map(pull_on, range(len(data.candidates))))[-4:].tolist())
+    pulls = np.concatenate(monitor.map(pulls_on, chunks(len(data.candidates), 8)))
+    search.offer(np.argsort(pulls)[-4:].tolist())
     return search, start
+
+
+def _scouted(sample: Dataset, monitor: Monitor, most: int) -> tuple[list[int], list[Term]]:
+    scout = Search(sample, monitor, most, range(len(sample.candidates)))
+    scout.prices.entry = scout.prices.evidence
+    found = _settled(scout, scout.fitted(scout.fixed), lambda model: None)
+    promising, _ = newcomers(found, scout.outside(found))
+    terms = [term for term in found.terms if all(f.variable != CLOCK for f in term)]
+    return [*found.variables, *promising], terms
 
 
 def _sample(data: Dataset) -> Ints:

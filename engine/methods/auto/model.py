@@ -11,7 +11,7 @@ from varsieve.engine.arrays import Floats
 from varsieve.engine.methods.auto.features import Features, Term, variables_of
 from varsieve.engine.methods.auto.noise import Working
 from varsieve.engine.monitor import Monitor, chunks
-from varsieve.engine.parts.regression import orthonormal
+from varsieve.engine.parts.regression import least_squares, orthonormal
 
 
 @dataclass(frozen=True, eq=False)
@@ -34,12 +34,12 @@ class Model:
         return replace(self, terms=[term for term in self.terms if term not in its]), its
 
     @cached_property
-    def basis(self) -> Floats:
-        return orthonormal(self.columns(self.terms))
-
-    @cached_property
     def residual(self) -> Floats:
-        return self.working.response - self.working.response @ self.basis.T @ self.basis
+        return self.left_of(self.working.response)
+
+    def left_of(self, rows: Floats) -> Floats:
+        """What the terms do not explain of each row."""
+        return rows - least_squares(self.columns(self.terms), rows)
 
     @cached_property
     def variance(self) -> float:
@@ -47,12 +47,13 @@ class Model:
 
     @cached_property
     def _probes(self) -> Floats:
-        return np.vstack([self.basis, self.residual], dtype=np.float32).T
+        """An orthonormal basis of the terms, and then the residual."""
+        basis = orthonormal(self.columns(self.terms), np.float32)
+        return np.vstack([basis, self.residual], dtype=np.float32).T
 
     def leftovers(self, columns: Floats) -> tuple[Floats, Floats, Floats]:
         """Each column's products with the basis and the residual, and its free squared length."""
-        products = columns @ self._probes
-        along, with_residual = products[:, : len(self.basis)], products[:, len(self.basis) :]
+        along, with_residual = np.hsplit(np.dot(columns, self._probes), [-len(self.residual)])
         lengths = np.einsum("ij,ij->i", columns, columns)
         # Single precision cannot tell what is left of a column that the model nearly spans.
         free = np.maximum(lengths - np.einsum("ij,ij->i", along, along), 1e-5 * lengths) + 1e-20
@@ -65,19 +66,31 @@ class Model:
 
     def gains(self, terms: list[Term]) -> Floats:
         _ = self._probes, self.variance  # Made once, before the threads need them.
-        parts = chunks(len(terms), max(16, 400_000 // self.features.data.rows))
-        found = self.monitor.map(lambda part: self.gains_of(self.columns(terms[part])), parts)
-        return np.concatenate([[], *found])
+        rows, is_short = self.features.data.rows, self.features.is_short
+        stack, factors = self.features.stacked(terms if is_short else [])
+
+        def of_part(part: slice) -> Floats:
+            return self.gains_of(
+                self.working.columns(stack, factors[part])
+                if is_short
+                else self.columns(terms[part])
+            )
+
+        parts = chunks(len(terms), max(8, 400_000 // rows))
+        return np.concatenate([[], *self.monitor.map(of_part, parts)])
 
     def gram(self, terms: list[Term]) -> Floats:
         """The products of the terms' columns, scaled to length one, and then of the responses."""
-        columns, rows = self.columns(terms), self.features.data.rows
+        (stack, factors), working = self.features.stacked(terms), self.working
 
         def of_rows(part: slice) -> Floats:
-            block = np.vstack([columns[:, part], self.working.response[:, part]], dtype=float)
-            return np.asarray(block @ block.T)
+            block = np.vstack(
+                [working.columns(stack, factors, part), working.response[:, part]], dtype=float
+            )
+            return np.asarray(np.dot(block, block.T))
 
-        gram = np.sum(self.monitor.map(of_rows, chunks(rows, max(1024, rows // 32))), axis=0)
+        rows = self.features.data.rows
+        gram = np.sum(self.monitor.map(of_rows, chunks(rows, max(1024, rows // 64))), axis=0)
         lengths = np.sqrt(np.diag(gram)) + 1e-30
         lengths[len(terms) :] = 1
         return np.asarray(gram / lengths / lengths[:, None])

@@ -8,9 +8,11 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from varsieve.engine.arrays import Flags, Floats
+from varsieve.engine.arrays import Flags, Floats, Ints
 from varsieve.engine.dataset import Dataset
-from varsieve.engine.kernels.columns import product_columns
+from varsieve.engine.kernels.columns import products_of, whiten
+from varsieve.engine.methods.auto.features import LONG_RECORD
+from varsieve.engine.monitor import spread
 from varsieve.engine.parts.memory import autoregression, inflation_by_memory
 from varsieve.engine.parts.regression import least_squares, logistic, orthonormal
 from varsieve.engine.parts.scaling import ranks
@@ -32,14 +34,15 @@ class Working:
     offset: float = 0.0
     """The deviance that the scale, the weights and the filter add, so that fits can be compared."""
 
-    def columns(self, features: Floats, factors: np.ndarray) -> Floats:
-        return product_columns(features, factors, self.weights, self.memory)
+    def columns(self, features: Floats, factors: Ints, rows: slice = slice(0, None)) -> Floats:
+        """The products that `factors` name, whitened and weighted."""
+        start = max(0, rows.start - len(self.memory))
+        weights = self.weights[start : rows.stop]
+        products = products_of(features, factors, start, start + len(weights))
+        return whiten(products, weights, self.memory)[:, rows.start - start :]
 
     def whitened(self, rows: Floats) -> Floats:
-        stacked = np.vstack([np.ones(len(self.weights), np.float32), rows], dtype=np.float32)
-        factors = np.zeros((len(rows), 3), np.intp)
-        factors[:, 0] = np.arange(1, len(rows) + 1)
-        return self.columns(stacked, factors)
+        return whiten(np.array(rows, np.float32, order="C"), self.weights, self.memory)
 
     def traced_back(self, residual: Floats) -> Floats:
         """A raw column times this equals its whitened form times `residual`."""
@@ -64,22 +67,18 @@ class Noise:
             piled |= (data.y == limit) & (np.mean(data.y == limit) > 0.15)
         self.free = ~piled if (~piled).sum() >= 20 else np.ones(data.rows, bool)
 
-    def fit(self, design: Floats, spare: Floats, whiten: bool, logit: bool) -> Working:
-        """`design` is the model's columns, and `spare` a few plain shapes of each variable."""
-        whiten = whiten and self.whitens
+    def fit(self, columns: Floats, terms: int, whiten: bool, logit: bool) -> Working:
+        """`columns` are the model's own `terms`, and then a few plain shapes of each variable."""
+        whiten, design, spare = whiten and self.whitens, columns[:terms], columns[terms:]
         if self.scales is None:
             return self._logits(design) if logit else self._indicators(design, whiten)
         scale = 0
         if len(design) > 1:
             # The spare shapes keep the terms, which were picked on one scale, from favouring it.
-            columns = (
-                np.vstack([design, spare])
-                if len(design) + len(spare) < self.data.rows / 5
-                else design
-            )
-            left = self.scales.values.T - least_squares(columns, self.scales.values.T)
-            spread = np.abs(left - np.median(left, axis=1, keepdims=True)).mean(axis=1)
-            merit = self.scales.stretch - self.data.rows * np.log(spread + 1e-6)
+            used = columns if len(columns) < self.data.rows / 5 else design
+            left = self.scales.values.T - least_squares(used, self.scales.values.T)
+            misses = np.array(spread(lambda row: np.abs(row - np.median(row)).mean(), left))
+            merit = self.scales.stretch - self.data.rows * np.log(misses + 1e-6)
             merit[0] += 5
             scale = int(np.argmax(merit))
         working = self._numbers(self.scales.values[None, :, scale], design, spare, whiten)
@@ -110,11 +109,11 @@ class Noise:
         judged = np.flatnonzero(self.free)[:: max(1, self.data.rows // 5000)]
         for _ in range(6):
             fitted = response @ basis.T @ basis
-            sizes = np.sort(np.abs(y - fitted)[0, judged])
+            sizes = np.sort(np.abs((left := y - fitted)[0, judged]))
             limit = max(
                 3.3 * sizes[len(sizes) // 2], sizes[len(sizes) * 4 // 5], 0.3 * sizes.mean()
             )
-            response = fitted + np.clip(y - fitted, -limit, limit) / np.mean(sizes <= limit)
+            response = fitted + np.clip(left, -limit, limit) / np.mean(sizes <= limit)
         return fitted, response
 
     def _indicators(self, design: Floats, whiten: bool) -> Working:
@@ -154,7 +153,7 @@ class Noise:
 
 def _with_memory(working: Working, design: Floats) -> Working:
     """The filter and the slopes depend on each other, so they are fitted in turn."""
-    columns, response = working.whitened(design).astype(float), working.whitened(working.response)
+    columns, response = working.whitened(design), working.whitened(working.response)
     left = response - least_squares(columns, response)
     for _ in range(4):
         trial = replace(working, memory=autoregression(left))
@@ -173,16 +172,18 @@ def _weights(residual: Floats, fitted: Floats, spare: Floats, free: Flags) -> Fl
     ones, rows = np.ones(len(residual), np.float32), free.sum()
     if not len(spare) or rows < 100:
         return ones
-    sizes = np.abs(residual[free])
+    judged = np.flatnonzero(free)[:: 1 + rows // LONG_RECORD]
+    sizes = np.abs(residual[judged])
     logs = np.log(sizes + 0.3 * np.median(sizes) + 0.03 * sizes.mean() + 1e-9)
     place = ranks(fitted) * 2 - 1
-    by_level = np.array([ones, place, place**2, place**3])
-    best, lowest = np.zeros(len(ones)), rows * np.log(logs.var() + 1e-12)
-    for columns in (by_level, np.vstack([by_level, np.clip(spare, -2.5, 2.5)])):
-        known = columns[:, free].astype(float)
-        smooth = np.linalg.lstsq(known @ known.T, known @ logs, 1e-10)[0] @ columns
-        cost = rows * np.log(np.mean((logs - smooth[free]) ** 2) + 1e-12) + 4 * len(columns)
+    columns = np.vstack([ones, place, place**2, place * place**2, spare], dtype=np.float32)
+    np.clip(columns, -2.5, 2.5, out=columns)
+    best, lowest = np.zeros(len(ones)), len(logs) * np.log(logs.var() + 1e-12)
+    for used in (columns[:4], columns):
+        known = used[:, judged].astype(float)
+        smooth = np.linalg.lstsq(known @ known.T, known @ logs, 1e-10)[0].astype(np.float32) @ used
+        cost = len(logs) * np.log(np.mean((logs - smooth[judged]) ** 2) + 1e-12) + 4 * len(used)
         if cost < lowest:
             best, lowest = np.clip(smooth, smooth[free].min(), smooth[free].max()), cost
     # The floor under the logarithm flattens the fit, and 1.3 restores it.
-    return np.exp(-np.clip(1.3 * (best - np.median(best[free])), -1.2, 2.5)).astype(np.float32)
+    return np.exp(-np.clip(1.3 * (best - np.median(best[judged])), -1.2, 2.5)).astype(np.float32)

@@ -6,7 +6,8 @@ from itertools import chain, combinations, product
 import numpy as np
 
 from varsieve.engine.arrays import Floats
-from varsieve.engine.methods.auto.features import CLOCK, KNOTTED, Feature, Features, Term, term_of
+from varsieve.engine.kernels.columns import products_of, whiten
+from varsieve.engine.methods.auto.features import CLOCK, KNOTTED, Feature, Term, term_of
 from varsieve.engine.methods.auto.model import Model
 from varsieve.engine.monitor import chunks
 
@@ -23,18 +24,6 @@ def _top(scores: Floats, count: int) -> list[tuple[int, ...]]:
     return list(zip(*(axis.tolist() for axis in np.unravel_index(best, scores.shape)), strict=True))
 
 
-def _shapes(
-    features: Features, variables: list[int], count: int, rows: slice = slice(None)
-) -> Floats:
-    """The first `count` of `_SCREENED` for each variable, as (count, variables, rows)."""
-    rank = features.ranks[variables, rows]
-    shapes = np.empty((count, *rank.shape), np.float32)
-    shapes[0], shapes[1] = features.lines[variables, rows], (rank - 0.5) * 3.5
-    for k in range(2, count):
-        np.cos(np.float32(np.pi * k) * rank, out=shapes[k])
-    return shapes
-
-
 def _parents(model: Model, most: int) -> list[Term]:
     """What a new feature might multiply: the model's variables, features and products."""
     plain = [(f,) for j in model.variables for f in model.features.of(j, "core")[:1]]
@@ -48,23 +37,25 @@ def newcomers(model: Model, outside: list[int]) -> tuple[list[int], list[Term]]:
     features, working = model.features, model.working
     numeric = [j for j in outside if not features.is_category(j)]
     parents = _parents(model, 40)
-    stack, factors = features.stacked(parents)
-    partners = stack[factors[:, 0]] * stack[factors[:, 1]]
+    partners = products_of(*features.stacked(parents), 0, features.data.rows)
     partners -= partners.mean(axis=1, keepdims=True)
     pull = working.traced_back(model.residual).astype(np.float32)
     crossed = (partners[:, None] * pull).reshape(-1, pull.shape[1]).T
-    crossed_power = (partners**2 * (pull**2).mean(axis=0)).T
+    crossed_power = np.square(partners, out=partners).T
+    partners *= (pull**2).mean(axis=0)
     _ = model.gains([])
 
     def screen(part: slice) -> tuple[Floats, Floats]:
-        shapes = _shapes(features, numeric[part], len(_SCREENED))
-        flat = shapes.reshape(-1, shapes.shape[2])
-        alone = model.gains_of(working.whitened(flat)).reshape(shapes.shape[:2])
-        factor = shapes[1:3] - shapes[1:3].mean(axis=2, keepdims=True)
-        sums = (factor @ crossed).reshape(2, shapes.shape[1], len(parents), len(pull))
-        return alone, (sums**2).sum(axis=3) / (factor**2 @ crossed_power + 1e-20)
+        waves = features.waves(numeric[part], len(_SCREENED) - 1)
+        count, rows = waves.shape[1:]
+        factor = (waves[:2] - waves[:2].mean(axis=2, keepdims=True)).reshape(-1, rows)
+        sums = np.dot(factor, crossed).reshape(2, count, len(parents), len(pull))
+        power = np.dot(np.square(factor, out=factor), crossed_power).reshape(2, count, -1)
+        shapes = (features.lines(numeric[part]), waves.reshape(-1, rows))
+        alone = [model.gains_of(whiten(rows, working.weights, working.memory)) for rows in shapes]
+        return np.concatenate(alone).reshape(-1, count), (sums**2).sum(axis=3) / (power + 1e-20)
 
-    found = model.monitor.map(screen, chunks(len(numeric), max(2, 60_000 // pull.shape[1])))
+    found = model.monitor.map(screen, chunks(len(numeric), max(2, 160_000 // pull.shape[1])))
     categories = [j for j in outside if features.is_category(j)]
     if not found:
         return categories, []
@@ -90,8 +81,15 @@ def _leading_pairs(
         block = scores(part)
         return [(float(block[a, b]), part.start + a, b) for a, b in _top(block, count)]
 
-    found = chain.from_iterable(model.monitor.map(best_of, chunks(size, 128)))
+    found = chain.from_iterable(model.monitor.map(best_of, chunks(size, 128)[::-1]))
     return [(a, b) for _, a, b in sorted(found, reverse=True)[:count]]
+
+
+def _normalised(rows: Floats) -> Floats:
+    """In place."""
+    rows -= rows.mean(axis=-1, keepdims=True)
+    rows /= np.sqrt(np.einsum("...i,...i", rows, rows) / rows.shape[-1])[..., None] + 1e-9
+    return rows
 
 
 def teams(model: Model, outside: list[int]) -> list[Term]:
@@ -104,12 +102,17 @@ def teams(model: Model, outside: list[int]) -> list[Term]:
     if len(names) < 2:
         return []
     affordable = min(int(_PAIR_WORK / len(names) ** 2), 10_000_000 // len(names))
-    used = slice(max(_LEAST_ROWS, affordable))
-    shapes = _shapes(features, numeric, 1 + depth, used)
-    columns = np.vstack([*shapes[1:], *(features.values(f)[None, used] for f in levels)])
-    columns -= columns.mean(axis=1, keepdims=True)
-    columns /= columns.std(axis=1, keepdims=True) + 1e-9
-    pull = model.working.traced_back(model.residual)[:4, used].astype(np.float32)
+    used = min(max(_LEAST_ROWS, affordable), features.data.rows)
+    columns = np.empty((len(names), used), np.float32)
+    waves = columns[: depth * len(numeric)].reshape(depth, len(numeric), used)
+
+    def fill(part: slice) -> None:
+        waves[:, part] = _normalised(features.waves(numeric[part], depth, used))
+
+    model.monitor.map(fill, chunks(len(numeric), 16))
+    for place, level in enumerate(levels, depth * len(numeric)):
+        columns[place] = _normalised(features.values(level)[:used].copy())
+    pull = model.working.traced_back(model.residual)[:4, :used].astype(np.float32)
 
     def with_residual(these: Floats, those: Floats) -> Floats:
         channels = pull[:, : these.shape[1]]
@@ -137,8 +140,15 @@ def differences(model: Model, outside: list[int]) -> list[Term]:
     numeric = [j for j in outside if not features.is_category(j)]
     if len(numeric) < 2 or len(numeric) ** 2 * features.data.rows > 10 * _PAIR_WORK:
         return []
-    columns = model.working.whitened(features.lines[numeric])
-    along, pulls, free = model.leftovers(columns)
+    columns, working = np.empty((len(numeric), features.data.rows), np.float32), model.working
+
+    def fill(part: slice) -> tuple[Floats, Floats, Floats]:
+        columns[part] = whiten(features.lines(numeric[part]), working.weights, working.memory)
+        return model.leftovers(columns[part])
+
+    along, pulls, free = map(
+        np.concatenate, zip(*model.monitor.map(fill, chunks(len(numeric), 16)), strict=True)
+    )
     pulls = pulls / np.sqrt(free)[:, None]
     alone = (pulls**2).sum(axis=1)
 
@@ -206,7 +216,7 @@ def swaps(model: Model, outside: list[int]) -> list[list[Term]]:
     if not numeric or not inside:
         return []
     rows = slice(None, None, max(1, features.data.rows // 2000))
-    ours, theirs = (features.ranks[group, rows] - 0.5 for group in (inside, numeric))
+    ours, theirs = (features.ranks(group, rows) - 0.5 for group in (inside, numeric))
     likeness = np.abs(ours @ theirs.T) / np.outer(
         *(np.linalg.norm(r, axis=1) + 1e-9 for r in (ours, theirs))
     )

@@ -8,10 +8,10 @@ from itertools import compress
 import numpy as np
 
 from varsieve.engine.dataset import Dataset
-from varsieve.engine.kernels.columns import product_columns
+from varsieve.engine.kernels.columns import products_of
 from varsieve.engine.kernels.subsets import Market, best_subset, misfit
 from varsieve.engine.methods.auto import proposals
-from varsieve.engine.methods.auto.features import CLOCK, Features, Term, variables_of
+from varsieve.engine.methods.auto.features import CLOCK, LONG_RECORD, Features, Term, variables_of
 from varsieve.engine.methods.auto.model import Model
 from varsieve.engine.methods.auto.noise import Noise
 from varsieve.engine.methods.auto.prices import Prices
@@ -20,8 +20,6 @@ from varsieve.engine.monitor import Monitor, chunks
 from varsieve.engine.parts.memory import time_in_steps
 from varsieve.engine.parts.regression import logistic
 
-LONG_RECORD = 16_000
-"""Past this many rows, the terms are explored on a sample and then judged on all rows."""
 _POOL = 70
 
 
@@ -56,8 +54,7 @@ class Search:
         return [(self.features.of(j, "core")[0],) for j in variables]
 
     def raw(self, terms: list[Term]) -> np.ndarray:
-        ones = np.ones(self.data.rows, np.float32)
-        return product_columns(*self.features.stacked(terms), ones, ones[:0])
+        return products_of(*self.features.stacked(terms), 0, self.data.rows)
 
     def fitted(self, terms: list[Term], whiten: bool = True, logit: bool = False) -> Model:
         """The terms, with the errors' structure estimated afresh."""
@@ -67,7 +64,7 @@ class Search:
             for f in self.features.of(j, "core")[:5]
             if f.shape != "square"
         ]
-        working = self.noise.fit(self.raw(terms), self.raw(spare), whiten, logit)
+        working = self.noise.fit(self.raw([*terms, *spare]), len(terms), whiten, logit)
         return Model(terms, self.features, working, self.monitor)
 
     def outside(self, model: Model) -> list[int]:

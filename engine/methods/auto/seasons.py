@@ -37,7 +37,9 @@ def _runs_in_time(data: Dataset) -> bool:
     """Without times or lags, the rows are a series only if the target and most candidates drift."""
     if data.is_series or not data.serial or data.is_classes:
         return data.is_series
-    series = standardised(_values(data, np.arange(min(data.rows, 2000))))
+    series = standardised(
+        _values(data, np.arange(min(data.rows, 2000, 10**6 // len(data.candidates) + 50)))
+    )
     memory = (series[1:] * series[:-1]).mean(axis=0)
     return bool(min(memory[-1], np.median(memory)) > 0.3)
 

@@ -51,6 +51,9 @@ class Eann(Method):
     generations: Annotated[int, GENERATIONS] = 60
     patience: Annotated[int, PATIENCE] = 12
 
+    def effort(self, data: Dataset) -> float:
+        return self.hidden * self.population * min(self.patience, self.generations)
+
     def objection(self, data: Dataset) -> str | None:
         return network_objection(data) or super().objection(data)
 

@@ -53,6 +53,9 @@ class _Elimination(Method):
     def stages(self, samples: Samples, fold: Fold, monitor: Monitor) -> Iterator[Stage]:
         """From all candidates down to the forced ones, or to one."""
 
+    def effort(self, data: Dataset) -> float:
+        return self.hidden
+
     def objection(self, data: Dataset) -> str | None:
         return network_objection(data) or super().objection(data)
 

@@ -5,7 +5,7 @@ from itertools import groupby
 from typing import Annotated
 
 import numpy as np
-from scipy.special import ndtri
+import scipy
 
 from varsieve.engine.arrays import Floats
 from varsieve.engine.chart import Series, XYChart
@@ -102,7 +102,10 @@ class BoxJenkins(Method):
         lags = np.arange(1.0, 1 + min(max(data.reach, _LEAST_LAGS_SHOWN), data.rows // 4))
         plain = autocorrelation(_on_grid(data)[None], len(lags))
         partial = partial_autocorrelation(plain)
-        band = np.full(len(lags), -ndtri(self.significance / (2 * len(lags))) / np.sqrt(data.rows))
+        band = np.full(
+            len(lags),
+            -scipy.special.ndtri(self.significance / (2 * len(lags))) / np.sqrt(data.rows),
+        )
         bartlett = band * np.sqrt(1 + 2 * np.append(0, np.cumsum(plain[:-1] ** 2)))
         name = data.target.column
         monitor.show(

@@ -65,7 +65,7 @@ class Icaivs(Method):
 
     def run(self, data: Dataset, monitor: Monitor) -> dict[int, float]:
         linear = Linear(data, monitor)
-        components = _components(linear.columns, monitor)
+        components = _components(linear.columns(), monitor)
         scores, bounds = (self._information if self.measure == "mi" else self._moments)(
             components, linear
         )

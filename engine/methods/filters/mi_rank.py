@@ -28,6 +28,9 @@ class Relevance(Method):
     def objection(self, data: Dataset) -> str | None:
         return ESTIMATORS[self.estimator].objection(data.rows) or super().objection(data)
 
+    def effort(self, data: Dataset) -> float:
+        return ESTIMATORS[self.estimator].effort(data.rows) * max(0.02 / self.significance, 0.2)
+
     def relevance(self, data: Dataset, monitor: Monitor) -> tuple[Contest, Floats]:
         monitor.progress("Estimating mutual information")
         estimator = ESTIMATORS[self.estimator](data.rows)

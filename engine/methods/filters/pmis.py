@@ -1,7 +1,7 @@
 """Partial mutual information selection (Sharma, 2000; May, Dandy and Maier, 2011, section 7.5)."""
 
 from dataclasses import dataclass
-from typing import Annotated
+from typing import Annotated, NamedTuple
 
 import numpy as np
 
@@ -13,7 +13,7 @@ from varsieve.engine.parts import stopping
 from varsieve.engine.parts.contest import Contest
 from varsieve.engine.parts.dependence import ESTIMATOR, ESTIMATORS
 from varsieve.engine.parts.ranking import tell_chain
-from varsieve.engine.parts.residuals import Regression, Residuals
+from varsieve.engine.parts.residuals import Regression
 
 _RULES = {
     "best-of-many": stopping.best_of_many,
@@ -83,12 +83,23 @@ class Pmis(Method):
     def objection(self, data: Dataset) -> str | None:
         return ESTIMATORS[self.estimator].objection(data.rows) or super().objection(data)
 
+    def effort(self, data: Dataset) -> float:
+        return (1 + ESTIMATORS[self.estimator].effort(data.rows) * self.draws / 100) / 2
+
     def run(self, data: Dataset, monitor: Monitor) -> dict[int, float]:
         search = _Search(self, data, monitor)
         search.grow()
         if self.recheck:
             search.prune()
         return search.chosen
+
+
+class _Round(NamedTuple):
+    """What some inputs leave unexplained."""
+
+    contest: Contest
+    error: float
+    aic: float
 
 
 class _Search:
@@ -99,11 +110,12 @@ class _Search:
         self.chosen = tell_chain(data, data.forced, monitor, self.regression, self.estimator)
         self.level = options.significance or (0.02 if options.stop == "best-of-many" else 0.05)
 
-    def _contest(self, residuals: Residuals, entrants: list[int]) -> Contest:
+    def _round(self, given: list[int], entrants: list[int]) -> _Round:
+        left = self.regression.residuals(given, entrants)
         own_past = self.data.own_past[entrants]
-        return Contest.of(
-            self.estimator, residuals.candidates, residuals.target, own_past, self.monitor
-        )
+        contest = Contest.of(self.estimator, left.candidates, left.target, own_past, self.monitor)
+        aic = self.data.rows * np.log(left.error + 1e-12) + 2 * left.parameters
+        return _Round(contest, left.error, float(aic))
 
     def _information(self, candidate: int, given: list[int]) -> float:
         return self.regression.partial_information(candidate, given, self.estimator)
@@ -115,12 +127,12 @@ class _Search:
         options, data = self.options, self.data
         most = min(options.room(data), data.rows // 3)
         others = self._others(list(self.chosen))
-        before = self.regression.residuals(list(self.chosen), others)
+        before = self._round(list(self.chosen), others)
         while len(self.chosen) < most and before.error > 1e-9:
             self.monitor.progress(
                 f"Testing {len(others):,} candidates for input {len(self.chosen) + 1}"
             )
-            contest = self._contest(before, others)
+            contest = before.contest
             scores = contest.scores()
             best, bound = int(np.argmax(scores)), None
             if options.stop in _RULES:
@@ -128,16 +140,13 @@ class _Search:
                 best, bound = verdict.best, verdict.bound
             j, score = others.pop(best), float(scores[best])
             if bound is None or score > bound:
-                after = self.regression.residuals([*self.chosen, j], others)
-                if bound is not None or self._aic(after) < self._aic(before):
+                after = self._round([*self.chosen, j], others)
+                if bound is not None or after.aic < before.aic:
                     self.chosen[j], before = score, after
                     self.monitor.emit(Step("added", data.candidates[j], score, bound, after.error))
                     continue
             self.monitor.emit(Step("rejected", data.candidates[j], score, bound, before.error))
             return
-
-    def _aic(self, residuals: Residuals) -> float:
-        return float(self.data.rows * np.log(residuals.error + 1e-12) + 2 * residuals.parameters)
 
     def prune(self) -> None:
         """Test each earlier input as if it came last, and keep the scores a true chain."""
@@ -145,14 +154,13 @@ class _Search:
         for j in [j for j in first[:-1] if j not in self.data.forced][::-1]:
             self.monitor.progress("Rechecking the chosen inputs")
             rest = [other for other in self.chosen if other != j]
-            without = self.regression.residuals(rest, [j])
-            contest = self._contest(without, [j])
+            contest, error, _ = self._round(rest, [j])
             scores = contest.scores()
             bound = stopping.best_of_many(contest, scores, self.level / 2, options.draws).bound
             if scores[0] <= bound:
                 del self.chosen[j]
                 self.monitor.emit(
-                    Step("dropped", self.data.candidates[j], float(scores[0]), bound, without.error)
+                    Step("dropped", self.data.candidates[j], float(scores[0]), bound, error)
                 )
         order = list(self.chosen)
         for place, j in enumerate(order):

@@ -59,9 +59,7 @@ class RankCorrelation(Method):
         linear = Linear(
             data,
             monitor,
-            (lambda values: ranks(values).astype(float))
-            if self.measure == "spearman"
-            else np.asarray,
+            (lambda values: ranks(values).astype(float)) if self.measure == "spearman" else None,
         )
         scores = np.abs(linear.partial([]))
         show_ranking(data, scores, "Absolute correlation", monitor)

@@ -79,6 +79,9 @@ class _KnockOut(Growth, Method):
     def first_choice(self, task: Task, weights: Floats) -> list[int]:
         """Forced inputs first, and those most to be kept next."""
 
+    def effort(self, data: Dataset) -> float:
+        return self.runs
+
     def objection(self, data: Dataset) -> str | None:
         return too_few_rows(data) or super().objection(data) or weights_objection(data)
 

@@ -74,6 +74,11 @@ class _Population(Wrapper):
     generations: Annotated[int, GENERATIONS] = 60
     patience: Annotated[int, PATIENCE] = 12
 
+    def subsets_tried(self, data: Dataset) -> int:
+        return int(
+            min(self.population * min(self.patience, self.generations), 2 ** len(data.candidates))
+        )
+
     @abstractmethod
     def propose(self, ranked: Flags, chances: Floats, rng: np.random.Generator) -> Flags:
         """The next generation, from this one sorted best first.

@@ -7,6 +7,7 @@ from typing import Annotated
 import numpy as np
 
 from varsieve.engine.arrays import Floats
+from varsieve.engine.dataset import Dataset
 from varsieve.engine.methods.wrappers.scorer import Scorer
 from varsieve.engine.methods.wrappers.wrapper import Wrapper, traits
 from varsieve.engine.monitor import chunks
@@ -77,6 +78,9 @@ class Grida(SingleVariable):
             1,
         ),
     ] = 0.98
+
+    def effort(self, data: Dataset) -> float:
+        return super().effort(data) * self.draws
 
     def bound(self, scorer: Scorer, candidate: int) -> float:
         ceiling = scorer.score(frozenset()).value * (

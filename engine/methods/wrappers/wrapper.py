@@ -55,6 +55,10 @@ class Wrapper(Method):
         """At least this many."""
         return len(data.candidates)
 
+    def effort(self, data: Dataset) -> float:
+        folds = 0.25 if self.criterion == "hold-out" else 1
+        return self.subsets_tried(data) * folds * LEARNERS[self.learner].seconds_per_row
+
     def objection(self, data: Dataset) -> str | None:
         subsets = self.subsets_tried(data)
         if subsets > _MOST_SECONDS / (

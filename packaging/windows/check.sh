@@ -1,0 +1,22 @@
+#!/usr/bin/env bash
+# Installs silently under Wine, checks both programs, and uninstalls.
+# With WINEPREFIX set and a display: check.sh INSTALLER
+set -euo pipefail
+user=$WINEPREFIX/drive_c/users/$(id -un)
+home=$user/AppData/Local/Programs/VarSieve
+# Windows programs need pipes, not files, for their output.
+windows() { wine "$@" </dev/null 2>&1 | cat; }
+
+windows "$1" /S
+windows reg query 'HKCU\Software\Classes\VarSieve.Project\shell\open\command' | grep VarSieveApp
+find "$user" -name VarSieve.lnk | grep .
+windows "$home/varsieve.exe" --self-check
+windows "$home/VarSieveApp.exe" --self-check
+echo "Neither program makes the other compile again:"
+windows "$home/varsieve.exe" --self-check | grep "Kernels compiled: 0"
+
+windows "$home/uninstall-varsieve.exe" /S
+wineserver -w
+test -z "$(find "$user" -iname '*varsieve*')"
+if grep -i 'varsieve' "$WINEPREFIX/user.reg"; then exit 1; fi
+echo "Removed cleanly."
