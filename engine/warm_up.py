@@ -1,16 +1,17 @@
 """Tiny runs that between them call every kernel, so that the user's own run waits for none."""
 
 from contextlib import suppress
-from importlib import import_module
 
 from varsieve.engine.catalog import method_named
 from varsieve.engine.data.candidates import prepare
 from varsieve.engine.data.question import Question
 from varsieve.engine.data.table import Table
+from varsieve.engine.evidence.judge import predict
 from varsieve.engine.examples.tables import example
 from varsieve.engine.kernels.cache import cache_folder
 from varsieve.engine.monitor import Monitor
 from varsieve.engine.options import make
+from varsieve.engine.parts.folds import Testing, folds_of
 from varsieve.engine.runner import choose
 
 _DONE = "complete"
@@ -44,6 +45,6 @@ def warm_up(monitor: Monitor) -> None:
                 "Preparing the methods for this computer, once only", number / len(_RUNS)
             )
         choose(data, make(method_named(name), options), monitor.silent())
-    import_module("sklearn.ensemble")
+    predict(data, [0], folds_of(data, Testing(), 0)[0], monitor)
     with suppress(OSError):
         (cache_folder() / _DONE).touch()

@@ -1,5 +1,6 @@
 """Starting the application."""
 
+import gc
 import sys
 from collections.abc import Callable
 
@@ -21,6 +22,12 @@ class _Application(QApplication):
         return super().event(event)
 
 
+def _collect() -> None:
+    young, middling, old = gc.get_count()
+    if young > 2000:
+        gc.collect(2 if old >= 3 else 1 if middling else 0)
+
+
 def make_application(*arguments: str) -> QApplication:
     # Each call into Qt gives up the GIL, and would wait 5 ms for a busy worker to give it back.
     sys.setswitchinterval(0.0002)
@@ -29,6 +36,11 @@ def make_application(*arguments: str) -> QApplication:
     app.setOrganizationName("VarSieve")
     app.setDesktopFileName("varsieve")
     follow_system(app)
+    # Left to itself, Python would also collect on worker threads, where destroying a plot crashes.
+    gc.disable()
+    collector = QTimer(app, interval=2000)
+    collector.timeout.connect(_collect)
+    collector.start()
     return app
 
 

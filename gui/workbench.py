@@ -1,5 +1,6 @@
 """The pages that need the engine, and the wiring between them and the window."""
 
+import gc
 from functools import cached_property
 
 from PySide6.QtCore import QObject, Signal
@@ -101,4 +102,5 @@ class Workbench(QObject):
         """Compile or load the kernels while the user looks for a file."""
         task = Task("Warming up", self.window.jobs, lane="warm-up")
         self.window.statusBar().addPermanentWidget(StatusProgress(task))
-        task.start(warm_up, lambda _: None)
+        # What the libraries have made by then lasts, and would only slow each collection.
+        task.start(warm_up, lambda _: gc.freeze())

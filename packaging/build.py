@@ -28,7 +28,17 @@ def run(*command: str | Path) -> None:
 def freeze(wine: Path | None) -> None:
     """From a wheel, in an environment that holds nothing but the pinned libraries."""
     run("uv", "build", "--quiet", "--out-dir", WORK, ROOT)
-    install = ["uv", "pip", "install", "--quiet", "--reinstall-package", "varsieve", "-r", HERE / "pins.txt", *WORK.glob("*.whl")]
+    install = [
+        "uv",
+        "pip",
+        "install",
+        "--quiet",
+        "--reinstall-package",
+        "varsieve",
+        "-r",
+        HERE / "pins.txt",
+        *WORK.glob("*.whl"),
+    ]
     python: list[str | Path]
     if wine:
         windows = ["--python-platform", "x86_64-pc-windows-msvc", "--python-version", "3.12"]
@@ -41,13 +51,26 @@ def freeze(wine: Path | None) -> None:
         run("uv", "venv", "--quiet", "--python", sys.executable, WORK / "env")
         run(*install, "--python", *python)
     spec = os.path.relpath(HERE / "varsieve.spec", WORK)
-    run(*python, "-m", "PyInstaller", "--log-level", "WARN", "--distpath", "frozen", "--workpath", "work", spec)
+    run(
+        *python,
+        "-m",
+        "PyInstaller",
+        "--log-level",
+        "WARN",
+        "--distpath",
+        "frozen",
+        "--workpath",
+        "work",
+        spec,
+    )
 
 
 def for_linux() -> list[Path]:
     name = f"varsieve-{VERSION}-linux-{platform.machine()}"
     with tarfile.open(portable := DIST / f"{name}.tar.gz", "w:gz", compresslevel=6) as archive:
-        archive.add(FROZEN, name, filter=lambda entry: entry.replace(uid=0, gid=0, uname="", gname=""))
+        archive.add(
+            FROZEN, name, filter=lambda entry: entry.replace(uid=0, gid=0, uname="", gname="")
+        )
 
     tree = WORK / "deb"
     shutil.copytree(FROZEN, tree / "opt/varsieve", symlinks=True)
@@ -63,11 +86,15 @@ def for_linux() -> list[Path]:
         (tree / folder).mkdir()
     (tree / "usr/bin/varsieve").symlink_to("/opt/varsieve/varsieve")
     architecture = subprocess.check_output(["dpkg", "--print-architecture"], text=True).strip()
-    control = (HERE / "linux/control").read_text().format(
-        version=VERSION.replace(".dev", "~dev").replace("rc", "~rc"),
-        architecture=architecture,
-        glibc=platform.libc_ver()[1],
-        kilobytes=sum(file.lstat().st_size for file in tree.rglob("*")) // 1024,
+    control = (
+        (HERE / "linux/control")
+        .read_text()
+        .format(
+            version=VERSION.replace(".dev", "~dev").replace("rc", "~rc"),
+            architecture=architecture,
+            glibc=platform.libc_ver()[1],
+            kilobytes=sum(file.lstat().st_size for file in tree.rglob("*")) // 1024,
+        )
     )
     (tree / "DEBIAN/control").write_text(control)
     deb = DIST / f"varsieve_{VERSION}_{architecture}.deb"
@@ -83,8 +110,18 @@ def for_windows() -> list[Path]:
 
     installer = DIST / f"varsieve-{VERSION}-windows-setup.exe"
     sign(*FROZEN.glob("*.exe"))
-    values = {"VERSION": VERSION, "FROZEN": FROZEN, "OUTPUT": installer, "ICON": WORK / "work/varsieve/varsieve.ico"}
-    run("makensis", "-V2", *(f"-D{k}={v}" for k, v in values.items()), HERE / "windows/installer.nsi")
+    values = {
+        "VERSION": VERSION,
+        "FROZEN": FROZEN,
+        "OUTPUT": installer,
+        "ICON": WORK / "work/varsieve/varsieve.ico",
+    }
+    run(
+        "makensis",
+        "-V2",
+        *(f"-D{k}={v}" for k, v in values.items()),
+        HERE / "windows/installer.nsi",
+    )
     sign(installer)
     return [installer]
 
@@ -93,7 +130,18 @@ def for_macos() -> list[Path]:
     image, contents = DIST / f"varsieve-{VERSION}-macos-{platform.machine()}.dmg", WORK / "dmg"
     run("ditto", FROZEN.with_name("VarSieve.app"), contents / "VarSieve.app")
     (contents / "Applications").symlink_to("/Applications")
-    run("hdiutil", "create", "-ov", "-format", "ULMO", "-volname", "VarSieve", "-srcfolder", contents, image)
+    run(
+        "hdiutil",
+        "create",
+        "-ov",
+        "-format",
+        "ULMO",
+        "-volname",
+        "VarSieve",
+        "-srcfolder",
+        contents,
+        image,
+    )
     if identity := os.environ.get("MACOS_IDENTITY"):
         run("codesign", "--timestamp", "--sign", identity, image)
     if profile := os.environ.get("MACOS_NOTARY_PROFILE"):
@@ -104,7 +152,12 @@ def for_macos() -> list[Path]:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description="Builds this platform's installers into dist/.")
-    parser.add_argument("--wine", type=Path, metavar="FOLDER", help="Build for Windows, with the Python 3.12 in FOLDER.")
+    parser.add_argument(
+        "--wine",
+        type=Path,
+        metavar="FOLDER",
+        help="Build for Windows, with the Python 3.12 in FOLDER.",
+    )
     wine = parser.parse_args().wine
     os.umask(0o022)
     shutil.rmtree(WORK, ignore_errors=True)

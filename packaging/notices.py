@@ -31,7 +31,11 @@ def _needed_by(name: str, seen: set[str]) -> Iterator[Distribution]:
 
 def _licence_of(package: Distribution) -> str:
     named = (f for f in package.files or () if re.match(r"(?i)licen[cs]e|copying|notice", f.name))
-    texts = [Path(str(f.locate())).read_text("utf-8", "replace") for f in named if f.suffix not in (".py", ".pyc")]
+    texts = [
+        Path(str(f.locate())).read_text("utf-8", "replace")
+        for f in named
+        if f.suffix not in (".py", ".pyc")
+    ]
     stated = package.metadata.get("License-Expression") or package.metadata.get("License")
     if not (texts or stated):
         raise SystemExit(f"{package.name} states no licence.")
@@ -40,13 +44,17 @@ def _licence_of(package: Distribution) -> str:
 
 def _system_notices(libraries: list[str]) -> dict[str, str]:
     """Of the libraries that were taken from a Debian or Ubuntu system."""
-    patterns = [f"*/{Path(file).name}" for file in libraries if file.startswith(("/lib", "/usr/lib"))]
+    patterns = [
+        f"*/{Path(file).name}" for file in libraries if file.startswith(("/lib", "/usr/lib"))
+    ]
     if not (patterns and shutil.which("dpkg")):
         return {}
     owners = subprocess.run(["dpkg", "-S", *patterns], capture_output=True, text=True).stdout
     names = sorted({line.partition(":")[0] for line in owners.splitlines()})
     notices = {name: Path("/usr/share/doc", name, "copyright") for name in names}
-    return {name: file.read_text("utf-8", "replace") for name, file in notices.items() if file.exists()}
+    return {
+        name: file.read_text("utf-8", "replace") for name, file in notices.items() if file.exists()
+    }
 
 
 def write_notices(file: Path, libraries: list[str]) -> Path:

@@ -6,6 +6,7 @@ import numpy as np
 
 from varsieve.engine.arrays import Floats, Ints
 from varsieve.engine.dataset import Dataset
+from varsieve.engine.kernels.trees import tree_predictions
 from varsieve.engine.monitor import Monitor
 from varsieve.engine.parts.folds import Fold
 
@@ -13,15 +14,11 @@ DESCRIPTION = (
     "ridge regression with extremely randomised trees on its errors (for classes, the trees alone)"
 )
 _MOST_VALUES = 400_000
-_TREES, _TREES_AT_ONCE = 40, 10
+_TREES = 40
 
 
 def predict(data: Dataset, positions: list[int], fold: Fold, monitor: Monitor) -> Floats:
     """The held-out rows' predictions. Everything is fitted on the training rows alone."""
-    # scikit-learn takes a second to import, which a plain selection should not pay.
-    from sklearn.ensemble import ExtraTreesRegressor
-    from sklearn.linear_model import RidgeCV
-
     if not positions:
         return naive(data, fold, persistence=False)
     train = fold.train[
@@ -41,25 +38,31 @@ def predict(data: Dataset, positions: list[int], fold: Fold, monitor: Monitor) -
         observed = np.equal.outer(y, classes).astype(float)
         base, rest = np.zeros((len(unseen), len(classes))), observed
     else:
-        ridge = RidgeCV(np.logspace(-4, 3, 8)).fit(known, y)
-        base, rest = ridge.predict(unseen)[:, None], (y - ridge.predict(known))[:, None]
-    leaf = 2 if data.is_classes else 5
-    forest = ExtraTreesRegressor(
-        min_samples_leaf=leaf,
-        max_features=min(design.shape[1], max(10, design.shape[1] // 3), 60),
-        warm_start=True,
-        random_state=0,
+        fitted, ahead = _ridge(known, y, unseen)
+        base, rest = np.array(ahead[:, None]), (y - fitted)[:, None]
+    unit = np.abs(rest).max() + 1e-300
+    inputs, targets, asked = (
+        np.ascontiguousarray(part.T, np.float32) for part in (known, rest / unit, unseen)
     )
-    for trees in range(_TREES_AT_ONCE, _TREES + 1, _TREES_AT_ONCE):
+    leaf, tried = 2 if data.is_classes else 5, min(len(inputs), max(10, len(inputs) // 3), 60)
+    total, rng = base.copy(), np.random.default_rng(0)
+    for _ in range(_TREES):
         monitor.check()
-        forest.set_params(n_estimators=trees).fit(known, rest if rest.shape[1] > 1 else rest[:, 0])
-    total = base + forest.predict(unseen).reshape(base.shape)
+        total += tree_predictions(inputs, targets, asked, leaf, tried, rng).T * (unit / _TREES)
     # Dividing by each class's share is the best rule for balanced accuracy.
     return (
         classes[np.argmax(total / observed.mean(axis=0), axis=1)]
         if data.is_classes
         else np.asarray(total[:, 0])
     )
+
+
+def _ridge(known: Floats, y: Floats, unseen: Floats) -> tuple[Floats, Floats]:
+    # scikit-learn takes a second to import, which a plain selection should not pay.
+    from sklearn.linear_model import RidgeCV
+
+    ridge = RidgeCV(np.logspace(-4, 3, 8)).fit(known, y)
+    return ridge.predict(known), ridge.predict(unseen)
 
 
 def naive(data: Dataset, fold: Fold, persistence: bool = True) -> Floats:

@@ -5,7 +5,7 @@ from base64 import b64encode
 from collections.abc import Generator
 from pathlib import Path
 
-from PySide6.QtCore import QBuffer, QMarginsF
+from PySide6.QtCore import QBuffer, QEventLoop, QMarginsF
 from PySide6.QtGui import QImage, QPageSize, QPdfWriter, QTextDocument
 from PySide6.QtWidgets import QApplication
 
@@ -34,6 +34,7 @@ def contents_of(pictures: Pictures, report: Report, file: Path) -> bytes:
 
 
 def _pdf_of(page: str, title: str) -> bytes:
+    _ = QEventLoop()  # Gives a worker thread the dispatcher that the layout's timers need.
     output = QBuffer()
     output.open(QBuffer.OpenModeFlag.WriteOnly)
     writer, document = QPdfWriter(output), QTextDocument()

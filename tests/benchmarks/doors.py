@@ -18,6 +18,7 @@ from unittest.mock import patch
 import numpy as np
 import pandas as pd
 from PySide6.QtCore import QEventLoop, Qt, QTimer
+from PySide6.QtWidgets import QApplication
 from scipy.signal import lfilter
 
 from varsieve import engine
@@ -78,6 +79,8 @@ def in_window(act):
     tick.busy = ticks[0]
     timer.setTimerType(Qt.PreciseTimer)
     timer.timeout.connect(tick)
+    QApplication.processEvents()
+    ticks[0] = perf_counter()
     timer.start()
     loop.exec()
     timer.stop()
@@ -108,10 +111,8 @@ def features(rows, variables, lags):
         )
     table, select = document.table, f"select a.csv --target y --lags 0-{lags - 1}"
 
-    def ask():
-        bench.go_to(bench.candidates)
-        document.change_question(target="y", lags=range(lags))
-
+    bench.go_to(bench.candidates)
+    ask = partial(document.change_question, target="y", lags=range(lags))
     yield "Build candidates", partial(prepare, table, question), None, ask
 
     def run(name):
