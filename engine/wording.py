@@ -28,3 +28,9 @@ def find_name(name: object, names: Collection[str], noun: str) -> str:
     close = alike or get_close_matches(wanted, names, n=1, cutoff=0.75)
     hint = f"did you mean '{close[0]}'?" if close else f"there is {listing(names, 12)}."
     raise InputError(f"There is no {noun} '{wanted}'{'; ' + hint if names else '.'}")
+
+
+def shortened(name: str, most: int = 24) -> str:
+    """Cut in the middle, since the end holds the lag."""
+    end = min(8, most // 2)
+    return name if len(name) <= most else f"{name[: most - end - 1]}…{name[-end:]}"

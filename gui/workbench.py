@@ -7,7 +7,7 @@ from PySide6.QtCore import QObject, Signal
 from PySide6.QtWidgets import QWidget
 
 from varsieve.engine.warm_up import warm_up
-from varsieve.engine.wording import count
+from varsieve.engine.wording import count, shortened
 from varsieve.gui.document import Document
 from varsieve.gui.filing import Filing
 from varsieve.gui.menus import fill_menus
@@ -78,7 +78,7 @@ class Workbench(QObject):
         waiting = "See Candidates" if preview.problem else "…"
         first, *others = document.plan.methods
         lines = (
-            f"Target: {question.target[:40]}",
+            f"Target: {shortened(question.target, 40)}",
             preview.prepared.summary if preview.prepared else waiting,
             count(len(others) + 1, "method") if others else f"Method: {first.title}",
         )

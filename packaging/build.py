@@ -69,7 +69,9 @@ def for_linux() -> list[Path]:
     name = f"varsieve-{VERSION}-linux-{platform.machine()}"
     with tarfile.open(portable := DIST / f"{name}.tar.gz", "w:gz", compresslevel=6) as archive:
         archive.add(
-            FROZEN, name, filter=lambda entry: entry.replace(uid=0, gid=0, uname="", gname="")
+            FROZEN,
+            name,
+            filter=lambda entry: entry.replace(uid=0, gid=0, uname="", gname="", deep=False),
         )
 
     tree = WORK / "deb"

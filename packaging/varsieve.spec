@@ -48,6 +48,7 @@ analysis = Analysis(
     hiddenimports=[
         *(module for package in PACKAGES for module in collect_submodules(package)),
         *("scipy.special", "scipy.linalg.cython_blas", "scipy.linalg.cython_lapack"),
+        "tzdata",
     ],
     excludes=UNUSED_MODULES,
     # The kernels' cache is named after their sources.

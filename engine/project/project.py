@@ -50,8 +50,8 @@ class Project:
         validated = (c for c in reversed(self.comparisons) if c.results == rivals)
         return next(validated, Comparison(rivals)) if len(rivals) > 1 else None
 
-    def report(self, lead: Outcome) -> Report:
-        """Of one run, with the same run at the plan's other horizons, and their comparisons."""
+    def at_each_horizon(self, lead: Outcome) -> list[Outcome]:
+        """One run, and the same run at the plan's other horizons."""
 
         def is_sibling(result: Result) -> bool:
             same = result.method == lead.result.method and not result.cancelled
@@ -59,7 +59,10 @@ class Project:
 
         siblings = [outcome for outcome in self.outcomes if is_sibling(outcome.result)]
         by_horizon = {o.result.prepared.question.horizon: o for o in [*siblings, lead]}
-        outcomes = [by_horizon[horizon] for horizon in sorted(by_horizon)]
+        return [by_horizon[horizon] for horizon in sorted(by_horizon)]
+
+    def report(self, lead: Outcome) -> Report:
+        outcomes = self.at_each_horizon(lead)
         comparisons = (self.comparison_on(outcome.result.prepared) for outcome in outcomes)
         return report_of(outcomes, [comparison for comparison in comparisons if comparison])
 

@@ -63,7 +63,7 @@ def input_charts(data: Dataset, position: int) -> tuple[XYChart, XYChart]:
     return scatter, XYChart(
         title=f"Both over {'time' if timed else 'the rows'}",
         x_title="Time" if timed else "Row",
-        y_title="Standard deviations from the mean",
+        y_title="Standardised value",
         series=tuple(
             Series(
                 c.label, np.insert(x, breaks, x[breaks]), np.insert(standardised(v), breaks, np.nan)

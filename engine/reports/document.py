@@ -72,7 +72,7 @@ def report_of(outcomes: Sequence[Outcome], comparisons: Sequence[Comparison] = (
     )
     return Report(
         f"Inputs for {listing(result.data.target.label for result in results)} in {table.name}",
-        " ".join(map(sentences.answer, results)),
+        "\n".join(map(sentences.answer, results)),
         tuple(dict.fromkeys(caution for result in results for caution in result.cautions)),
         sections,
         table.paths,
@@ -94,9 +94,12 @@ def _findings(outcome: Outcome) -> list[Section]:
 
 def comparison_sections(comparison: Comparison) -> tuple[Section, Section]:
     words = (sentences.agreement(comparison), EXPLANATIONS["Comparison"])
+    titles = zip(comparison.names, (r.method.title for r in comparison.results), strict=True)
+    key = "; ".join(f"{name}: {title}" for name, title in titles if name != title.lower())
+    legend = f"{EXPLANATIONS['Agreement']} {key}{'.' * bool(key)}"
     return (
         Section("Comparison", words, tables.rivals_table(comparison)),
-        Section("Agreement", (EXPLANATIONS["Agreement"],), tables.agreement_table(comparison)),
+        Section("Agreement", (legend,), tables.agreement_table(comparison)),
     )
 
 

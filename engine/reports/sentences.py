@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 
+from varsieve.engine.dataset import Candidate
 from varsieve.engine.evidence.comparison import Comparison
 from varsieve.engine.evidence.judge import Skill
 from varsieve.engine.evidence.validation import Validation, naive_name
@@ -12,7 +13,7 @@ from varsieve.engine.wording import count, listing
 
 
 def answer(result: Result) -> str:
-    target, names = result.data.target.label, listing((c.label for c in result.selected), most=12)
+    target, names = result.data.target.label, _names(result.selected)
     offered = count(len(result.data.candidates), "candidate")
     if result.cancelled:
         return (
@@ -50,7 +51,7 @@ def verdict(validation: Validation) -> str:
 
 def agreement(comparison: Comparison) -> str:
     data, methods = comparison.data, len(comparison.results)
-    names = listing((data.candidates[j].label for j in comparison.consensus), most=12)
+    names = _names([data.candidates[j] for j in comparison.consensus])
     most = "both methods" if methods == 2 else f"most of the {methods} methods"
     words = (
         f"For {data.target.label}, {most} chose {names}."
@@ -75,6 +76,12 @@ def duration(seconds: float) -> str:
         return "under a second"
     size, unit = (3600, "h") if seconds > 5400 else (60, "min") if seconds > 90 else (1, "s")
     return f"about {round(float(f'{seconds / size:.1g}')):,} {unit}"
+
+
+def _names(inputs: Sequence[Candidate]) -> str:
+    """As many as a sentence can hold."""
+    longest = max((len(candidate.label) for candidate in inputs), default=1)
+    return listing((candidate.label for candidate in inputs), most=max(2, min(12, 240 // longest)))
 
 
 def _main_measure(skills: Sequence[Skill]) -> tuple[str, list[str]]:

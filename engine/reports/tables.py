@@ -146,15 +146,11 @@ def agreement_table(comparison: Comparison) -> pd.DataFrame:
 
 def rivals_table(comparison: Comparison) -> pd.DataFrame:
     """The size of each set, and its skill once that is known."""
-    names = [
-        f"{result.method.title} ({name})"
-        for name, result in zip(comparison.names, comparison.results, strict=True)
-    ]
     sizes = [len(result.selected) for result in comparison.results]
     table = pd.DataFrame(
         {
             "Set": [
-                *names,
+                *comparison.names,
                 "Consensus",
                 "All candidates",
                 naive_name(comparison.data).capitalize(),

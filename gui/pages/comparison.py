@@ -30,7 +30,7 @@ class ComparisonTab(QStackedWidget):
         )
         self.addWidget(centred(column(self.invitation)))
         heading = row((self.sentence, 1), self.score_button, self.consensus_button)
-        tables = row((self.agreement, 1), (self.sets, 1))
+        tables = row((self.agreement, 5), (self.sets, 3))
         self.addWidget(panel(column(heading, (tables, 1), self.legend, margin=6)))
 
     def show_comparison(self, comparison: Comparison | None, is_busy: bool) -> None:

@@ -184,9 +184,13 @@ class ResultsPage(QWidget):
 
     def test(self, first: str = "validation") -> None:
         """Gather the usual evidence, starting with the piece that the user is looking at."""
-        if self.run and not self.run.busy:
+        document = self._document
+        if self.run and self.run.outcome and not self.run.busy:
             pieces = sorted(USUAL if first in USUAL else [first], key=lambda piece: piece != first)
-            self.run.gather(pieces, self._document.plan.testing)
+            alike = document.project.at_each_horizon(self.run.outcome)
+            for run in sorted(document.runs.all, key=lambda run: run is not self.run):
+                if run.outcome in alike and not run.busy:
+                    run.gather(pieces, document.plan.testing)
             if self.tabs.currentWidget() is not self.comparison:
                 self.tabs.setCurrentWidget(self.evidence[first])
 

@@ -9,14 +9,9 @@ from PySide6.QtCore import QEvent, QPointF, Qt, Signal
 from PySide6.QtGui import QColor, QHelpEvent
 from PySide6.QtWidgets import QFrame, QSizePolicy, QToolTip
 
+from varsieve.engine.wording import shortened
 from varsieve.gui import theme
 from varsieve.gui.widgets.basics import Text, column, tip
-
-
-def shortened(name: str, most: int = 24) -> str:
-    """Cut in the middle, since the end holds the lag."""
-    end = min(8, most // 2)
-    return name if len(name) <= most else f"{name[: most - end - 1]}…{name[-end:]}"
 
 
 class ChartView(QFrame):

@@ -9,7 +9,8 @@ from PySide6.QtGui import QResizeEvent
 
 from varsieve.engine.chart import HeatMap
 from varsieve.engine.reports.tables import cell_text
-from varsieve.gui.plots.base import ChartView, shortened
+from varsieve.engine.wording import shortened
+from varsieve.gui.plots.base import ChartView
 
 _MOST_TEXTS = 400
 

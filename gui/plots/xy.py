@@ -10,8 +10,9 @@ from PySide6.QtGui import QColor, QResizeEvent
 
 from varsieve.engine.chart import Series, XYChart
 from varsieve.engine.reports.tables import cell_text
+from varsieve.engine.wording import shortened
 from varsieve.gui import theme
-from varsieve.gui.plots.base import ChartView, shortened
+from varsieve.gui.plots.base import ChartView
 
 _LEGEND_MARKS = {"line": "━", "marked": "━", "points": "●", "limit": "╍", "stems": "┃"}
 _SMALLEST_LOG = 1e-4
@@ -74,7 +75,7 @@ class XYView(ChartView):
             line = self.plot.plot(
                 x,
                 y,
-                pen=pg.mkPen(colour, width=2 if few else 1, style=dashes),
+                pen=pg.mkPen(colour, width=2 * self.devicePixelRatio() if few else 1, style=dashes),
                 connect="finite",
                 antialias=few,
             )
@@ -102,8 +103,11 @@ class XYView(ChartView):
         room = (
             (self.width() - 90) // (len(chart.x_names) + 1) // self.fontMetrics().averageCharWidth()
         )
-        if chart.x_names and room >= min(9, max(map(len, chart.x_names))):
-            names = [(float(x), shortened(name, room)) for x, name in enumerate(chart.x_names, 1)]
+        if chart.x_names and room * 5 // 6 >= min(8, max(map(len, chart.x_names))):
+            names = [
+                (float(x), shortened(name, room * 5 // 6))
+                for x, name in enumerate(chart.x_names, 1)
+            ]
         elif chart.x_kind == "count":
             xs = np.concatenate([[0.0], *(series.x for series in chart.series)])
             if np.ptp(xs) <= 40:

@@ -90,6 +90,8 @@ class FrameModel(QAbstractTableModel):
                 if isinstance(self.frame.index, pd.DatetimeIndex)
                 else section + 1
             )
+        if role == Role.ToolTipRole and across:
+            return tip(str(self.frame.columns[section]))
         if role == Role.TextAlignmentRole:
             return _LEFT if across and not self._numeric[section] else _RIGHT
         return None
@@ -114,7 +116,7 @@ class FrameView(QTableView):
         self.verticalHeader().setSectionResizeMode(QHeaderView.ResizeMode.Fixed)
         self.verticalHeader().setDefaultSectionSize(self.fontMetrics().height() + 10)
         self.horizontalHeader().setHighlightSections(False)
-        self.horizontalHeader().setTextElideMode(Qt.TextElideMode.ElideRight)
+        self.horizontalHeader().setTextElideMode(Qt.TextElideMode.ElideMiddle)
         self.setTextElideMode(Qt.TextElideMode.ElideMiddle)  # The end of a name holds its lag.
         for signal in (self.clicked, self.activated):
             signal.connect(lambda index: self.picked.emit(index.data()))

@@ -1,6 +1,6 @@
 """The time estimate against real runs: python estimates.py [FOLDER OF PUBLIC DATA].
 
-With --fit, it times every method on made-up tables and rewrites resources/timing.json.
+With --fit [METHOD ...], it times methods on made-up tables and rewrites resources/timing.json.
 """
 
 import json
@@ -57,6 +57,22 @@ def made_up(seed):
     return prepare(Table.from_frame(pd.DataFrame(x.T).assign(y=y)), question)
 
 
+def catchment(seed):
+    """No small model fits its stores exactly, which is what makes real records slow."""
+    rng = np.random.default_rng(seed)
+    rows, lags = round(np.exp(rng.uniform(6, 9.3))), range(rng.integers(3, 12))
+    rain = rng.gamma(0.5, 6, rows) * (rng.random(rows) < 0.5)
+    warmth = 1.3 + np.sin(np.arange(rows) / 58) + 0.15 * rng.normal(size=(3, rows))
+    wetness = lfilter([0.05], [1, -0.95], rain / (0.5 + warmth[0] ** 2))
+    runoff = rain * wetness**1.5
+    flow = lfilter([0, 0.1, 0.2, 0.1], [1, -0.6], runoff) + lfilter([0.02], [1, -0.97], runoff)
+    flow *= np.exp(lfilter([0.03], [1, -0.7], rng.normal(size=rows)))
+    frame = pd.DataFrame(warmth.T).assign(rain=rain, y=flow)
+    return prepare(
+        Table.from_frame(frame), Question(target="y", horizon=1, lags=lags, target_lags=lags)
+    )
+
+
 def timed(prepared, method):
     """Seconds on the clock and on the cores, unless it is refused or takes too long."""
     if method.refusal(prepared.data):
@@ -75,10 +91,17 @@ def powers_of(features, seconds):
     return np.linalg.lstsq(*known)[0]
 
 
-def fit():
-    tables = sorted(map(made_up, range(36)), key=lambda prepared: prepared.data.x.size)
-    loads, cores, fits = [Workload.of(prepared.data) for prepared in tables], os.cpu_count(), {}
-    for method in (kind() for kind in METHODS):
+def fit(names):
+    tables = sorted(
+        [*map(made_up, range(36)), *map(catchment, range(10))],
+        key=lambda prepared: prepared.data.x.size,
+    )
+    loads, cores, fits = (
+        [Workload.of(prepared.data) for prepared in tables],
+        os.cpu_count(),
+        json.loads(FILE.read_text()),
+    )
+    for method in (kind() for kind in METHODS if kind.name in names or not names):
         features, efforts, times = [], [], []
         for prepared, load in zip(tables, loads, strict=True):
             effort = method.effort(prepared.data)
@@ -129,4 +152,4 @@ def check(folder=None):
 
 if __name__ == "__main__":
     warm_up(Monitor())
-    fit() if sys.argv[1:] == ["--fit"] else check(*sys.argv[1:])
+    fit(sys.argv[2:]) if sys.argv[1:2] == ["--fit"] else check(*sys.argv[1:])

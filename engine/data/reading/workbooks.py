@@ -4,11 +4,12 @@ import io
 import re
 import zlib
 from collections import Counter
-from dataclasses import dataclass
+from collections.abc import Iterator
 from itertools import islice
 from typing import Any
 from zipfile import BadZipFile, ZipFile
 
+import numpy as np
 import pandas as pd
 from python_calamine import CalamineError, CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
 
@@ -18,20 +19,29 @@ from varsieve.engine.errors import InputError
 from varsieve.engine.wording import find_name
 
 SIGNATURES = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
+_CELLS_AT_ONCE = 100_000
 
 
-@dataclass
 class SheetGrid:
-    rows: list[list[Any]]
-    sheets: tuple[str, ...]
+    def __init__(self, sheet: Any, sheets: tuple[str, ...]) -> None:
+        self._sheet, self.sheets = sheet, sheets
+        self.head = [[as_text(cell) for cell in row] for row in islice(self._rows(), HEAD_ROWS)]
 
-    def __post_init__(self) -> None:
-        self.head = [[as_text(cell) for cell in row] for row in self.rows[:HEAD_ROWS]]
+    def _rows(self) -> Iterator[list[Any]]:
+        """calamine yields the empty rows above the cells, but not the empty columns before them."""
+        if self._sheet.height:
+            margin = [""] * self._sheet.start[1]
+            yield from (margin + row for row in self._sheet.iter_rows())
 
     def body(self, start: int, decimal: str) -> pd.DataFrame:
-        numbers = pd.RangeIndex(start + 1, len(self.rows) + 1)
-        frame = pd.DataFrame(self.rows[start:], index=numbers, dtype=object)
-        return frame.mask(frame == "").infer_objects()
+        """In pieces, so that few cells are Python objects at once, and the window gets turns."""
+        rows, pieces = islice(self._rows(), start, None), []
+        while piece := list(islice(rows, 1 + _CELLS_AT_ONCE // len(self.head[0]))):
+            cells = np.array(piece, object)
+            cells[cells == ""] = np.nan
+            pieces.append(pd.DataFrame(cells, dtype=object).infer_objects())
+        frame = pd.concat(pieces or [pd.DataFrame()]).infer_objects()
+        return frame.set_axis(pd.RangeIndex(start + 1, start + 1 + len(frame)))
 
 
 def open_sheet(raw: bytes, account: Account) -> SheetGrid:
@@ -50,7 +60,7 @@ def open_sheet(raw: bytes, account: Account) -> SheetGrid:
         )
         check_size(sheet.total_height, sheet.total_width)
         account.guesses["sheet"] = sheet.name
-        return SheetGrid(sheet.to_python(skip_empty_area=False), names)
+        return SheetGrid(sheet, names)
     except (CalamineError, BadZipFile, zlib.error) as error:
         raise InputError(f"The workbook is damaged or protected by a password ({error}).") from None
 
