@@ -10,6 +10,8 @@ import pandas as pd
 
 from varsieve.engine.arrays import Flags, Floats, Ints
 
+MOST_CLASS_CODES = 20
+
 
 @dataclass(frozen=True)
 class Candidate:
@@ -57,6 +59,14 @@ class Dataset:
     @property
     def is_classes(self) -> bool:
         return bool(self.target.levels)
+
+    @cached_property
+    def class_codes(self) -> int:
+        """How many, if a numeric target takes so few whole numbers that they may name classes."""
+        values = (
+            pd.unique(self.y) if not (self.is_classes or (self.y[:99] % 1).any()) else self.y[:0]
+        )
+        return len(values) if len(values) <= MOST_CLASS_CODES and not (values % 1).any() else 0
 
     @cached_property
     def own_past(self) -> Flags:

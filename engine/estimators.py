@@ -13,9 +13,8 @@ from varsieve.engine.arrays import Flags, Floats
 from varsieve.engine.data.lagging import Lagger
 from varsieve.engine.data.question import Question
 from varsieve.engine.data.table import Table, distinct_names
+from varsieve.engine.dataset import MOST_CLASS_CODES
 from varsieve.engine.runner import select
-
-_MOST_CLASSES = 20
 
 
 class _Selecting(BaseEstimator):  # type: ignore[misc]
@@ -28,7 +27,7 @@ class _Selecting(BaseEstimator):  # type: ignore[misc]
         is_categorical = isinstance(getattr(y, "dtype", None), pd.CategoricalDtype)
         values, y = validate_data(self, X, y, ensure_all_finite="allow-nan", ensure_min_samples=2)
         target = pd.Series(y).infer_objects()
-        if is_categorical or (target.dtype.kind in "iu" and target.nunique() <= _MOST_CLASSES):
+        if is_categorical or (target.dtype.kind in "iu" and target.nunique() <= MOST_CLASS_CODES):
             target = target.astype("category")
         frame, name = self._frame(X, values, target.array)
         self.result_ = select(

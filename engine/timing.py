@@ -6,7 +6,7 @@ fits and stores in resources/timing.json. Finished runs then correct it for this
 
 import json
 import os
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache
 from importlib.resources import files
 from statistics import median
@@ -39,11 +39,14 @@ class Workload:
     @classmethod
     def of(cls, data: Dataset) -> Self:
         sample = data.take(np.arange(MAX_ROWS)) if data.rows > MAX_ROWS else data
-        if np.ptp(sample.y) == 0:
+        numeric = [j for j, candidate in enumerate(data.candidates) if not candidate.levels]
+        if np.ptp(sample.y) == 0 or not numeric:
             return cls(data, 1, 1, 0.0)
-        linear, bound = Linear(sample, Monitor()), 3.5 / np.sqrt(sample.rows)
+        if len(numeric) < len(data.candidates):
+            sample = sample.with_candidates(numeric)
+        linear, bound = Linear(replace(sample, forced=()), Monitor()), 3.5 / np.sqrt(sample.rows)
         inputs = Stepwise(linear, lambda *_: bound, False).select(
-            [*range(len(data.candidates))], _MOST_INPUTS
+            [*range(len(numeric))], _MOST_INPUTS
         )
         memory = autocorrelation(standardised(sample.y)[None], 1)[0] if data.serial else 0
         return cls(data, len(inputs), int((np.abs(linear.partial([])) > bound).sum()), abs(memory))

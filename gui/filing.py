@@ -153,7 +153,7 @@ class Filing(QObject):
                 f"{when:%Y-%m-%d at %H:%M}.",
                 {
                     "Restore": partial(self._restore, spare),
-                    "Discard": partial(self._discard, spare),
+                    "Delete the copy": partial(self._discard, spare),
                 },
             )
 

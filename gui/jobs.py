@@ -5,6 +5,7 @@ from collections.abc import Callable, Generator
 from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import dataclass, field
 from threading import Event
+from time import perf_counter
 from typing import Any
 
 from PySide6.QtCore import QObject, QTimer
@@ -13,6 +14,7 @@ from varsieve.engine.errors import Cancelled, InputError
 from varsieve.gui.faults import logged
 
 _DRAIN_MILLISECONDS = 30
+_TURN_SECONDS = 0.01
 
 
 @dataclass(eq=False)
@@ -115,11 +117,13 @@ class Jobs(QObject):
         QTimer.singleShot(1, self, step)
 
     def _drain(self) -> None:
+        deadline = perf_counter() + _TURN_SECONDS
         for job in list(self._active):
             if job in self._active and job.deliver():
                 self._active.remove(job)
                 job.end()
-                return  # Showing what one job found is enough for one turn.
+            if perf_counter() > deadline:
+                return
         if not self._active:
             self._timer.stop()
 

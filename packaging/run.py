@@ -61,4 +61,5 @@ def install(extras: str) -> None:
 if __name__ == "__main__":
     command, *arguments = sys.argv[1:] or ["varsieve"]
     install("" if command == "varsieve" else "[dev]")
-    sys.exit(subprocess.call([str(PROGRAMS / command), *arguments]))
+    os.environ["PATH"] = f"{PROGRAMS}{os.pathsep}{os.environ['PATH']}"
+    sys.exit(subprocess.call([shutil.which(command) or command, *arguments]))

@@ -109,7 +109,12 @@ class Question(Settings):
         ),
     ] = None
     site: Annotated[
-        str | None, Option("Site or batch", "A column within whose values all lags must stay.")
+        str | None,
+        Option(
+            "Site or batch",
+            "A column that groups the rows, such as a site or a speaker. Lags stay within a "
+            "group, and without times or lags, whole groups are held out for testing.",
+        ),
     ] = None
     roles: Annotated[
         str | None,

@@ -50,7 +50,7 @@ def reselect(result: Result, rows: Ints, monitor: Monitor) -> list[int]:
 
 
 def reselect_in_folds(result: Result, folds: list[Fold], monitor: Monitor) -> list[list[int]]:
-    doing = f"Repeating '{result.method.title}' inside each fold"
+    doing = f"Repeating {result.method.name} in each fold"
     return monitor.map(lambda fold: reselect(result, fold.train, monitor), folds, doing)
 
 

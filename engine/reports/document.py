@@ -15,11 +15,11 @@ from varsieve.engine.reports import charts, sentences, tables
 from varsieve.engine.result import Result
 from varsieve.engine.wording import listing
 
-_REVIEW = (
-    "May, Dandy and Maier (2011), Review of Input Variable Selection Methods for Artificial "
-    "Neural Networks."
-)
-_INCREMENTAL = "Guan, Qi and Bao, An Incremental Approach to MSE-Based Feature Selection."
+_REVIEW, _INCREMENTAL = "May, Dandy and Maier (2011)", "Guan, Qi and Bao"
+_TITLES = {
+    _REVIEW: "Review of Input Variable Selection Methods for Artificial Neural Networks",
+    _INCREMENTAL: "An Incremental Approach to MSE-Based Feature Selection",
+}
 
 
 @dataclass(frozen=True, eq=False)
@@ -126,7 +126,7 @@ EXPLANATIONS = {
     "Network": (
         "A neural network is grown on all candidates and on the selected inputs, to compare "
         "their cost and their error on test rows. Only the methods mse-2 to mse-4 select without "
-        "seeing those rows."
+        "seeing those rows. It trains on at most 5,000 rows."
     ),
 }
 
@@ -151,14 +151,18 @@ def evidence_sections(result: Result, evidence: Evidence) -> dict[str, Section]:
 
 def _method_paragraphs(result: Result, methods: list[Method]) -> tuple[str, ...]:
     def described(method: Method) -> str:
-        source = {"Incremental": f"It follows {_INCREMENTAL}", "Recommended": "", "": ""}
-        follows = source.get(method.traits.family, f"It is surveyed by {_REVIEW}")
+        source = {"Incremental": f"It follows {_INCREMENTAL}.", "Recommended": "", "": ""}
+        follows = source.get(method.traits.family, f"It is surveyed by {_REVIEW}.")
         return f"'{method.title}'. In short: {method.summary} {follows}".strip()
 
-    return (
+    words = (
         f"The inputs were selected by VarSieve {result.version}, with the method "
         f"{described(methods[0])}",
         *dict.fromkeys(f"They were compared with {described(rival)}" for rival in methods[1:]),
-        f"Importance is an input's share of the summed scores, after Eq. 19 of {_REVIEW}",
+        f"Importance is an input's share of the summed scores, after Eq. 19 of {_REVIEW}.",
         "A selection shows what predicts the target in this record, not what causes it.",
     )
+    cited = (
+        f"{by}, {title}." for by, title in _TITLES.items() if any(by in text for text in words)
+    )
+    return (*words, f"References: {' '.join(cited)}")

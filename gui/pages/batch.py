@@ -88,6 +88,8 @@ class BatchDialog(QDialog):
         self.form.show_values(self._values)
         self.folder.setText(str(beside(table, "batch")))
         self.answer.setText(_INVITATION)
+        self.heat.show_charts([])
+        self.table.hide()
 
     def _choose_folder(self) -> None:
         if folder := QFileDialog.getExistingDirectory(
@@ -125,6 +127,7 @@ class BatchDialog(QDialog):
         self.answer.setText(words)
         self.heat.show_charts(report.charts)
         self.table.show_frame(report.sections[0].table)
+        self.table.show()
         self._document.jobs.spread("drawing", drawing(report), save)
 
     def reject(self) -> None:

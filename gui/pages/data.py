@@ -1,5 +1,6 @@
 """The table, its columns, and how the file was read."""
 
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -11,7 +12,7 @@ from varsieve.engine.project.sources import Source
 from varsieve.engine.reports.summary import describe_table
 from varsieve.gui.document import Document
 from varsieve.gui.loading import Loader
-from varsieve.gui.widgets.basics import Text, button, column, row, scrolled, stacked
+from varsieve.gui.widgets.basics import Notice, Text, button, column, row, scrolled, stacked
 from varsieve.gui.widgets.columns import ColumnsView
 from varsieve.gui.widgets.form import Choice, OptionsForm
 from varsieve.gui.widgets.messages import ask_for_table
@@ -32,7 +33,7 @@ class DataPage(QWidget):
         self.columns, self.values = ColumnsView(), FrameView("The table", FrameModel(digits=8))
         self.values.verticalHeader().show()
         self.form = OptionsForm(options_of(Reading), lists=["sheet"])
-        self.files = Choice()
+        self.files, self.notice = Choice(), Notice(closable=False)
         self.files.setAccessibleName("The file whose reading is shown")
         self.join_button = button(
             "Join another table…",
@@ -53,6 +54,7 @@ class DataPage(QWidget):
         )
         main = column(
             row((column(self.summary, self.prompt, spacing=2), 1), self.join_button),
+            self.notice,
             (stacked(self.columns, self.values), 1),
         )
         self.setLayout(row((main, 1), scrolled(reading, 350), spacing=16))
@@ -68,6 +70,7 @@ class DataPage(QWidget):
         document.table_changed.connect(self._show_table)
         loader.unreadable.connect(self._show_reading)
         document.question_changed.connect(self._show_target)
+        document.candidates_changed.connect(self._offer_classes)
 
     def _show_table(self) -> None:
         table, sources = self._document.table, self._document.plan.sources
@@ -106,6 +109,16 @@ class DataPage(QWidget):
             "under Candidates."
             if question
             else "Click the column that you want to predict."
+        )
+
+    def _offer_classes(self) -> None:
+        prepared = self._document.prepared
+        codes = prepared.data.class_codes if prepared else 0
+        name = prepared.question.target if prepared else ""
+        self.notice.tell(
+            f"{name} has only {codes} different whole numbers. Are they names of classes?"
+            * (codes > 2),
+            {"Read them as classes": partial(self._set_kind, name, "category")},
         )
 
     def _read_again(self, which: int, options: dict[str, Any]) -> None:

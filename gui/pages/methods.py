@@ -3,7 +3,8 @@
 from dataclasses import replace
 from typing import Any
 
-from PySide6.QtCore import QSignalBlocker, QSize, Qt
+from PySide6.QtCore import QSignalBlocker, QSize, Qt, Signal
+from PySide6.QtGui import QMouseEvent
 from PySide6.QtWidgets import QListWidget, QListWidgetItem, QSpinBox, QWidget
 
 from varsieve.engine.catalog import DEFAULT, METHODS
@@ -17,14 +18,29 @@ from varsieve.gui.widgets.basics import Notice, Text, clear, column, row, scroll
 from varsieve.gui.widgets.form import OptionsForm
 
 _NAME = Qt.ItemDataRole.UserRole
+_TICK_MARGIN = 32
 _STATES = (Qt.CheckState.Unchecked, Qt.CheckState.Checked)
+
+
+class _MethodList(QListWidget):
+    name_clicked = Signal(str)
+
+    def mouseReleaseEvent(self, event: QMouseEvent) -> None:
+        """The whole margin ticks, since a near miss of the box would switch methods."""
+        item = self.itemAt(event.position().toPoint())
+        if event.button() == Qt.MouseButton.LeftButton and item and item.data(_NAME):
+            if event.position().x() < _TICK_MARGIN:
+                item.setCheckState(_STATES[item.checkState() == _STATES[0]])
+            else:
+                self.name_clicked.emit(item.data(_NAME))
+        self.setState(self.State.NoState)
 
 
 class MethodsPage(QWidget):
     def __init__(self, document: Document) -> None:
         super().__init__()
-        self._document, self._name, self._box_clicked = document, DEFAULT.name, False
-        self.list = QListWidget()
+        self._document, self._name = document, DEFAULT.name
+        self.list = _MethodList()
         self.list.setObjectName("choices")
         self.list.setAccessibleName("Methods")
         self.list.setFixedWidth(310)
@@ -63,8 +79,7 @@ class MethodsPage(QWidget):
 
         self.list.currentItemChanged.connect(self._describe)
         self.list.itemChanged.connect(self._tick)
-        self.list.itemPressed.connect(lambda: setattr(self, "_box_clicked", False))
-        self.list.itemClicked.connect(self._choose)
+        self.list.name_clicked.connect(self._choose)
         self.seed.valueChanged.connect(
             lambda seed: document.change("the seed", replace(document.plan, seed=seed))
         )
@@ -87,13 +102,12 @@ class MethodsPage(QWidget):
         self._options.addWidget(self.form)
         self._show()
 
-    def _choose(self, item: QListWidgetItem) -> None:
+    def _choose(self, name: str) -> None:
         """A click on a name switches to that method, unless several are being compared."""
-        if not self._box_clicked and len(self._document.plan.ticked) == 1 and item.data(_NAME):
-            self._set_ticked((item.data(_NAME),))
+        if len(self._document.plan.ticked) == 1:
+            self._set_ticked((name,))
 
     def _tick(self) -> None:
-        self._box_clicked = True
         ticked = [kind.name for kind in METHODS if self.items[kind.name].checkState() == _STATES[1]]
         self._set_ticked(tuple(ticked) or self._document.plan.ticked)
         self._show()

@@ -72,7 +72,7 @@ class ResultsPage(QWidget):
         self.tabs.currentChanged.connect(self._show_tab)
         document.changed.connect(self._soon.start)
         document.queued.connect(self._show_queued)
-        document.opened.connect(lambda: self._turn_to(next(iter(document.runs.all), None)))
+        document.opened.connect(self._show_opened)
         document.runs.progressed.connect(lambda: self.queue.show_tasks(document.runs.busy))
 
     def _add_tabs(self) -> None:
@@ -109,6 +109,10 @@ class ResultsPage(QWidget):
     @property
     def result(self) -> Result | None:
         return self.run.result if self.run else None
+
+    def _show_opened(self) -> None:
+        plan, runs = self._document.plan, self._document.runs.all
+        self._turn_to(next((r for r in runs if r.result and not plan.outdates(r.result)), None))
 
     def _show_queued(self, runs: list[Run]) -> None:
         with QSignalBlocker(self.tabs):

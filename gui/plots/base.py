@@ -20,6 +20,8 @@ class ChartView(QFrame):
     """The name of the input that was clicked."""
     on_paper = False
     """Light colours, whatever the window's are."""
+    sharpness = 0
+    """Pixels to a point, where that is not as on the screen. Qt does not scale the lines."""
 
     def __init__(self) -> None:
         super().__init__()

@@ -31,9 +31,11 @@ class HeatView(ChartView):
         image.setColorMap(colours)
         self.plot.addItem(image)
         self.plot.invertY(True)
-        down = 1 + len(chart.rows) * (self.fontMetrics().height() - 3) // max(
-            self.height() - 100, 50
-        )
+        room = max(3, (self.height() - 100) // (self.fontMetrics().height() - 3))
+        # Inputs come strongest first, so the rest can go. Other rows stay, and lose some names.
+        rows = chart.rows[:room] if chart.names else chart.rows
+        down = -(-len(rows) // room)
+        self.title.setText(chart.title + f" (first {len(rows)})" * (len(rows) < len(chart.rows)))
         longest = shortened(max(chart.columns, key=len))
         needed = self.fontMetrics().horizontalAdvance(longest) + 8
         every = 1 + len(chart.columns) * min(needed, 110) // max(self.width() - 150, 50)
@@ -51,9 +53,9 @@ class HeatView(ChartView):
             [(x + 0.5, shortened(name, fitting)) for x, name in enumerate(chart.columns)][::every],
         )
         self.set_axis(
-            "left", chart.y_title, [(y + 0.5, name) for y, name in enumerate(chart.rows)][::down]
+            "left", chart.y_title, [(y + 0.5, name) for y, name in enumerate(rows)][::down]
         )
-        self.plot.setRange(xRange=(0, len(chart.columns)), yRange=(0, len(chart.rows)), padding=0)
+        self.plot.setRange(xRange=(0, len(chart.columns)), yRange=(0, len(rows)), padding=0)
         scale = "".join(
             f"<span style='background:{colours.map(at, 'qcolor').name()}'>&nbsp;&nbsp;</span>"
             for at in np.linspace(0, 1, 14)

@@ -25,7 +25,7 @@ def completed(steps: Generator[None, None, Any]) -> Any:
         return end.value
 
 
-def _laid_out(chart: Chart) -> Generator[None, None, ChartView]:
+def _laid_out(chart: Chart, sharpness: int) -> Generator[None, None, ChartView]:
     names = (
         chart.names
         if isinstance(chart, BarChart)
@@ -34,7 +34,7 @@ def _laid_out(chart: Chart) -> Generator[None, None, ChartView]:
         else range(9)
     )
     view = view_for(chart)
-    view.on_paper = True
+    view.on_paper, view.sharpness = True, sharpness
     view.setStyleSheet(_ON_PAPER)
     view.setAttribute(Qt.WidgetAttribute.WA_DontShowOnScreen)
     view.setAttribute(Qt.WidgetAttribute.WA_QuitOnClose, False)
@@ -50,7 +50,7 @@ def _laid_out(chart: Chart) -> Generator[None, None, ChartView]:
 
 
 def image_of(chart: Chart, sharpness: int) -> Generator[None, None, QImage]:
-    view = yield from _laid_out(chart)
+    view = yield from _laid_out(chart, sharpness)
     yield
     image = QImage(view.size() * sharpness, QImage.Format.Format_RGB32)
     image.setDevicePixelRatio(sharpness)
@@ -76,7 +76,7 @@ def picture_of(chart: Chart, file: Path) -> bytes:
     """As the kind of file named."""
     if file.suffix.lower() == ".png":
         return png_of(completed(image_of(chart, 3)))
-    view, output = completed(_laid_out(chart)), QBuffer()
+    view, output = completed(_laid_out(chart, 1)), QBuffer()
     output.open(QBuffer.OpenModeFlag.WriteOnly)
     view.draw_as_vectors()
     writer = _svg_writer if file.suffix.lower() == ".svg" else _pdf_writer

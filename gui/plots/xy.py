@@ -75,7 +75,11 @@ class XYView(ChartView):
             line = self.plot.plot(
                 x,
                 y,
-                pen=pg.mkPen(colour, width=2 * self.devicePixelRatio() if few else 1, style=dashes),
+                pen=pg.mkPen(
+                    colour,
+                    width=2 * (self.sharpness or self.devicePixelRatio()) if few else 1,
+                    style=dashes,
+                ),
                 connect="finite",
                 antialias=few,
             )

@@ -8,7 +8,7 @@ from PySide6.QtCore import QModelIndex, Qt, Signal
 from PySide6.QtGui import QPainter, QPainterPath, QTransform
 from PySide6.QtWidgets import QStyledItemDelegate, QStyleOptionViewItem
 
-from varsieve.engine.data.table import Table
+from varsieve.engine.data.table import Profile, Table
 from varsieve.engine.reports.tables import columns_table
 from varsieve.gui import theme
 from varsieve.gui.widgets.tables import ChoiceDelegate, FrameModel, FrameView, Index, Role
@@ -43,13 +43,16 @@ class _ColumnsModel(FrameModel):
 
 
 class _Sparklines(QStyledItemDelegate):
-    def __init__(self, table: Table, parent: FrameView) -> None:
+    def __init__(self, parent: FrameView) -> None:
         super().__init__(parent)
-        self._table, self._paths = table, dict[int, QPainterPath]()
+        self.show_profiles([])
+
+    def show_profiles(self, profiles: list[Profile]) -> None:
+        self._profiles, self._paths = profiles, dict[int, QPainterPath]()
 
     def _path(self, row: int) -> QPainterPath:
         """In a unit square."""
-        y = self._table.profiles[self._table.columns[row]].outline
+        y = self._profiles[row].outline
         low, high = np.fmin.reduce(y, initial=np.inf), np.fmax.reduce(y, initial=-np.inf)
         heights = (y - low) / (high - low) if high > low else y * 0 + 0.5
         path: QPainterPath = pg.arrayToQPath(
@@ -80,6 +83,8 @@ class ColumnsView(FrameView):
         super().__init__("Columns", self.columns)
         self.setSelectionMode(self.SelectionMode.SingleSelection)
         self.setItemDelegateForColumn(KIND, ChoiceDelegate(["number", "category"], self))
+        self._sparklines = _Sparklines(self)
+        self.setItemDelegateForColumn(PLOT, self._sparklines)
         self.horizontalHeader().setStretchLastSection(True)
         self.clicked.connect(self._choose)
 
@@ -91,9 +96,7 @@ class ColumnsView(FrameView):
             self.columns.target_chosen.emit(name)
 
     def show_table(self, table: Table, kinds_editable: bool) -> None:
-        if old := self.itemDelegateForColumn(PLOT):
-            old.deleteLater()
-        self.setItemDelegateForColumn(PLOT, _Sparklines(table, self))
+        self._sparklines.show_profiles(list(table.profiles.values()))
         self.columns.kinds_editable = kinds_editable
         self.show_frame(columns_table(table).assign(Values=""))
         self.setColumnWidth(NAME, self.columnWidth(NAME) + 30)

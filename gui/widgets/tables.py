@@ -85,11 +85,11 @@ class FrameModel(QAbstractTableModel):
         if role == Role.DisplayRole:
             if across:
                 return str(self.frame.columns[section])
-            return (
-                cell_text(self.frame.index[section])
-                if isinstance(self.frame.index, pd.DatetimeIndex)
-                else section + 1
-            )
+            if isinstance(times := self.frame.index, pd.DatetimeIndex):
+                return (
+                    cell_text(times[section]) if times[:50].is_normalized else str(times[section])
+                )
+            return section + 1
         if role == Role.ToolTipRole and across:
             return tip(str(self.frame.columns[section]))
         if role == Role.TextAlignmentRole:

@@ -88,6 +88,7 @@ class VariablesEditor(QWidget):
         self.filter.textChanged.connect(self._apply_filter)
         self._model.edited.connect(self._edit)
         self.view.selectionModel().selectionChanged.connect(self._enable_buttons)
+        document.opened.connect(self.filter.clear)
         document.candidates_changed.connect(self._refresh)
 
     def _refresh(self) -> None:
@@ -95,16 +96,12 @@ class VariablesEditor(QWidget):
         table, question, prepared = document.table, document.question, document.prepared
         self.setEnabled(question is not None)
         uses = {name: use for field, use in _USES.items() for name in getattr(question, field, ())}
-        notes = (
-            {name: f"Gaps cost {rows:,} rows" for name, rows in prepared.costs.items()}
-            if prepared
-            else {}
-        )
-        notes |= (
-            {name: f"Set aside: {why}" for name, why in prepared.set_aside.items()}
-            if prepared
-            else {}
-        )
+        notes = {question.target: "Target"} if question else {}
+        if prepared:
+            notes[prepared.question.site or ""] = "Site or batch"
+            notes[prepared.question.roles or ""] = "Role of each row"
+            notes |= {name: f"Gaps cost {rows:,} rows" for name, rows in prepared.costs.items()}
+            notes |= {name: f"Set aside: {why}" for name, why in prepared.set_aside.items()}
         rows, plain = [], Variable()
         for name in table.columns if table else ():
             own = question.variables.get(name, plain) if question else plain
@@ -113,8 +110,7 @@ class VariablesEditor(QWidget):
                 o.show(v) or "none" if v != o.default else _INHERITED
                 for o, v in zip(_OPTIONS.values(), values, strict=True)
             ]
-            note = notes.get(name, "Target" if question and name == question.target else "")
-            rows.append((name, uses.get(name, _OFFERED), note, *cells))
+            rows.append((name, uses.get(name, _OFFERED), notes.get(name, ""), *cells))
         self.view.show_frame(pd.DataFrame(rows, columns=["Variable", "Use", "Note", *_OPTIONS]))
         for j in (1, 3):
             self.view.setColumnWidth(j, max(90, self.view.columnWidth(j)))

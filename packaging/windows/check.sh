@@ -2,6 +2,8 @@
 # Installs silently under Wine, checks both programs, and uninstalls.
 # With WINEPREFIX set and a display: check.sh INSTALLER
 set -euo pipefail
+# Wine would otherwise copy the shortcuts to the Linux desktop, and keep its own record of them.
+export WINEDLLOVERRIDES="${WINEDLLOVERRIDES:-};winemenubuilder.exe="
 user=$WINEPREFIX/drive_c/users/$(id -un)
 home=$user/AppData/Local/Programs/VarSieve
 # Windows programs need pipes, not files, for their output.

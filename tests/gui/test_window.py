@@ -220,3 +220,12 @@ def test_the_report_is_previewed_and_saved(user, tmp_path):
         user.name_file(tmp_path / "report")
         user.click(user.bench.report.buttons[ending])
         assert (tmp_path / f"report{ending}").read_bytes().startswith(start)
+
+
+def test_whole_numbers_become_classes_in_one_click(user, tmp_path):
+    plain().assign(y=lambda t: t.y.round().clip(-2, 2)).to_csv(tmp_path / "a.csv", index=False)
+    user.open(tmp_path / "a.csv")
+    user.click_row(user.bench.data.columns, "y")
+    user.press("Read them as classes")
+    assert user.document.prepared.data.is_classes
+    assert not user.bench.data.notice.isVisible()

@@ -117,6 +117,6 @@ class Account:
             self.search.monitor.cautions.append(
                 f"{self.search.data.target.column} has {listing(patterns)} that the inputs "
                 "do not explain. "
-                "Candidates that only share it were left out; target lags or the "
-                "season may supply it."
+                "Candidates that only share it were left out; target lags, the season or the "
+                "time of day may supply it."
             )

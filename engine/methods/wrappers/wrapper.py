@@ -57,7 +57,7 @@ class Wrapper(Method):
 
     def effort(self, data: Dataset) -> float:
         folds = 0.25 if self.criterion == "hold-out" else 1
-        return self.subsets_tried(data) * folds * LEARNERS[self.learner].seconds_per_row
+        return min(self.subsets_tried(data), 10**9) * folds * LEARNERS[self.learner].seconds_per_row
 
     def objection(self, data: Dataset) -> str | None:
         subsets = self.subsets_tried(data)
