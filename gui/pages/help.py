@@ -1,12 +1,28 @@
 """The manual, which is the project's own docs, and the About box."""
 
 from importlib.resources import files
+from typing import Any
 
 from PySide6.QtCore import Qt, QUrl, qVersion
+from PySide6.QtGui import QImage, QTextDocument
 from PySide6.QtWidgets import QDialog, QMessageBox, QTextBrowser, QWidget
 
 from varsieve.engine.version import VERSION
 from varsieve.gui.widgets.basics import button, column, row
+
+_PICTURE_WIDTH = 800
+
+
+class _Page(QTextBrowser):
+    def loadResource(self, kind: int, name: QUrl | str) -> Any:
+        found = super().loadResource(kind, name)
+        if kind != QTextDocument.ResourceType.ImageResource or not found:
+            return found
+        image = QImage.fromData(found)
+        pixels = round(_PICTURE_WIDTH * self.devicePixelRatio())
+        image = image.scaledToWidth(pixels, Qt.TransformationMode.SmoothTransformation)
+        image.setDevicePixelRatio(self.devicePixelRatio())
+        return image
 
 
 class Manual(QDialog):
@@ -14,7 +30,7 @@ class Manual(QDialog):
         super().__init__(parent)
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         self.setWindowTitle("VarSieve manual")
-        self.page = QTextBrowser()
+        self.page = _Page()
         self.page.setAccessibleName("The manual")
         self.page.document().setDocumentMargin(20)
         self.page.setSource(QUrl.fromLocalFile(str(files("varsieve.docs") / "README.md")))

@@ -50,7 +50,9 @@ class HeatView(ChartView):
         self.set_axis(
             "bottom",
             chart.x_title,
-            [(x + 0.5, shortened(name, fitting)) for x, name in enumerate(chart.columns)][::every],
+            [(x + 0.5, shortened(name, fitting)) for x, name in enumerate(chart.columns)][
+                every // 2 :: every
+            ],
         )
         self.set_axis(
             "left", chart.y_title, [(y + 0.5, name) for y, name in enumerate(rows)][::down]

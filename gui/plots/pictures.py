@@ -1,5 +1,6 @@
 """A chart as a picture for paper: an image, or vector graphics."""
 
+import re
 from collections.abc import Generator
 from pathlib import Path
 from typing import Any
@@ -79,9 +80,11 @@ def picture_of(chart: Chart, file: Path) -> bytes:
     view, output = completed(_laid_out(chart, 1)), QBuffer()
     output.open(QBuffer.OpenModeFlag.WriteOnly)
     view.draw_as_vectors()
-    writer = _svg_writer if file.suffix.lower() == ".svg" else _pdf_writer
-    _paint(view, writer(output, view.size(), view.logicalDpiX()))
-    return bytes(output.data().data())
+    is_svg = file.suffix.lower() == ".svg"
+    _paint(view, (_svg_writer if is_svg else _pdf_writer)(output, view.size(), view.logicalDpiX()))
+    drawing = bytes(output.data().data())
+    # Other programs may not know Qt's name for the font.
+    return re.sub(rb'(font-family="[^"<>]*)"', rb'\1, sans-serif"', drawing) if is_svg else drawing
 
 
 def _svg_writer(output: QBuffer, size: QSize, dots_per_inch: int) -> QPaintDevice:
