@@ -2,6 +2,7 @@
 
 import os
 import threading
+from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, contextmanager
@@ -92,20 +93,42 @@ class Monitor:
         return np.random.default_rng([self.seed, *purpose])
 
     def map(self, work: Callable[[T], R], items: Iterable[T], doing: str = "") -> list[R]:
-        """`work` on each item, in parallel inside `running`. It must not call this `map` itself."""
+        """`work` on each item, in parallel inside `running`.
 
-        def checked(item: T) -> R:
-            self.check()
-            return work(item)
+        The caller works too, since waking a thread can take as long as a small item.
+        """
+        waiting, results = deque(enumerate(items)), dict[int, R]()
+        total = len(waiting)
 
-        jobs, results = list(items), list[R]()
-        if doing:
-            self.progress(doing, 0.0)
-        for result in (self._pool.map if self._pool and len(jobs) > 1 else map)(checked, jobs):
-            results.append(result)
-            if doing:
-                self.progress(doing, len(results) / len(jobs))
-        return results
+        def work_through() -> None:
+            try:
+                while True:
+                    self.progress(doing, len(results) / total) if doing else self.check()
+                    try:
+                        place, item = waiting.popleft()
+                    except IndexError:
+                        return
+                    results[place] = work(item)
+            finally:
+                waiting.clear()  # After a failure, the other threads stop too.
+
+        if not total:
+            return []
+        pool, count = self._pool, min(self._threads, total) - 1
+        helpers = [pool.submit(work_through) for _ in range(count)] if pool else []
+        outer = _running.set(None if helpers else _running.get())
+        try:
+            work_through()
+        finally:
+            _running.reset(outer)
+        for helper in helpers:
+            if not helper.cancel():
+                helper.result()
+        return [results[place] for place in range(total)]
+
+    @property
+    def _threads(self) -> int:
+        return self.threads or os.cpu_count() or 1
 
     def silent(self) -> Self:
         """A monitor for an inner run on one thread, which is cancelled along with this one."""
@@ -113,14 +136,13 @@ class Monitor:
 
     @contextmanager
     def running(self) -> Iterator[None]:
-        threads = self.threads or os.cpu_count() or 1
-        with _single_threaded_blas(), ThreadPoolExecutor(threads, "varsieve") as pool:
-            self._pool = pool if threads > 1 else None
+        with _single_threaded_blas(), ThreadPoolExecutor(self._threads, "varsieve") as pool:
+            self._pool = pool
             outer = _running.set(self)
             try:
                 yield
             except KeyboardInterrupt:
-                self.cancelled.set()  # Or the pool would finish its queue first.
+                self.cancelled.set()  # Or the other threads would finish their items first.
                 raise
             finally:
                 self._pool = None
@@ -131,7 +153,7 @@ _running = ContextVar[Monitor | None]("running", default=None)
 
 
 def spread(work: Callable[[T], R], items: Iterable[T]) -> list[R]:
-    """The running monitor's `map`, for arithmetic that has none at hand. On its workers, a loop."""
+    """The running monitor's `map`, for arithmetic that has none at hand. Within a map, a loop."""
     monitor = _running.get()
     return monitor.map(work, items) if monitor else [work(item) for item in items]
 

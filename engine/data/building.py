@@ -2,7 +2,9 @@
 
 import re
 from dataclasses import replace
+from functools import reduce
 from itertools import chain
+from operator import and_
 
 import numpy as np
 import pandas as pd
@@ -146,37 +148,35 @@ class Builder:
         if reason := unusable(values, levels, kept, alone):
             self.set_aside[column] = reason
             return
-        built, sparse, gaps, reached = {}, [], np.zeros_like(self.reached), self.reached.copy()
+        built, sparse, gaps = {}, [], np.zeros_like(self.reached)
         for offer in offers:
             if levels and offer.candidate.column != column:
                 continue  # Categories have no sums.
-            lagged, reach = self._look_up(offer, values)
-            missing = np.isnan(lagged) & reach
-            tolerated = 0.999 if kept else _NEARLY_EMPTY
-            if np.count_nonzero(missing) > tolerated * np.count_nonzero(reach):
-                sparse.append(offer.candidate.label)
-                continue
+            lagged = self._look_up(offer, values)
+            if (absent := np.isnan(lagged)).any():
+                reach = reduce(and_, (self.lagger.reaches(column, lag) for lag in offer.lags))
+                missing, tolerated = absent & reach, 0.999 if kept else _NEARLY_EMPTY
+                if np.count_nonzero(missing) > tolerated * np.count_nonzero(reach):
+                    sparse.append(offer.candidate.label)
+                    continue
+                gaps |= missing
+                self.reached &= reach | ~absent
             built[replace(offer.candidate, levels=levels)] = lagged
-            gaps |= missing
-            reached &= reach | ~np.isnan(lagged)
         self.set_aside |= dict.fromkeys(sparse if built else [column], "it is nearly empty")
         self.columns |= built
-        self.reached = reached
         if gaps.any():
             self.gaps[column] = gaps
 
-    def _look_up(self, offer: Offer, values: Floats) -> tuple[Floats, Flags]:
+    def _look_up(self, offer: Offer, values: Floats) -> Floats:
         column, (first, *rest) = offer.candidate.variable, offer.lags
         total = self.lagger.values(column, values, first, self.question.carry)
-        reach = self.lagger.reaches(column, first)
         if rest:
             total = offer.weights[0] * total
         for lag in rest:
             total += offer.weights[-1] * self.lagger.values(
                 column, values, lag, self.question.carry
             )
-            reach &= self.lagger.reaches(column, lag)
-        return total, reach
+        return total
 
     def costs(self) -> dict[str, int]:
         costs = {name: int((gaps & self.reached).sum()) for name, gaps in self.gaps.items()}

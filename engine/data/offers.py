@@ -94,7 +94,9 @@ def calendar(index: pd.Index, question: Question) -> list[tuple[Candidate, Float
 
 def unusable(values: Floats, levels: tuple[str, ...], kept: bool, alone: bool) -> str | None:
     """Why a column cannot be an input at any lag, if it cannot."""
-    low, high = np.fmin.reduce(values), np.fmax.reduce(values)
+    low, high = values.min(), values.max()
+    if np.isnan(low):  # Skipping the gaps is several times slower.
+        low, high = np.fmin.reduce(values), np.fmax.reduce(values)
     if np.isnan(low):
         return "it is empty"
     if low == high:

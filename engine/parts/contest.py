@@ -44,7 +44,7 @@ class Contest:
         """`estimator.between`, in parallel batches that are short enough to cancel."""
         pairs = max(1, self.estimator.pairs_per_batch // self.estimator.rows)
         width = min(len(those), pairs)
-        height = min(max(1, pairs // width), -(-len(these) // (2 if width == 1 else 12)))
+        height = min(max(1, pairs // width), -(-len(these) // (4 if width == 1 else 12)))
         result = np.empty((len(these), len(those)))
 
         def fill(block: tuple[slice, slice]) -> None:
