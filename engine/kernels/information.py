@@ -37,27 +37,34 @@ def binned_information(cells: Ints, targets: Ints, smoother: Floats) -> Floats:
             np.dot(smoother, counts, half)
             np.dot(half, smoother, joint)
             if t == 0:
-                own_term = _marginal_term(counts, half)
+                own_term = _marginal_term(counts, smoother)
             if c == 0:
-                target_terms[t] = _marginal_term(counts.T, np.dot(counts, smoother).T)
-            total = 0.0
-            for cell in range(GRID * GRID):
-                total += flat_counts[cell] * logarithm(flat_joint[cell] + f32(1e-20))
+                target_terms[t] = _marginal_term(counts.T.copy(), smoother)
+            total = _summed_log(flat_counts, flat_joint)
             result[c, t] = (total - own_term - target_terms[t]) / rows + np.log(rows)
     return result
 
 
 @kernel
-def _marginal_term(counts: Floats, smoothed: Floats) -> float:
-    """The summed log density along the first axis, along which `smoothed` has been smoothed."""
-    total = 0.0
+def _marginal_term(counts: Floats, smoother: Floats) -> float:
+    """The summed log density along the first axis."""
+    margin, density = np.zeros(GRID, f32), np.zeros(GRID, f32)
     for i in range(GRID):
-        count, density = f32(0), f32(1e-20)
+        count = f32(0)
         for j in range(GRID):
             count += counts[i, j]
-            density += smoothed[i, j]
-        total += count * np.log(np.float64(density))
-    return total
+        margin[i] = count
+        for j in range(GRID):
+            density[j] += count * smoother[i, j]
+    return _summed_log(margin, density)
+
+
+@kernel
+def _summed_log(counts: Floats, densities: Floats) -> float:
+    total = f32(0)
+    for cell in range(len(counts)):
+        total += counts[cell] * logarithm(densities[cell] + f32(1e-20))
+    return float(total)
 
 
 @kernel
