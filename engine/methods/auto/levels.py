@@ -3,6 +3,7 @@
 from dataclasses import replace
 
 import numpy as np
+import pandas as pd
 
 from varsieve.engine.methods.auto.features import Term
 from varsieve.engine.methods.auto.model import Model
@@ -16,8 +17,9 @@ _LEAST_INDEPENDENT_ROWS = 30
 _TRIED = 25
 _USEFUL_SHARE = 0.01
 _FORECAST_BAR = 4.0
-"""Errors with memory despite the target's own lags show that no exact model is to be had.
-A wider set then forecasts better, so less proof is asked."""
+"""Where no exact model is to be had, a wider set forecasts better, so less proof is asked."""
+_STORAGE_STEPS = (5, 25, 125)
+_STORAGE_EVIDENCE = 20
 
 
 def with_level_inputs(search: Search, model: Model) -> Model:
@@ -27,7 +29,10 @@ def with_level_inputs(search: Search, model: Model) -> Model:
     y = standardised(search.data.y)[None]
     working = Working(y, y, ones, ones[:0], 1e-9)
     added: list[Term] = []
-    inexact = search.data.own_past.any() and inflation_by_memory(y, model.residual, 30) >= 1.5
+    if whitened:
+        inexact = _stores_its_inputs(search, model)
+    else:  # The errors should have no memory left where the target's own lags are on offer.
+        inexact = search.data.own_past.any() and inflation_by_memory(y, model.residual, 30) >= 1.5
     if not whitened and not inexact:
         return model
     while len(model.variables) + len(added) < search.most:
@@ -42,12 +47,22 @@ def with_level_inputs(search: Search, model: Model) -> Model:
                 proven[i] = max(
                     _honest_gain(level, lines[i]), _honest_gain(fit, lines[i]) * whitened
                 )
-        bar = search.prices.evidence + 2 if whitened else _FORECAST_BAR
+        bar = _FORECAST_BAR if inexact else search.prices.evidence + 2
         best = next((i for i in proven if proven[i] > bar), None)
         if best is None:
             break
         added.append(lines[best])
     return replace(model, terms=[*model.terms, *added])
+
+
+def _stores_its_inputs(search: Search, model: Model) -> bool:
+    """Whether slow averages of the inputs explain the filtered errors, as in a soil or a tank."""
+    if not model.variables:
+        return False
+    lines = pd.DataFrame(search.raw(search.plain(model.variables)).T)
+    stores = np.vstack([lines.ewm(alpha=1 / steps).mean().T for steps in _STORAGE_STEPS])
+    explained = least_squares(model.left_of(model.working.whitened(stores)), model.residual)
+    return bool((explained**2).sum() / model.variance > 2 * len(stores) + _STORAGE_EVIDENCE)
 
 
 def _honest_gain(model: Model, term: Term) -> float:
