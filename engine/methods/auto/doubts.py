@@ -65,11 +65,11 @@ def _regrown(search: Search, model: Model, variable: int, proven: bool) -> list[
         start, [tuple(f for f in term if f.variable != variable) for term in its]
     )
     for _ in range(2):
-        before = rest.terms
+        before = rest.variables
         rest, _ = search.improved(
             rest, [j for j in search.outside(rest) if proven and j != variable]
         )
-        if rest.terms == before:
+        if rest.variables == before:
             break
     if search.data.is_classes:
         tries = [start.terms, [*start.terms, *rest.terms], *([model.terms] if proven else [])]

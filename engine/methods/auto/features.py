@@ -142,14 +142,14 @@ class Features:
 
         def fill(part: slice) -> None:
             for row, feature in enumerate(new[part], first + part.start):
-                stack[row] = self._evaluate(*feature)
+                stack[row] = self._evaluate(*feature) if self.is_short else self.values(feature)
 
         spread(fill, chunks(len(new), max(4, 500_000 // self.data.rows)))
         factors = [[*map(places.__getitem__, term), 0, 0, 0][:3] for term in terms]
         return stack, np.array(factors, np.intp).reshape(-1, 3)
 
     def values(self, feature: Feature) -> Floats:
-        """Remembered, for the features that others are made from."""
+        """Remembered, for the features that others are made from or that no stack keeps."""
         if (values := self._known.get(feature)) is None:
             if len(self._known) * self.data.rows > _REMEMBERED_VALUES:
                 self._known.clear()
