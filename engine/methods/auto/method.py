@@ -106,9 +106,13 @@ def _sample(data: Dataset) -> Ints:
 
 def _settled(search: Search, model: Model, tell: Callable[[Model], None]) -> Model:
     """Improve the terms and then the errors' structure, in turn, until neither moves."""
+    left_behind = set[frozenset[Term]]()
     for number in range(_ROUNDS):
         search.monitor.progress(f"Searching for better inputs, round {number + 1}")
         better, cost = search.improved(model, search.outside(model), wide=True)
+        if frozenset(better.terms) in left_behind and len(better.variables) > len(model.variables):
+            break  # An input that its own errors keep throwing out again is no input.
+        left_behind.add(frozenset(model.terms))
         tell(better)
         slight = search.cost(model) - cost < max(10, 0.02 * search.data.rows)
         done = slight and (
