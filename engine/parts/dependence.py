@@ -116,7 +116,7 @@ class NearestNeighbours(Estimator):
 
     @classmethod
     def effort(cls, rows: int) -> float:
-        return 200 * rows / (rows + 8000)
+        return float(110 * rows**1.25 / (rows + 8000))
 
     def encode(self, values: Floats) -> np.ndarray:
         # Ties fall in an order drawn from the values, so that it is unrelated between variables.

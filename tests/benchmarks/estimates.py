@@ -73,12 +73,12 @@ def catchment(seed):
     )
 
 
-def timed(prepared, method):
+def timed(prepared, method, longest=LONGEST):
     """Seconds on the clock and on the cores, unless it is refused or takes too long."""
     if method.refusal(prepared.data):
         return None
     monitor, started = Monitor(), process_time()
-    (timer := threading.Timer(LONGEST, monitor.cancelled.set)).start()
+    (timer := threading.Timer(longest, monitor.cancelled.set)).start()
     result = run(prepared, method, monitor)
     timer.cancel()
     return None if result.cancelled else (result.seconds, process_time() - started)
@@ -142,9 +142,9 @@ def check(folder=None):
         load = Workload.of(prepared.data)
         for method in methods:
             if not method.refusal(prepared.data) and (guess := predicted(load, method)) < LONGEST:
-                taken = (timed(prepared, method) or [np.inf])[0]
+                taken = (timed(prepared, method, 4 * LONGEST) or [np.inf])[0]
                 # Under a second, the window says only that.
-                errors.append(abs(np.log(max(guess, 0.5) / min(max(taken, 0.5), 1e9))))
+                errors.append(abs(np.log(max(guess, 0.5) / np.clip(taken, 0.5, 1e9))))
                 if errors[-1] > np.log(3):
                     print(f"{name}, {method.name}: estimated {guess:.2g} s, took {taken:.2g} s")
     print(f"Within a factor of 3: {sum(np.array(errors) <= np.log(3))} of {len(errors)} runs")

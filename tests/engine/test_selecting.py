@@ -4,6 +4,7 @@ import numpy as np
 import pandas as pd
 import pytest
 from benchmarks.families import FAMILIES, slow
+from scipy.signal import lfilter
 from tables import labels, noise, plain
 
 from varsieve.engine import example, select
@@ -146,3 +147,12 @@ def test_the_published_rule_is_fooled_by_noise_and_the_default_is_not():
     }
     assert fooled["bootstrap"] >= 5
     assert fooled["best-of-many"] <= 1
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_a_weak_slow_input_of_a_store_is_kept(seed):
+    rng = np.random.default_rng(seed)
+    rain, heat = rng.gamma(0.5, 2, 3000), slow(rng, 3000, 1, 0.97)[:, 0]
+    flow = lfilter([0.1], [1, -0.9], rain - 0.06 * heat) + 0.1 * slow(rng, 3000, 1, 0.9)[:, 0]
+    result = select(pd.DataFrame({"rain": rain, "heat": heat, "y": flow}), "y", lags=range(8))
+    assert {c.column for c in result.selected} == {"rain", "heat"}
