@@ -6,7 +6,7 @@ from datetime import datetime
 from functools import partial
 from pathlib import Path
 
-from PySide6.QtCore import QObject, Signal
+from PySide6.QtCore import QObject, Qt, Signal
 from PySide6.QtWidgets import QApplication
 
 from varsieve.engine.errors import AmbiguityError, InputError
@@ -35,6 +35,15 @@ class Filing(QObject):
         self.loader.status.connect(self.status)
         self.loader.unreadable.connect(self._offer_other_readings)
         document.opened.connect(self._note_opened)
+
+    def start(self, path: str | None) -> None:
+        """Opening a file clears the notice, so lost work is offered after that."""
+        if path:
+            once = Qt.ConnectionType.SingleShotConnection
+            self._document.opened.connect(self.offer_recovery, once)
+            self.open_file(path)
+        else:
+            self.offer_recovery()
 
     def choose_file(self) -> None:
         if path := ask_for_table(self._notice, projects=True):

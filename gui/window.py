@@ -70,9 +70,7 @@ class Window(QMainWindow):
 
         def loaded(module: object) -> None:
             gc.freeze()
-            if path:
-                self.open_file(path)
-            self.workbench.filing.offer_recovery()
+            self.workbench.filing.start(path)
             self.workbench.warm_up()
 
         self.jobs.start(

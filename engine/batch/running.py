@@ -17,6 +17,7 @@ from varsieve.engine.project.plan import Plan
 from varsieve.engine.reports.destination import write_file
 from varsieve.engine.reports.document import Report
 from varsieve.engine.reports.files import Renderer, save_report
+from varsieve.engine.warm_up import is_warm, warm_up
 
 _SHARED_CELLS = 20_000_000
 """A larger table is not copied to several workers at once."""
@@ -29,6 +30,8 @@ def run_batch(plan: Plan, batch: Batch, folder: Path, monitor: Monitor) -> Repor
     threads = 1 if batch.scheduler else max(1, cores // count)
     progress = _Progress(folder / "items", items.expected, threads, monitor)
     waiting = progress.unfinished(items)
+    if not (batch.scheduler or is_warm()):
+        warm_up(monitor)  # Or every worker would compile the same kernels.
     while first := next(waiting, None):
         place = cluster_workers(batch.scheduler) if batch.scheduler else local_workers(count)
         with place as (pool, room):

@@ -163,7 +163,8 @@ time.sleep(100)
 """
 
 
-def test_work_comes_back_after_a_kill(user, tmp_path):
+@pytest.mark.parametrize("with_a_file", [False, True])
+def test_work_comes_back_after_a_kill(user, tmp_path, with_a_file):
     state = tmp_path / ".state" / "VarSieve"
     with subprocess.Popen(
         [sys.executable, "-c", WORK_UNTIL_KILLED, state], stdout=subprocess.PIPE
@@ -173,7 +174,9 @@ def test_work_comes_back_after_a_kill(user, tmp_path):
         offered_too_soon = user.window.notice.isVisible()
         other.kill()
     assert not offered_too_soon
-    user.bench.filing.offer_recovery()
+    (table := tmp_path / "other.csv").write_text("a,b\n1,2\n3,5\n")
+    user.bench.filing.start(str(table) if with_a_file else None)
+    user.wait()
     user.press("Restore")
     assert user.document.question.exclude == ("Model",)
     assert len(user.bench.results.result.selected) == 3

@@ -32,7 +32,8 @@ def with_level_inputs(search: Search, model: Model) -> Model:
     if whitened:
         inexact = _stores_its_inputs(search, model)
     else:  # The errors should have no memory left where the target's own lags are on offer.
-        inexact = search.data.own_past.any() and inflation_by_memory(y, model.residual, 30) >= 1.5
+        has_own_past = bool(search.data.own_past.any())
+        inexact = has_own_past and inflation_by_memory(y, model.residual, 30) >= 1.5
     if not whitened and not inexact:
         return model
     while len(model.variables) + len(added) < search.most:
