@@ -36,6 +36,8 @@ _SIGNATURES = {
     ".svg": b"<?xml",
 }
 
+_TURNS_TO_DRAW = 8
+
 
 def _require(condition: object, fault: str) -> None:
     if not condition:
@@ -86,10 +88,11 @@ class _Checks:
         window.workbench.document.adopt(self.project, saved=self.project)
         for step in range(window.steps.count()):
             window.steps.setCurrentRow(step)
-            self.app.processEvents()
-            while not window.jobs.idle:
+            quiet_turns = 0
+            while quiet_turns < _TURNS_TO_DRAW:
                 self.app.processEvents()
                 sleep(0.002)
+                quiet_turns = quiet_turns + 1 if window.jobs.idle else 0
             picture = window.grab().toImage().scaled(64, 64)
             colours = {picture.pixel(x, y) for x in range(64) for y in range(64)}
             _require(len(colours) > 5, "a page is blank")

@@ -98,6 +98,7 @@ class ChartView(QFrame):
                 event.globalPos(), tip(self.describe(self.plot.vb.mapSceneToView(scene))), self
             )
             return True
-        if event.type() == QEvent.Type.PaletteChange and getattr(self, "chart", None):
+        is_restyled = event.type() == QEvent.Type.PaletteChange and getattr(self, "chart", None)
+        if is_restyled and self.canvas.backgroundBrush().color() != self.colour("surface"):
             self.show_chart(self.chart)
         return super().event(event)

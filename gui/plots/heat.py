@@ -4,15 +4,39 @@ from html import escape
 
 import numpy as np
 import pyqtgraph as pg
-from PySide6.QtCore import QPointF
-from PySide6.QtGui import QResizeEvent
+from PySide6.QtCore import QPointF, QRectF, Qt
+from PySide6.QtGui import QColor, QPainter, QResizeEvent
 
+from varsieve.engine.arrays import Flags
 from varsieve.engine.chart import HeatMap
 from varsieve.engine.reports.tables import cell_text
 from varsieve.engine.wording import shortened
 from varsieve.gui.plots.base import ChartView
 
 _MOST_TEXTS = 400
+
+
+class _CellTexts(pg.GraphicsObject):  # type: ignore[misc]
+    """One item for all, since an item for each cell is slow to make."""
+
+    def __init__(self, chart: HeatMap, is_light: Flags) -> None:
+        super().__init__()
+        self._chart, self._is_light = chart, is_light
+
+    def boundingRect(self) -> QRectF:
+        return QRectF(0, 0, len(self._chart.columns), len(self._chart.rows))
+
+    def paint(self, painter: QPainter, *_: object) -> None:
+        to_points = self.sceneTransform()
+        painter.setTransform(to_points.inverted()[0], combine=True)
+        for y, texts in enumerate(self._chart.texts):
+            for x, text in enumerate(texts):
+                cell = to_points.mapRect(QRectF(x, y, 1, 1))
+                fitting = painter.fontMetrics().elidedText(
+                    text, Qt.TextElideMode.ElideMiddle, int(cell.width()) - 2
+                )
+                painter.setPen(QColor("black" if self._is_light[y, x] else "white"))
+                painter.drawText(cell, Qt.AlignmentFlag.AlignCenter, fitting)
 
 
 class HeatView(ChartView):
@@ -66,18 +90,8 @@ class HeatView(ChartView):
             f"<span style='color:{self.colour('muted').name()}'>{escape(chart.value_title)}: "
             f"&nbsp;{cell_text(low)} {scale} {cell_text(high)}</span>"
         )
-        letters = max(
-            4, (self.width() - 90) // len(chart.columns) // self.fontMetrics().averageCharWidth()
-        )
-        for y, texts in enumerate(chart.texts if chart.values.size <= _MOST_TEXTS else ()):
-            for x, text in enumerate(texts):
-                item = pg.TextItem(
-                    shortened(text, letters),
-                    "black" if chart.values[y, x] > low + 0.6 * (high - low) else "white",
-                    anchor=(0.5, 0.5),
-                )
-                item.setPos(x + 0.5, y + 0.5)
-                self.plot.addItem(item)
+        if chart.texts and chart.values.size <= _MOST_TEXTS:
+            self.plot.addItem(_CellTexts(chart, chart.values > low + 0.6 * (high - low)))
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         super().resizeEvent(event)

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from PySide6.QtCore import Signal
+from PySide6.QtCore import QTimer, Signal
 from PySide6.QtWidgets import QWidget
 
 from varsieve.engine.chart import Chart
@@ -10,7 +10,7 @@ from varsieve.engine.monitor import chunks
 from varsieve.gui.plots.actions import offer_exports
 from varsieve.gui.plots.base import ChartView
 from varsieve.gui.plots.views import VIEWS, view_for
-from varsieve.gui.widgets.basics import clear, column, row
+from varsieve.gui.widgets.basics import column, row
 from varsieve.gui.widgets.form import Choice
 
 _AT_ONCE = 2
@@ -24,7 +24,11 @@ class ChartStrip(QWidget):
 
     def __init__(self) -> None:
         super().__init__()
-        self.views: list[ChartView] = []
+        self._places: dict[int, ChartView] = {}
+        self._due: list[int] = []
+        # Making or drawing a view takes tens of milliseconds, so each gets a turn of its own.
+        self._turn = QTimer(self, interval=0)
+        self._turn.timeout.connect(self._update_next)
         self._charts: Sequence[Chart] = ()
         self._wanted = ""
         self._row, self.pages = row(), Choice()
@@ -32,6 +36,10 @@ class ChartStrip(QWidget):
         self.pages.textActivated.connect(self._turn_to)
         self.setLayout(column(self.pages, (self._row, 1), spacing=4))
         self.pages.hide()
+
+    @property
+    def views(self) -> list[ChartView]:
+        return [view for _, view in sorted(self._places.items())]
 
     def show_charts(self, charts: Sequence[Chart]) -> None:
         self._charts = charts
@@ -51,16 +59,28 @@ class ChartStrip(QWidget):
         self._show_page()
 
     def _show_page(self) -> None:
-        charts = self._charts[_AT_ONCE * self.pages.currentIndex() :][:_AT_ONCE]
-        kinds = [VIEWS[type(chart)] for chart in charts]
-        if kinds != [type(view) for view in self.views]:
-            clear(self._row)
-            self.views = list(map(view_for, charts))
-            for view in self.views:
-                self._row.addWidget(view, 1)
-                view.cut_moved.connect(self.cut_moved)
-                view.picked.connect(self.picked)
-                offer_exports(view)
-        for view, chart in zip(self.views, charts, strict=True):
-            if view.chart is not chart:
-                view.show_chart(chart)
+        self._due = list(dict.fromkeys([*self._due, *range(_AT_ONCE)]))
+        self._turn.start()
+
+    def _update_next(self) -> None:
+        place = self._due.pop(0)
+        charts = self._charts[_AT_ONCE * self.pages.currentIndex() :]
+        chart = charts[place] if place < len(charts) else None
+        view = self._places.get(place)
+        if view and type(view) is not VIEWS.get(type(chart)):
+            view.hide()
+            self._places.pop(place).deleteLater()
+        if chart and place not in self._places:
+            self._add_view(place, view_for(chart))
+            self._due.append(place)
+        elif chart and view and view.chart is not chart:
+            view.show_chart(chart)
+        if not self._due:
+            self._turn.stop()
+
+    def _add_view(self, place: int, view: ChartView) -> None:
+        self._places[place] = view
+        self._row.insertWidget(0 if place == 0 else -1, view, 1)
+        view.cut_moved.connect(self.cut_moved)
+        view.picked.connect(self.picked)
+        offer_exports(view)

@@ -30,7 +30,8 @@ class User:
         while QApplication.processEvents() or not (until() if until else self.document.jobs.idle):
             assert time.monotonic() < deadline
             time.sleep(0.005)
-        QApplication.processEvents()
+        for _ in range(8):  # Charts are made and drawn over several turns.
+            QApplication.processEvents()
 
     def click(self, widget, wait=True):
         assert widget.isVisible() and widget.isEnabled()
