@@ -9,6 +9,7 @@ from varsieve.engine.evidence.gathering import Outcome
 from varsieve.engine.project.project import Project
 from varsieve.engine.reports import files
 from varsieve.engine.reports.document import Report
+from varsieve.engine.reports.page import page_of
 from varsieve.gui.document import Document
 from varsieve.gui.export.reports import Pictures, contents_of, drawing
 from varsieve.gui.filing import Filing
@@ -16,7 +17,7 @@ from varsieve.gui.pages.results import ResultsPage
 from varsieve.gui.widgets.basics import Text, button, column, row
 from varsieve.gui.widgets.dialogs import beside
 from varsieve.gui.widgets.messages import ask_where_to_save
-from varsieve.gui.widgets.paper import Paper
+from varsieve.gui.widgets.paper import Paper, address_of
 
 _KINDS = {".pdf": "PDF", ".html": "web page", ".xlsx": "workbook"}
 
@@ -63,16 +64,18 @@ class ReportPage(QWidget):
             return
         self._previewed = wanted
 
-        def show(report: Report, pictures: Pictures) -> None:
-            if self._previewed is wanted:
-                document.jobs.spread(
-                    "preview", self.preview.filling(report, pictures), lambda _: None
-                )
+        def write(report: Report, pictures: Pictures) -> None:
+            def show(page: str) -> None:
+                if self._previewed is wanted:
+                    self.preview.show_page(page, pictures)
+
+            work = partial(page_of, report, address_of)
+            document.jobs.start("preview", work, show, lambda e: document.failed.emit(str(e)))
 
         if outcome:
             report = document.project.report(outcome)
             document.jobs.spread(
-                "preview", drawing(report, round(self.devicePixelRatio())), partial(show, report)
+                "preview", drawing(report, round(self.devicePixelRatio())), partial(write, report)
             )
         else:
             self.preview.clear()

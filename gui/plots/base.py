@@ -76,6 +76,7 @@ class ChartView(QFrame):
         self, side: str, title: str, names: Sequence[tuple[float, str]] | None = None
     ) -> None:
         axis = self.plot.getAxis(side)
+        axis.setZValue(-1000)  # Or its grid crosses the points.
         axis.setPen(self.colour("line"))
         axis.setTextPen(self.colour("muted"))
         # Left to itself, pyqtgraph multiplies small values by 1,000.

@@ -1,14 +1,16 @@
 """A report on the screen."""
 
-from collections.abc import Generator, Mapping
+from collections.abc import Mapping
 
 from PySide6.QtCore import QUrl
 from PySide6.QtGui import QImage, QTextDocument
 from PySide6.QtWidgets import QTextBrowser
 
 from varsieve.engine.chart import Chart
-from varsieve.engine.reports.document import Report
-from varsieve.engine.reports.page import page_of
+
+
+def address_of(chart: Chart) -> str:
+    return f"picture:{id(chart)}"
 
 
 class Paper(QTextBrowser):
@@ -17,16 +19,13 @@ class Paper(QTextBrowser):
         self.setAccessibleName("The report")
         self.setObjectName("paper")
 
-    def filling(self, report: Report, pictures: Mapping[Chart, QImage]) -> Generator[None]:
-        names = {chart: f"picture:{number}" for number, chart in enumerate(pictures)}
-        page = page_of(report, names.__getitem__)
-        yield
+    def show_page(self, page: str, pictures: Mapping[Chart, QImage]) -> None:
         place = self.verticalScrollBar().value()
         self.clear()
         self.document().setDocumentMargin(24)
-        for chart, name in names.items():
+        for chart, picture in pictures.items():
             self.document().addResource(
-                QTextDocument.ResourceType.ImageResource, QUrl(name), pictures[chart]
+                QTextDocument.ResourceType.ImageResource, QUrl(address_of(chart)), picture
             )
         self.setHtml(page)
         self.verticalScrollBar().setValue(place)
