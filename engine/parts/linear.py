@@ -17,6 +17,7 @@ from varsieve.engine.parts.regression import least_squares, orthonormal
 from varsieve.engine.parts.scaling import standardised
 
 _SPANNED = 1e-9
+_BLOCK_ROWS = 512
 
 
 def _contrasts(codes: Floats) -> Floats:
@@ -82,9 +83,26 @@ class Linear:
         self._with_target = self._times(self.target)
         self._products: dict[int, Floats] = {}
 
-    def columns(self, rows: list[int] | slice = slice(None)) -> Floats:
+    def columns(self, rows: list[int] | slice = slice(None), part: slice = slice(None)) -> Floats:
         """Centred, and of length one."""
-        return np.asarray((self._values[rows] - self._centres[rows, None]) * self._scales[rows])
+        columns = self._values[rows, part] - self._centres[rows, None]
+        columns *= self._scales[rows]
+        return np.asarray(columns)
+
+    def correlations(self) -> Floats:
+        """Of all the columns with each other."""
+        blocks = (self.columns(part=part) for part in chunks(self.data.rows, _BLOCK_ROWS))
+        return np.asarray(sum(np.dot(block, block.T) for block in blocks))
+
+    def mixed(self, weights: Floats) -> Floats:
+        """`weights` times the columns, in single precision."""
+        result = np.empty((len(weights), self.data.rows), np.float32)
+
+        def fill(part: slice) -> None:
+            result[:, part] = np.dot(weights, self.columns(part=part))
+
+        self.monitor.map(fill, chunks(self.data.rows, _BLOCK_ROWS))
+        return result
 
     def _times(self, vectors: Floats) -> Floats:
         def of_part(part: slice) -> Floats:

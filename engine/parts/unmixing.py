@@ -10,11 +10,12 @@ _FITTED_ROWS = 10_000
 _ROUNDS, _ITERATIONS = 10, 20
 
 
-def unmixed(white: Floats, monitor: Monitor) -> Floats:
-    """Rotate uncorrelated rows of unit variance to be as independent as FastICA can make them."""
+def unmixing(white: Floats, monitor: Monitor) -> Floats:
+    """The rotation that makes uncorrelated rows of unit variance most independent, by FastICA."""
     from sklearn.decomposition import fastica
 
-    sample, rotation = white[:, :: 1 + white.shape[1] // _FITTED_ROWS].T, np.eye(len(white))
+    sample = white[:, :: 1 + white.shape[1] // _FITTED_ROWS].T.astype(float)
+    rotation = np.eye(len(white))
     for done in range(_ROUNDS if len(white) > 1 else 0):
         monitor.progress("Unmixing the components", done / _ROUNDS)
         # Normal directions never settle, and need not: any rotation of them is as independent.
@@ -24,7 +25,7 @@ def unmixed(white: Floats, monitor: Monitor) -> Floats:
             )
         if taken < _ITERATIONS:
             break
-    return rotation @ white
+    return rotation
 
 
 def principal(columns: Floats) -> tuple[Floats, Floats]:
@@ -33,9 +34,9 @@ def principal(columns: Floats) -> tuple[Floats, Floats]:
     sizes, axes = np.linalg.eigh(columns.T @ columns if wide else columns @ columns.T)
     keep = np.flatnonzero(sizes > 1e-9)[::-1]
     scores = axes[:, keep].T if wide else (axes[:, keep] / np.sqrt(sizes[keep])).T @ columns
-    return sizes[keep], _signed(scores * np.sqrt(columns.shape[1]))
+    return sizes[keep], scores * (signs_of(scores) * np.sqrt(columns.shape[1]))
 
 
-def _signed(scores: Floats) -> Floats:
+def signs_of(scores: Floats) -> Floats:
     """An eigenvector's sign is arbitrary, so the skew settles it."""
-    return np.asarray(scores * np.where((scores * scores * scores).sum(axis=1) < 0, -1, 1)[:, None])
+    return np.where(np.einsum("ij,ij,ij->i", scores, scores, scores) < 0, -1.0, 1.0)[:, None]

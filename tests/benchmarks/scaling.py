@@ -35,7 +35,8 @@ def memory(field):
 
 def timed(frame, method, threads=2):
     started = perf_counter()
-    result = select(frame, "y", method=method, threads=threads)
+    steps = {"max_inputs": 2} if method == "forward" else {}
+    result = select(frame, "y", method=method, threads=threads, **steps)
     return perf_counter() - started, result.selected
 
 

@@ -131,6 +131,13 @@ def test_icaivs_maps_a_source_back_to_the_variables_that_mix_it(measure):
     assert labels(select(table, "y", method="icaivs", measure=measure)) == {"sum", "difference"}
 
 
+@pytest.mark.parametrize("seed", range(4))
+def test_icaivs_finds_no_sources_in_normal_noise(seed):
+    table = pd.DataFrame(np.random.default_rng(seed).normal(size=(500, 26))).add_prefix("x")
+    table = table.assign(y=table.x3 + table.x7 + 0.3 * table.pop("x25"))
+    assert labels(select(table, "y", method="icaivs")) == {"x3", "x7"}
+
+
 def test_the_moments_form_finds_a_product():
     table = noise(800, "abcdy").assign(y=lambda t: t.a * t.d + 0.3 * t.y)
     assert labels(select(table, "y", method="icaivs", measure="moments")) == {"a", "d"}

@@ -17,7 +17,7 @@ from varsieve.engine.parts.linear import Linear, critical_correlation
 from varsieve.engine.parts.memory import inflation_by_memory
 from varsieve.engine.parts.regression import least_squares
 from varsieve.engine.parts.stopping import SIGNIFICANCE, chance_bounds
-from varsieve.engine.parts.unmixing import principal, unmixed
+from varsieve.engine.parts.unmixing import signs_of, unmixing
 
 MAX_CANDIDATES = 1000
 _MOST_UNMIXED = 60
@@ -65,7 +65,7 @@ class Icaivs(Method):
 
     def run(self, data: Dataset, monitor: Monitor) -> dict[int, float]:
         linear = Linear(data, monitor)
-        components = _components(linear.columns(), monitor)
+        components = _components(linear)
         scores, bounds = (self._information if self.measure == "mi" else self._moments)(
             components, linear
         )
@@ -141,23 +141,42 @@ class Icaivs(Method):
         return np.where(better, pairs.max(axis=1), scores), bounds
 
 
-def _components(columns: Floats, monitor: Monitor) -> Floats:
+def _components(linear: Linear) -> Floats:
     """Orthonormal rows: the independent components that are clearly not normal, and then the rest.
 
     Normal directions can be rotated at will, so they are kept as close to the variables as can be.
     """
-    rows = columns.shape[1]
-    found = unmixed(principal(columns)[1][: max(1, min(_MOST_UNMIXED, rows // 20))], monitor)
-    evidence = rows * ((found**3).mean(axis=1) ** 2 / 6 + ((found**4).mean(axis=1) - 3) ** 2 / 24)
-    # Jarque and Bera's statistic, with room for the search that FastICA has made.
-    clear = found[evidence > 12 + 4 * len(found)] / np.sqrt(rows)
-    rest = columns - columns @ clear.T @ clear
-    sizes = np.einsum("ij,ij->i", rest, rest)
-    directions = list(clear)
-    while sizes.max() > 0.02 and len(directions) < rows - 1:
-        monitor.check()
-        best = rest[np.argmax(sizes.round(6))]
-        direction = best - (known := np.array(directions).reshape(-1, rows)).T @ (known @ best)
-        directions.append(direction / np.linalg.norm(direction))
-        sizes -= (rest @ directions[-1]) ** 2
-    return np.array(directions)
+    gram = linear.correlations()
+    weights = np.zeros((min(len(gram), linear.data.rows - 1), len(gram)))
+    clear = _not_normal(linear, gram)
+    weights[: (count := len(clear))] = clear
+    along = weights @ gram
+    sizes = 1 - (along**2).sum(axis=0)
+    while sizes.max() > 0.02 and count < len(weights):
+        linear.monitor.check()
+        best = int(np.argmax(sizes.round(6)))
+        weights[count] = np.eye(1, len(gram), best)[0] - along[:count, best] @ weights[:count]
+        along[count] = gram[best] - along[:count, best] @ along[:count]
+        for table in (weights, along):
+            table[count] /= np.sqrt(sizes[best])
+        sizes -= along[count] ** 2
+        count += 1
+    return linear.mixed(weights[:count])
+
+
+def _not_normal(linear: Linear, gram: Floats) -> Floats:
+    """The columns' weights in each independent component that is clearly not normal."""
+    rows = linear.data.rows
+    sizes, axes = np.linalg.eigh(gram)
+    leading = np.flatnonzero(sizes > 1e-9)[::-1][: max(1, min(_MOST_UNMIXED, rows // 20))]
+    weights = (axes[:, leading] * np.sqrt(rows / sizes[leading])).T
+    weights *= signs_of(linear.mixed(weights))
+    weights = unmixing(linear.mixed(weights), linear.monitor) @ weights
+    skews, peaks = np.array(
+        [(np.mean(row * row * row), np.mean((row * row) ** 2)) for row in linear.mixed(weights)]
+    ).T
+    evidence = rows * (skews**2 / 6 + (peaks - 3) ** 2 / 24)  # Jarque and Bera's statistic.
+    # FastICA's search raises it even on normal data, most of all by aiming at the farthest row.
+    farthest = len(weights) + 3 * np.sqrt(2 * len(weights))
+    by_chance = 12 + 4 * len(weights) + farthest**4 / (24 * rows)
+    return np.asarray(weights[evidence > by_chance] / np.sqrt(rows))

@@ -13,7 +13,7 @@ from varsieve.engine.method import Method, Traits
 from varsieve.engine.monitor import Monitor, Step
 from varsieve.engine.options import Option
 from varsieve.engine.parts.linear import unit_columns
-from varsieve.engine.parts.unmixing import principal, unmixed
+from varsieve.engine.parts.unmixing import principal, unmixing
 from varsieve.engine.wording import count
 
 MAX_SIDE = 3000
@@ -134,7 +134,7 @@ class Ica(Pca):
     prefix = "IC"
 
     def rotated(self, scores: Floats, eigenvalues: Floats, monitor: Monitor) -> Floats:
-        return unmixed(scores, monitor)
+        return unmixing(scores, monitor) @ scores
 
 
 def _scree(eigenvalues: Floats, kept: int) -> XYChart:
