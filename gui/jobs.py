@@ -15,6 +15,8 @@ from varsieve.gui.faults import logged
 
 _DRAIN_MILLISECONDS = 30
 _TURN_SECONDS = 0.01
+_SHOWN_MILLISECONDS = 1
+_HEAD_START_SECONDS = 0.1
 
 
 @dataclass(eq=False)
@@ -89,9 +91,15 @@ class Jobs(QObject):
         channel: Channel | None = None,
         cancelled: Callable[[], None] = lambda: None,
     ) -> Job:
-        job = Job(
-            lane, channel or Channel(), self._lanes[lane].submit(work), finished, failed, cancelled
-        )
+        def work_once_shown() -> Any:
+            # A busy worker would slow the window to half speed just as it shows what was started.
+            shown.wait(_HEAD_START_SECONDS)
+            return work()
+
+        shown = Event()
+        QTimer.singleShot(_SHOWN_MILLISECONDS, self, lambda: shown.set())
+        future = self._lanes[lane].submit(work_once_shown)
+        job = Job(lane, channel or Channel(), future, finished, failed, cancelled)
         self._active.append(job)
         if not self._timer.isActive():
             self._timer.start()
