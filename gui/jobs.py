@@ -1,7 +1,7 @@
 """Work that must not hold up the window. The only file that knows of threads."""
 
 from collections import defaultdict, deque
-from collections.abc import Callable, Generator
+from collections.abc import Callable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import dataclass, field
 from threading import Event
@@ -105,9 +105,7 @@ class Jobs(QObject):
             self._timer.start()
         return job
 
-    def spread(
-        self, lane: str, steps: Generator[None, None, Any], finished: Callable[[Any], None]
-    ) -> None:
+    def spread(self, lane: str, steps: Iterator[None], finished: Callable[[Any], None]) -> None:
         """For work that only the window's thread can do: events are handled at each `yield`."""
 
         def step() -> None:
@@ -123,6 +121,9 @@ class Jobs(QObject):
 
         self._spread.append(lane)
         QTimer.singleShot(1, self, step)
+
+    def next_turn(self, work: Callable[[], None]) -> None:
+        self.spread("turns", iter(()), lambda _: work())
 
     def _drain(self) -> None:
         deadline = perf_counter() + _TURN_SECONDS

@@ -3,7 +3,7 @@
 import gc
 from functools import cached_property
 
-from PySide6.QtCore import QObject, QTimer, Signal
+from PySide6.QtCore import QObject, Signal
 from PySide6.QtWidgets import QWidget
 
 from varsieve.engine.warm_up import warm_up
@@ -46,7 +46,7 @@ class Workbench(QObject):
         document.changed.connect(self._refresh)
         document.opened.connect(self.inspector.forget)
         # Filling the pages and first showing one each take long enough for a turn of their own.
-        document.opened.connect(lambda: QTimer.singleShot(0, self, self._show_opened))
+        document.opened.connect(lambda: window.jobs.next_turn(self._show_opened))
         document.queued.connect(lambda: self.go_to(self.results))
         document.failed.connect(window.notice.tell)
         filing.status.connect(window.statusBar().showMessage)
