@@ -103,7 +103,9 @@ class Monitor:
         def work_through() -> None:
             try:
                 while True:
-                    self.progress(doing, len(results) / total) if doing else self.check()
+                    self.check()
+                    if doing:
+                        self.progress(doing, len(results) / total)
                     try:
                         place, item = waiting.popleft()
                     except IndexError:

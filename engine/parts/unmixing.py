@@ -31,10 +31,16 @@ def unmixing(white: Floats, monitor: Monitor) -> Floats:
 def principal(columns: Floats) -> tuple[Floats, Floats]:
     """The eigenvalues and the scores at unit variance, of centred rows of length one."""
     wide = len(columns) > columns.shape[1]
-    sizes, axes = np.linalg.eigh(columns.T @ columns if wide else columns @ columns.T)
+    sizes, axes = principal_axes(columns.T @ columns if wide else columns @ columns.T)
+    scores = axes.T if wide else (axes / np.sqrt(sizes)).T @ columns
+    return sizes, scores * (signs_of(scores) * np.sqrt(columns.shape[1]))
+
+
+def principal_axes(gram: Floats) -> tuple[Floats, Floats]:
+    """The eigenvalues that are more than rounding, largest first, and their vectors as columns."""
+    sizes, axes = np.linalg.eigh(gram)
     keep = np.flatnonzero(sizes > 1e-9)[::-1]
-    scores = axes[:, keep].T if wide else (axes[:, keep] / np.sqrt(sizes[keep])).T @ columns
-    return sizes[keep], scores * (signs_of(scores) * np.sqrt(columns.shape[1]))
+    return sizes[keep], axes[:, keep]
 
 
 def signs_of(scores: Floats) -> Floats:

@@ -17,7 +17,7 @@ from varsieve.engine.parts.linear import Linear, critical_correlation
 from varsieve.engine.parts.memory import inflation_by_memory
 from varsieve.engine.parts.regression import least_squares
 from varsieve.engine.parts.stopping import SIGNIFICANCE, chance_bounds
-from varsieve.engine.parts.unmixing import signs_of, unmixing
+from varsieve.engine.parts.unmixing import principal_axes, signs_of, unmixing
 
 MAX_CANDIDATES = 1000
 _MOST_UNMIXED = 60
@@ -167,11 +167,11 @@ def _components(linear: Linear) -> Floats:
 def _not_normal(linear: Linear, gram: Floats) -> Floats:
     """The columns' weights in each independent component that is clearly not normal."""
     rows = linear.data.rows
-    sizes, axes = np.linalg.eigh(gram)
-    leading = np.flatnonzero(sizes > 1e-9)[::-1][: max(1, min(_MOST_UNMIXED, rows // 20))]
-    weights = (axes[:, leading] * np.sqrt(rows / sizes[leading])).T
-    weights *= signs_of(linear.mixed(weights))
-    weights = unmixing(linear.mixed(weights), linear.monitor) @ weights
+    sizes, axes = principal_axes(gram)
+    weights = (axes * np.sqrt(rows / sizes)).T[: max(1, min(_MOST_UNMIXED, rows // 20))]
+    white = linear.mixed(weights)
+    white *= (signs := signs_of(white))
+    weights = unmixing(white, linear.monitor) @ (signs * weights)
     skews, peaks = np.array(
         [(np.mean(row * row * row), np.mean((row * row) ** 2)) for row in linear.mixed(weights)]
     ).T
