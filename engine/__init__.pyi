@@ -1,7 +1,6 @@
-from .data.question import Variable as Variable
-from .data.reading.reader import read_table as read_table
-from .data.table import Table as Table
-from .errors import InputError as InputError
+from .candidates.question import Variable as Variable
+from .core.errors import InputError as InputError
+from .core.table import Table as Table
 from .estimators import InputSelector as InputSelector
 from .estimators import LagSelector as LagSelector
 from .evidence.gathering import compare as compare
@@ -12,9 +11,10 @@ from .evidence.gathering import stand_ins as stand_ins
 from .evidence.gathering import validate as validate
 from .evidence.gathering import validate_by_network as validate_by_network
 from .examples.tables import example as example
+from .methods.result import Result as Result
+from .methods.runner import select as select
 from .project.archive import load_project as load_project
+from .reading.reader import read_table as read_table
 from .reports.files import save_inputs as save_inputs
 from .reports.files import save_lagged_table as save_lagged_table
 from .reports.files import save_method_tables as save_method_tables
-from .result import Result as Result
-from .runner import select as select

@@ -9,12 +9,12 @@ from sklearn.base import BaseEstimator, TransformerMixin
 from sklearn.feature_selection import SelectorMixin
 from sklearn.utils.validation import check_is_fitted, validate_data
 
-from varsieve.engine.arrays import Flags, Floats
-from varsieve.engine.data.lagging import Lagger
-from varsieve.engine.data.question import Question
-from varsieve.engine.data.table import Table, distinct_names
-from varsieve.engine.dataset import MOST_CLASS_CODES
-from varsieve.engine.runner import select
+from varsieve.engine.candidates.evaluator import Lagger
+from varsieve.engine.candidates.question import Question
+from varsieve.engine.core.arrays import Flags, Floats
+from varsieve.engine.core.dataset import MOST_CLASS_CODES
+from varsieve.engine.core.table import Table, distinct_names
+from varsieve.engine.methods.runner import select
 
 
 class _Selecting(BaseEstimator):  # type: ignore[misc]

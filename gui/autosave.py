@@ -7,7 +7,7 @@ from uuid import uuid4
 from platformdirs import user_state_path
 from PySide6.QtCore import QLockFile, QObject, QTimer
 
-from varsieve.engine.errors import InputError
+from varsieve.engine.core.errors import InputError
 from varsieve.engine.project.archive import ENDING, save_project
 from varsieve.engine.project.project import Project
 from varsieve.gui.document import Document

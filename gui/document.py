@@ -9,19 +9,19 @@ from typing import Any, NamedTuple
 from PySide6.QtCore import QObject, Signal
 from PySide6.QtGui import QUndoCommand, QUndoStack
 
-from varsieve.engine.chart import Chart
-from varsieve.engine.data.candidates import Prepared
-from varsieve.engine.data.question import Question
-from varsieve.engine.data.table import Table
-from varsieve.engine.errors import InputError
-from varsieve.engine.method import Method
-from varsieve.engine.monitor import Monitor
+from varsieve.engine.candidates.preparation import Prepared
+from varsieve.engine.candidates.question import Question
+from varsieve.engine.core.chart import Chart
+from varsieve.engine.core.errors import InputError
+from varsieve.engine.core.method import Method
+from varsieve.engine.core.monitor import Monitor
+from varsieve.engine.core.table import Table
+from varsieve.engine.methods.result import Result
+from varsieve.engine.methods.timing import Stopwatch, Workload
+from varsieve.engine.project.candidate_cache import CandidateCache
 from varsieve.engine.project.plan import Plan
 from varsieve.engine.project.project import Project
-from varsieve.engine.project.shelf import Shelf
 from varsieve.engine.reports.charts import dependence_map
-from varsieve.engine.result import Result
-from varsieve.engine.timing import Stopwatch, Workload
 from varsieve.engine.warm_up import is_warm
 from varsieve.gui.jobs import Channel, Job, Jobs
 from varsieve.gui.runs import Run, Runs
@@ -74,7 +74,7 @@ class Document(QObject):
         self.saved: Project | None = None
         self.identity = object()
         """Tells a job that ends late whether its project is still the open one."""
-        self.stopwatch, self._shelf = Stopwatch(), Shelf()
+        self.stopwatch, self._shelf = Stopwatch(), CandidateCache()
         self._previewing: Job | None = None
         self._replaced_cells = 0
         self._rivals: list[list[Run]] = []
@@ -111,7 +111,7 @@ class Document(QObject):
     ) -> None:
         self.path, self.saved, self._rivals, self._replaced_cells = path, saved, [], 0
         self.identity = object()
-        self._shelf = Shelf(result.prepared for result in project.results)
+        self._shelf = CandidateCache(result.prepared for result in project.results)
         self.history.clear()
         self._apply(project.plan)
         self.runs.adopt(project)

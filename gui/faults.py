@@ -10,8 +10,8 @@ from pathlib import Path
 
 from platformdirs import user_log_path
 
-from varsieve.engine.errors import InputError, explain
-from varsieve.engine.version import VERSION
+from varsieve.engine.core.errors import InputError, explain
+from varsieve.engine.core.version import VERSION
 
 _log = logging.getLogger("varsieve")
 

@@ -9,7 +9,7 @@ from pathlib import Path
 from PySide6.QtCore import QObject, Qt, Signal
 from PySide6.QtWidgets import QApplication
 
-from varsieve.engine.errors import AmbiguityError, InputError
+from varsieve.engine.core.errors import AmbiguityError, InputError
 from varsieve.engine.examples.tables import EXAMPLES
 from varsieve.engine.project.archive import ENDING, save_project
 from varsieve.engine.project.plan import Plan

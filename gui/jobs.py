@@ -10,7 +10,7 @@ from typing import Any
 
 from PySide6.QtCore import QObject, QTimer
 
-from varsieve.engine.errors import Cancelled, InputError
+from varsieve.engine.core.errors import Cancelled, InputError
 from varsieve.gui.faults import logged
 
 _DRAIN_MILLISECONDS = 30

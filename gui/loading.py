@@ -7,9 +7,9 @@ from typing import Any
 
 from PySide6.QtCore import QObject, Signal
 
-from varsieve.engine.data.question import Question
-from varsieve.engine.data.table import Table
-from varsieve.engine.errors import InputError
+from varsieve.engine.candidates.question import Question
+from varsieve.engine.core.errors import InputError
+from varsieve.engine.core.table import Table
 from varsieve.engine.project.archive import load_project
 from varsieve.engine.project.plan import Plan
 from varsieve.engine.project.project import Project

@@ -9,19 +9,19 @@ from typing import Any
 
 from PySide6.QtCore import QObject, Signal
 
-from varsieve.engine import runner
-from varsieve.engine.chart import Chart
-from varsieve.engine.data.candidates import Prepared
-from varsieve.engine.data.offers import label
-from varsieve.engine.data.question import Question
+from varsieve.engine.candidates.offers import label
+from varsieve.engine.candidates.preparation import Prepared
+from varsieve.engine.candidates.question import Question
+from varsieve.engine.core.chart import Chart
+from varsieve.engine.core.method import Method
+from varsieve.engine.core.monitor import Event, Monitor, Progress, Step
 from varsieve.engine.evidence.comparison import Comparison
 from varsieve.engine.evidence.gathering import PIECES, Evidence, Outcome
-from varsieve.engine.method import Method
-from varsieve.engine.monitor import Event, Monitor, Progress, Step
-from varsieve.engine.parts.folds import Testing
+from varsieve.engine.methods import runner
+from varsieve.engine.methods.result import Result
 from varsieve.engine.project.plan import Plan
 from varsieve.engine.project.project import Project
-from varsieve.engine.result import Result
+from varsieve.engine.stats.folds import ValidationOptions
 from varsieve.gui.jobs import Jobs
 from varsieve.gui.tasks import Task
 
@@ -63,7 +63,7 @@ class Run(Task):
         self.outcome, self.steps = outcome, list(outcome.result.steps)
         self.charts = {chart.title: chart for chart in outcome.result.charts}
 
-    def gather(self, pieces: Iterable[str], testing: Testing) -> None:
+    def gather(self, pieces: Iterable[str], testing: ValidationOptions) -> None:
         """The lane keeps each piece behind the selection itself."""
         known, selection = self.result, self._selection
 
@@ -142,7 +142,7 @@ class Runs(QObject):
         self.all = sorted([*kept, *restored], key=lambda run: int(run.title.partition(".")[0]))
         self.changed.emit()
 
-    def compare(self, comparison: Comparison, testing: Testing) -> Task:
+    def compare(self, comparison: Comparison, testing: ValidationOptions) -> Task:
         def work(monitor: Monitor) -> Comparison:
             with monitor.running():
                 return comparison.validated(testing, monitor)

@@ -10,18 +10,18 @@ from PySide6.QtWidgets import QApplication
 
 from varsieve.engine.batch.items import Batch
 from varsieve.engine.batch.running import run_batch
-from varsieve.engine.catalog import METHODS
+from varsieve.engine.core.monitor import Monitor
+from varsieve.engine.core.version import VERSION
 from varsieve.engine.examples.tables import EXAMPLES, example
 from varsieve.engine.kernels.compiler import KERNELS
-from varsieve.engine.monitor import Monitor
-from varsieve.engine.parts.folds import Testing
+from varsieve.engine.methods.catalog import METHODS
 from varsieve.engine.project.archive import load_project, save_project
 from varsieve.engine.project.plan import Plan
 from varsieve.engine.project.project import Project
 from varsieve.engine.project.sources import Source, read_all
 from varsieve.engine.reports.files import save_report
 from varsieve.engine.reports.sheets import save_sheets
-from varsieve.engine.version import VERSION
+from varsieve.engine.stats.folds import ValidationOptions
 from varsieve.gui.app import make_application
 from varsieve.gui.export.reports import render
 from varsieve.gui.plots.pictures import PICTURE_KINDS, picture_of
@@ -62,7 +62,7 @@ class _Checks:
                 table=table,
                 question=EXAMPLES[_EXAMPLE].question,
                 ticked=tuple(reversed(families.values())),
-                testing=Testing(folds=1),
+                testing=ValidationOptions(folds=1),
             )
         )
 

@@ -6,8 +6,8 @@ from typing import Any
 
 from PySide6.QtCore import QObject, Signal
 
-from varsieve.engine.errors import InputError
-from varsieve.engine.monitor import Event, Monitor, Progress
+from varsieve.engine.core.errors import InputError
+from varsieve.engine.core.monitor import Event, Monitor, Progress
 from varsieve.gui.jobs import Channel, Job, Jobs
 
 _WAITING = Progress("Waiting for its turn", 0.0)

@@ -6,8 +6,8 @@ from functools import cached_property
 from PySide6.QtCore import QObject, Signal
 from PySide6.QtWidgets import QWidget
 
+from varsieve.engine.core.wording import count, shortened
 from varsieve.engine.warm_up import warm_up
-from varsieve.engine.wording import count, shortened
 from varsieve.gui.document import Document
 from varsieve.gui.filing import Filing
 from varsieve.gui.menus import fill_menus

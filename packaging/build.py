@@ -17,7 +17,7 @@ from pathlib import Path
 HERE = Path(__file__).resolve().parent
 ROOT = HERE.parent
 WORK, DIST = ROOT / "build" / "installers", ROOT / "dist"
-VERSION = runpy.run_path(str(ROOT / "engine" / "version.py"))["VERSION"]
+VERSION = runpy.run_path(str(ROOT / "engine" / "core" / "version.py"))["VERSION"]
 FROZEN = WORK / "frozen" / "varsieve"
 
 

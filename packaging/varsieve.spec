@@ -6,7 +6,7 @@ from pathlib import Path
 
 from PyInstaller.utils.hooks import collect_data_files, collect_submodules
 
-from varsieve.engine.version import VERSION
+from varsieve.engine.core.version import VERSION
 
 sys.path.insert(0, SPECPATH)
 from icons import write_icons

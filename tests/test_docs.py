@@ -4,9 +4,9 @@ from pathlib import Path
 
 import pytest
 
-from varsieve.engine import runner
-from varsieve.engine.catalog import METHODS
-from varsieve.engine.options import options_of
+from varsieve.engine.core.options import options_of
+from varsieve.engine.methods import runner
+from varsieve.engine.methods.catalog import METHODS
 
 ROOT = Path(__file__).parents[1]
 PAGES = {

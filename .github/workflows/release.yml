@@ -28,7 +28,7 @@ jobs:
           python-version: "3.12"
 
       - name: Check that the tag is the version
-        run: grep -F "VERSION = \"${GITHUB_REF_NAME#v}\"" engine/version.py
+        run: grep -F "VERSION = \"${GITHUB_REF_NAME#v}\"" engine/core/version.py
 
       - name: Install Qt's system libraries
         if: runner.os == 'Linux'

@@ -9,21 +9,21 @@ from typing import Annotated, Any, NamedTuple
 
 import pandas as pd
 
-from varsieve.engine.data.candidates import prepare
-from varsieve.engine.data.question import Question
-from varsieve.engine.data.reading.reader import file_contents, read_bytes, read_table
-from varsieve.engine.data.table import Table
-from varsieve.engine.errors import InputError
+from varsieve.engine.candidates.preparation import prepare
+from varsieve.engine.candidates.question import Question
+from varsieve.engine.core.errors import InputError
+from varsieve.engine.core.method import Method
+from varsieve.engine.core.monitor import Monitor
+from varsieve.engine.core.options import Names, Option, Settings
+from varsieve.engine.core.table import Table
+from varsieve.engine.core.version import VERSION
+from varsieve.engine.core.wording import find_name
 from varsieve.engine.evidence.gathering import gather
-from varsieve.engine.method import Method
-from varsieve.engine.monitor import Monitor
-from varsieve.engine.options import Names, Option, Settings
-from varsieve.engine.parts.folds import Testing
+from varsieve.engine.methods.runner import run
 from varsieve.engine.project.plan import Plan
+from varsieve.engine.reading.reader import file_contents, read_bytes, read_table
 from varsieve.engine.reports.summary import result_data
-from varsieve.engine.runner import run
-from varsieve.engine.version import VERSION
-from varsieve.engine.wording import find_name
+from varsieve.engine.stats.folds import ValidationOptions
 
 MOST_ITEMS = 100_000
 
@@ -78,7 +78,7 @@ class Item:
     question: Question
     method: Method
     seed: int
-    testing: Testing | None
+    testing: ValidationOptions | None
 
     def answer(self, monitor: Monitor) -> dict[str, Any]:
         data, own = self.data, replace(monitor, seed=self.seed)
@@ -93,7 +93,7 @@ class Item:
         result = run(prepare(table, question, own.check), self.method, own)
         own.check()
         evidence = gather(
-            result, ["validation"] * bool(self.testing), self.testing or Testing(), own
+            result, ["validation"] * bool(self.testing), self.testing or ValidationOptions(), own
         )
         return result_data(result, evidence)
 

@@ -11,8 +11,8 @@ from typing import Any
 from varsieve.engine.batch.items import Batch, Failure, Item, Items
 from varsieve.engine.batch.summary import Answers, summary_of
 from varsieve.engine.batch.workers import cluster_workers, local_workers, work_on
-from varsieve.engine.errors import InputError, explain
-from varsieve.engine.monitor import Monitor
+from varsieve.engine.core.errors import InputError, explain
+from varsieve.engine.core.monitor import Monitor
 from varsieve.engine.project.plan import Plan
 from varsieve.engine.reports.destination import write_file
 from varsieve.engine.reports.document import Report

@@ -10,8 +10,8 @@ from contextlib import contextmanager
 from typing import Any
 
 from varsieve.engine.batch.items import Item
-from varsieve.engine.errors import InputError, explain
-from varsieve.engine.monitor import Monitor
+from varsieve.engine.core.errors import InputError, explain
+from varsieve.engine.core.monitor import Monitor
 
 _CONNECT_SECONDS = 10
 

@@ -11,17 +11,17 @@ from pathlib import Path
 from textwrap import fill
 
 from varsieve.engine.batch.items import Batch
-from varsieve.engine.catalog import METHODS
+from varsieve.engine.candidates.preparation import prepare
 from varsieve.engine.cli import outputs
 from varsieve.engine.cli.flags import build_parser, given, help_of
 from varsieve.engine.cli.planning import pieces_of, plan_of, sources_of
 from varsieve.engine.cli.progress import progress_bar
-from varsieve.engine.data.candidates import prepare
-from varsieve.engine.errors import InputError
+from varsieve.engine.core.errors import InputError
+from varsieve.engine.core.method import Method
+from varsieve.engine.core.monitor import Monitor
+from varsieve.engine.core.options import options_of
 from varsieve.engine.evidence.by_hand import ByHand
-from varsieve.engine.method import Method
-from varsieve.engine.monitor import Monitor
-from varsieve.engine.options import options_of
+from varsieve.engine.methods.catalog import METHODS
 from varsieve.engine.project.archive import load_project
 from varsieve.engine.project.plan import Plan
 from varsieve.engine.project.project import Project, Request

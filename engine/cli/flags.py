@@ -7,15 +7,15 @@ from functools import partial
 from typing import Any, NoReturn
 
 from varsieve.engine.batch.items import Batch
-from varsieve.engine.catalog import DEFAULT, METHODS
-from varsieve.engine.data.question import Variable
-from varsieve.engine.data.reading.settings import Reading
-from varsieve.engine.errors import InputError
+from varsieve.engine.candidates.question import Variable
+from varsieve.engine.core.errors import InputError
+from varsieve.engine.core.options import Names, Option, Steps, options_of
+from varsieve.engine.core.version import VERSION
 from varsieve.engine.examples.stories import STORIES
-from varsieve.engine.options import Names, Option, Steps, options_of
-from varsieve.engine.parts.folds import Testing
+from varsieve.engine.methods.catalog import DEFAULT, METHODS
 from varsieve.engine.project.plan import QUESTION_OPTIONS
-from varsieve.engine.version import VERSION
+from varsieve.engine.reading.settings import Reading
+from varsieve.engine.stats.folds import ValidationOptions
 
 METHOD_OPTIONS = {option.name: option for method in METHODS[::-1] for option in options_of(method)}
 EVIDENCE_FLAGS = {
@@ -49,7 +49,7 @@ def build_parser() -> ArgumentParser:
     select = add("select", help="Select inputs.")
     _add_question(select)
     _add_method(select)
-    _add_options(_add_evidence(select), options_of(Testing))
+    _add_options(_add_evidence(select), options_of(ValidationOptions))
     _add_outputs(select)
     _add_table(select)
 

@@ -4,7 +4,7 @@ import json
 from argparse import Namespace
 from pathlib import Path
 
-from varsieve.engine.errors import InputError
+from varsieve.engine.core.errors import InputError
 from varsieve.engine.project.archive import ENDING, save_project
 from varsieve.engine.project.project import Project
 from varsieve.engine.reports import files, summary

@@ -5,20 +5,20 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from varsieve.engine.catalog import method_named
+from varsieve.engine.candidates.question import Question, Variable
 from varsieve.engine.cli.flags import EVIDENCE_FLAGS, METHOD_OPTIONS, given
-from varsieve.engine.data.question import Question, Variable
-from varsieve.engine.data.reading.settings import Reading
-from varsieve.engine.data.table import Table
-from varsieve.engine.errors import InputError
+from varsieve.engine.core.errors import InputError
+from varsieve.engine.core.method import Method
+from varsieve.engine.core.options import make, options_of
+from varsieve.engine.core.table import Table
+from varsieve.engine.core.wording import listing
 from varsieve.engine.evidence.gathering import USUAL
 from varsieve.engine.examples.tables import EXAMPLES
-from varsieve.engine.method import Method
-from varsieve.engine.options import make, options_of
-from varsieve.engine.parts.folds import Testing
+from varsieve.engine.methods.catalog import method_named
 from varsieve.engine.project.plan import HORIZONS, Plan
 from varsieve.engine.project.sources import Source, read_all
-from varsieve.engine.wording import listing
+from varsieve.engine.reading.settings import Reading
+from varsieve.engine.stats.folds import ValidationOptions
 
 _SHARED_BY_JOINED = ("date_order", "zone", "censored", "repeats")
 
@@ -33,7 +33,10 @@ def sources_of(args: Namespace) -> tuple[Source, ...]:
 
 
 def plan_of(args: Namespace) -> Plan:
-    methods, testing = _methods(args), Testing(**given(args, options_of(Testing)))
+    methods, testing = (
+        _methods(args),
+        ValidationOptions(**given(args, options_of(ValidationOptions))),
+    )
     sources, table = read_all(sources_of(args))
     plan = Plan(
         sources=sources,

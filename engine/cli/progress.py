@@ -4,7 +4,7 @@ import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-from varsieve.engine.monitor import Event, Monitor, Progress
+from varsieve.engine.core.monitor import Event, Monitor, Progress
 
 
 @contextmanager

@@ -3,12 +3,12 @@
 from collections.abc import Iterable
 from dataclasses import dataclass
 
-from varsieve.engine.data.candidates import Prepared
-from varsieve.engine.dataset import Candidate, Dataset
-from varsieve.engine.method import Method, Traits
-from varsieve.engine.monitor import Monitor
-from varsieve.engine.parts.ranking import tell_chain
-from varsieve.engine.wording import find_name
+from varsieve.engine.candidates.preparation import Prepared
+from varsieve.engine.core.dataset import Candidate, Dataset
+from varsieve.engine.core.method import Method, Traits
+from varsieve.engine.core.monitor import Monitor
+from varsieve.engine.core.wording import find_name
+from varsieve.engine.methods.ranking import tell_chain
 
 Input = Candidate | str | tuple[str, int]
 

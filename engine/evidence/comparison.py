@@ -7,14 +7,14 @@ from typing import Self
 
 import numpy as np
 
-from varsieve.engine.data.table import distinct_names
-from varsieve.engine.dataset import Dataset
-from varsieve.engine.errors import InputError
+from varsieve.engine.core.dataset import Dataset
+from varsieve.engine.core.errors import InputError
+from varsieve.engine.core.monitor import Monitor
+from varsieve.engine.core.table import distinct_names
 from varsieve.engine.evidence.judge import Skill, skills
 from varsieve.engine.evidence.validation import naive_skill, reselect_in_folds
-from varsieve.engine.monitor import Monitor
-from varsieve.engine.parts.folds import Testing, folds_of, split_for
-from varsieve.engine.result import Result
+from varsieve.engine.methods.result import Result
+from varsieve.engine.stats.folds import ValidationOptions, folds_of, split_for
 
 
 def votes_of(sets: Sequence[Sequence[int]]) -> dict[int, int]:
@@ -54,7 +54,7 @@ class Comparison:
     def consensus(self) -> list[int]:
         return consensus_of([result.positions for result in self.results])
 
-    def validated(self, testing: Testing, monitor: Monitor) -> Self:
+    def validated(self, testing: ValidationOptions, monitor: Monitor) -> Self:
         data = self.data
         folds = folds_of(data, testing, self.results[0].seed)
         chosen = [reselect_in_folds(result, folds, monitor) for result in self.results]

@@ -6,6 +6,8 @@ from typing import Any, TypeVar
 
 import pandas as pd
 
+from varsieve.engine.core.monitor import Monitor
+from varsieve.engine.core.options import make
 from varsieve.engine.evidence.by_hand import ByHand, Input
 from varsieve.engine.evidence.comparison import Comparison
 from varsieve.engine.evidence.network import network_check
@@ -13,11 +15,9 @@ from varsieve.engine.evidence.reasons import Reason, reasons_of
 from varsieve.engine.evidence.stability import Stability, stability_of
 from varsieve.engine.evidence.stand_ins import StandIns, stand_ins_of
 from varsieve.engine.evidence.validation import Validation, validation_of
-from varsieve.engine.monitor import Monitor
-from varsieve.engine.options import make
-from varsieve.engine.parts.folds import Testing
-from varsieve.engine.result import Result
-from varsieve.engine.runner import run
+from varsieve.engine.methods.result import Result
+from varsieve.engine.methods.runner import run
+from varsieve.engine.stats.folds import ValidationOptions
 
 T = TypeVar("T")
 
@@ -31,7 +31,7 @@ class Evidence:
     stand_ins: tuple[StandIns, ...] | None = None
     stability: Stability | None = None
     network: pd.DataFrame | None = None
-    testing: Testing = field(default_factory=Testing)
+    testing: ValidationOptions = field(default_factory=ValidationOptions)
 
     @property
     def pieces(self) -> list[str]:
@@ -44,7 +44,7 @@ class Outcome:
     evidence: Evidence = field(default_factory=Evidence)
 
 
-PIECES: dict[str, Callable[[Result, Testing, Monitor], Any]] = {
+PIECES: dict[str, Callable[[Result, ValidationOptions, Monitor], Any]] = {
     "reasons": lambda result, testing, monitor: reasons_of(result, monitor),
     "validation": validation_of,
     "stand_ins": stand_ins_of,
@@ -56,18 +56,20 @@ PIECES: dict[str, Callable[[Result, Testing, Monitor], Any]] = {
 USUAL = ("reasons", "validation", "stand_ins", "stability")
 
 
-def gather(result: Result, pieces: Iterable[str], testing: Testing, monitor: Monitor) -> Evidence:
+def gather(
+    result: Result, pieces: Iterable[str], testing: ValidationOptions, monitor: Monitor
+) -> Evidence:
     with monitor.running():
         found = {piece: PIECES[piece](result, testing, monitor) for piece in pieces}
     return Evidence(**found, testing=testing)
 
 
 def _alone(
-    work: Callable[[Result, Testing, Monitor], T], result: Result, options: dict[str, Any]
+    work: Callable[[Result, ValidationOptions, Monitor], T], result: Result, options: dict[str, Any]
 ) -> T:
     monitor = Monitor(seed=result.seed, threads=options.pop("threads", None))
     with monitor.running():
-        return work(result, make(Testing, options), monitor)
+        return work(result, make(ValidationOptions, options), monitor)
 
 
 def validate(result: Result, **options: Any) -> Validation:

@@ -4,11 +4,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from varsieve.engine.arrays import Floats, Ints
-from varsieve.engine.dataset import Dataset
+from varsieve.engine.core.arrays import Floats, Ints
+from varsieve.engine.core.dataset import Dataset
+from varsieve.engine.core.monitor import Monitor
 from varsieve.engine.kernels.trees import tree_predictions
-from varsieve.engine.monitor import Monitor
-from varsieve.engine.parts.folds import Fold
+from varsieve.engine.stats.folds import Fold
 
 DESCRIPTION = (
     "ridge regression with extremely randomised trees on its errors (for classes, the trees alone)"

@@ -2,18 +2,18 @@
 
 import pandas as pd
 
-from varsieve.engine.errors import InputError
-from varsieve.engine.monitor import Monitor
-from varsieve.engine.parts.constructive import Growth, Task, from_scratch, snapshot
-from varsieve.engine.parts.samples import too_few_rows
-from varsieve.engine.result import Result
+from varsieve.engine.core.errors import InputError
+from varsieve.engine.core.monitor import Monitor
+from varsieve.engine.learners.constructive import Growth, ScaledProblem, from_scratch, snapshot
+from varsieve.engine.learners.samples import too_few_rows
+from varsieve.engine.methods.result import Result
 
 
 def network_check(result: Result, runs: int, monitor: Monitor) -> pd.DataFrame:
     """A row each for all candidates, for the selected inputs, and for the reduction in percent."""
-    if objection := too_few_rows(result.data):
-        raise InputError(objection)
-    task = Task(result.data, monitor, Growth(runs=runs))
+    if reason := too_few_rows(result.data):
+        raise InputError(reason)
+    task = ScaledProblem(result.data, monitor, Growth(runs=runs))
     rows: dict[str, dict[str, float]] = {}
     for name, subset in {
         "All candidates": list(range(len(result.data.candidates))),

@@ -5,14 +5,14 @@ from typing import Literal
 
 import numpy as np
 
-from varsieve.engine.arrays import Flags, Floats
-from varsieve.engine.dataset import Candidate
-from varsieve.engine.monitor import Monitor
-from varsieve.engine.parts.contest import Contest
-from varsieve.engine.parts.dependence import BinnedDensity
-from varsieve.engine.parts.residuals import Regression
-from varsieve.engine.parts.stopping import chance_bounds
-from varsieve.engine.result import Result
+from varsieve.engine.core.arrays import Flags, Floats
+from varsieve.engine.core.dataset import Candidate
+from varsieve.engine.core.monitor import Monitor
+from varsieve.engine.methods.result import Result
+from varsieve.engine.stats.dependence import BinnedDensity
+from varsieve.engine.stats.mi_scorer import MiScorer
+from varsieve.engine.stats.residuals import Regression
+from varsieve.engine.stats.stopping import chance_bounds
 
 _FEW_ROWS = 30
 _FEW_EVENTS = 10
@@ -45,15 +45,15 @@ def reasons_of(result: Result, monitor: Monitor) -> tuple[Reason, ...]:
     monitor.progress("Explaining the candidates left out")
     estimator = BinnedDensity(data.rows)
 
-    def beats_chance(contest: Contest, by: float) -> Flags:
-        scores = contest.scores()
-        return np.asarray(scores > by * chance_bounds(contest, scores, 0.05, 40))
+    def beats_chance(scorer: MiScorer, by: float) -> Flags:
+        scores = scorer.scores()
+        return np.asarray(scores > by * chance_bounds(scorer, scores, 0.05, 40))
 
-    alone = Contest.of(estimator, data.x.T, data.y, data.own_past, monitor)
+    alone = MiScorer.of(estimator, data.x.T, data.y, data.own_past, monitor)
     informs = beats_chance(alone, 1)[others]
     left = Regression(data, monitor, guided=True).residuals(chosen, others)
     adds = beats_chance(
-        Contest.of(estimator, left.candidates, left.target, data.own_past[others], monitor), 2
+        MiScorer.of(estimator, left.candidates, left.target, data.own_past[others], monitor), 2
     )
     shared = (
         alone.information(alone.candidates[others], alone.candidates[chosen])

@@ -3,11 +3,11 @@
 from collections import Counter
 from dataclasses import dataclass
 
-from varsieve.engine.dataset import Candidate
+from varsieve.engine.core.dataset import Candidate
+from varsieve.engine.core.monitor import Monitor
 from varsieve.engine.evidence.validation import reselect
-from varsieve.engine.monitor import Monitor
-from varsieve.engine.parts.folds import Testing, resamples_of
-from varsieve.engine.result import Result
+from varsieve.engine.methods.result import Result
+from varsieve.engine.stats.folds import ValidationOptions, resamples_of
 
 
 @dataclass(frozen=True)
@@ -19,7 +19,7 @@ class Stability:
     """The share that chose each variable at any lag."""
 
 
-def stability_of(result: Result, testing: Testing, monitor: Monitor) -> Stability:
+def stability_of(result: Result, testing: ValidationOptions, monitor: Monitor) -> Stability:
     candidates, samples = result.data.candidates, resamples_of(result.data, testing, result.seed)
     choices = monitor.map(
         lambda rows: reselect(result, rows, monitor), samples, "Selecting on resamples"

@@ -4,14 +4,14 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from varsieve.engine.dataset import Candidate
+from varsieve.engine.core.dataset import Candidate
+from varsieve.engine.core.monitor import Monitor
 from varsieve.engine.evidence.judge import skills
-from varsieve.engine.monitor import Monitor
-from varsieve.engine.parts.contest import Contest
-from varsieve.engine.parts.dependence import BinnedDensity
-from varsieve.engine.parts.folds import Testing, folds_of
-from varsieve.engine.parts.residuals import Regression
-from varsieve.engine.result import Result
+from varsieve.engine.methods.result import Result
+from varsieve.engine.stats.dependence import BinnedDensity
+from varsieve.engine.stats.folds import ValidationOptions, folds_of
+from varsieve.engine.stats.mi_scorer import MiScorer
+from varsieve.engine.stats.residuals import Regression
 
 MOST_INPUTS = 20
 _TRIED = 3
@@ -28,7 +28,9 @@ class StandIns:
     """For each candidate that makes up part of that loss, best first."""
 
 
-def stand_ins_of(result: Result, testing: Testing, monitor: Monitor) -> tuple[StandIns, ...]:
+def stand_ins_of(
+    result: Result, testing: ValidationOptions, monitor: Monitor
+) -> tuple[StandIns, ...]:
     data, chosen = result.data, result.positions
     regression, folds = Regression(data, monitor, guided=True), folds_of(data, testing, result.seed)
     tries = {j: _look_alikes(regression, chosen, j) for j in chosen[:MOST_INPUTS]}
@@ -59,10 +61,10 @@ def _look_alikes(regression: Regression, chosen: list[int], replaced: int) -> li
         return []
     staying = [j for j in chosen if j != replaced]
     left = regression.residuals(staying, [*others, replaced]).candidates
-    contest = Contest.of(
+    scorer = MiScorer.of(
         BinnedDensity(data.rows), left[:-1], left[-1], data.own_past[others], regression.monitor
     )
-    likeness = contest.scores()
+    likeness = scorer.scores()
     ranked = [
         others[i] for i in np.argsort(-likeness, kind="stable") if likeness[i] > _LEAST_LIKENESS
     ]

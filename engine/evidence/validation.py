@@ -6,13 +6,13 @@ from weakref import WeakKeyDictionary
 
 import numpy as np
 
-from varsieve.engine.arrays import Ints
-from varsieve.engine.dataset import Dataset
+from varsieve.engine.core.arrays import Ints
+from varsieve.engine.core.dataset import Dataset
+from varsieve.engine.core.monitor import Monitor
 from varsieve.engine.evidence.judge import Skill, naive, skill_of, skills
-from varsieve.engine.monitor import Monitor
-from varsieve.engine.parts.folds import Fold, Testing, folds_of, split_for
-from varsieve.engine.result import Result
-from varsieve.engine.runner import choose
+from varsieve.engine.methods.result import Result
+from varsieve.engine.methods.runner import choose
+from varsieve.engine.stats.folds import Fold, ValidationOptions, folds_of, split_for
 
 _CURVE_POINTS = 12
 # A comparison and a validation ask for the same folds.
@@ -64,7 +64,7 @@ def naive_name(data: Dataset) -> str:
     return "persistence"
 
 
-def validation_of(result: Result, testing: Testing, monitor: Monitor) -> Validation:
+def validation_of(result: Result, testing: ValidationOptions, monitor: Monitor) -> Validation:
     data = result.data
     folds = folds_of(data, testing, result.seed)
     chosen = reselect_in_folds(result, folds, monitor)

@@ -6,11 +6,11 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from varsieve.engine.arrays import Floats
-from varsieve.engine.data.question import Question
-from varsieve.engine.data.table import Table
+from varsieve.engine.candidates.question import Question
+from varsieve.engine.core.arrays import Floats
+from varsieve.engine.core.table import Table
+from varsieve.engine.core.wording import find_name, listing
 from varsieve.engine.examples.stories import STORIES
-from varsieve.engine.wording import find_name, listing
 
 
 @dataclass(frozen=True, kw_only=True)

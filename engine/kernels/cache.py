@@ -16,7 +16,7 @@ from numba.core.caching import CompileResultCacheImpl, FunctionCache, InTreeCach
 from numba.core.runtime import rtsys
 from platformdirs import user_cache_path
 
-from varsieve.engine.version import VERSION
+from varsieve.engine.core.version import VERSION
 
 
 @cache

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from varsieve.engine.arrays import Floats, Ints
+from varsieve.engine.core.arrays import Floats, Ints
 from varsieve.engine.kernels.compiler import kernel
 from varsieve.engine.kernels.elementary import f32, half_wave
 

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from varsieve.engine.arrays import Floats
+from varsieve.engine.core.arrays import Floats
 from varsieve.engine.kernels.compiler import kernel
 from varsieve.engine.kernels.elementary import decay, f32
 
@@ -22,7 +22,7 @@ class Shape(NamedTuple):
     """Whether the outputs are sigmoids too."""
 
 
-class Batch(NamedTuple):
+class Patterns(NamedTuple):
     inputs: Floats
     targets: Floats
     offset: Floats
@@ -119,7 +119,7 @@ def forward(weights: Floats, shape: Shape, inputs: Floats, offset: Floats) -> tu
 
 
 @kernel
-def error_and_gradient(weights: Floats, shape: Shape, batch: Batch, gradient: Floats) -> float:
+def error_and_gradient(weights: Floats, shape: Shape, batch: Patterns, gradient: Floats) -> float:
     """The mean squared error. Its gradient goes into `gradient`, unless that is empty."""
     hidden, outputs = forward(weights, shape, batch.inputs, batch.offset)
     flat, wanted, total = outputs.reshape(-1), batch.targets.reshape(-1), f32(0)
@@ -148,8 +148,8 @@ def rprop(
     start: Floats,
     alive: Floats,
     shape: Shape,
-    training: Batch,
-    validation: Batch,
+    training: Patterns,
+    validation: Patterns,
     schedule: Schedule,
 ) -> tuple[Floats, int, float]:
     """The weights with the least validation error, the epochs run, and that error.

@@ -8,13 +8,13 @@ from typing import NamedTuple
 
 import numpy as np
 
-from varsieve.engine.arrays import Flags, Floats, Ints
+from varsieve.engine.core.arrays import Flags, Floats, Ints
 from varsieve.engine.kernels.compiler import kernel
 
 _COLLINEAR = 1e-7
 
 
-class Market(NamedTuple):
+class SubsetProblem(NamedTuple):
     term_prices: Floats
     term_variables: Ints
     """Shape (terms, 3), padded with -1."""
@@ -60,82 +60,84 @@ def misfit(residual: float, rows: int, size: int, responses: int) -> float:
 
 
 @kernel
-def _misfit(residual: float, size: int, responses: int, market: Market) -> float:
-    return misfit(max(residual, 0.0) + market.floor, market.rows, size, responses)
+def _misfit(residual: float, size: int, responses: int, problem: SubsetProblem) -> float:
+    return misfit(max(residual, 0.0) + problem.floor, problem.rows, size, responses)
 
 
 @kernel
-def _uses(inside: Flags, market: Market) -> Ints:
-    uses = np.zeros(len(market.variable_prices), np.int64)
+def _uses(inside: Flags, problem: SubsetProblem) -> Ints:
+    uses = np.zeros(len(problem.variable_prices), np.int64)
     for term in range(len(inside)):
-        for variable in market.term_variables[term]:
+        for variable in problem.term_variables[term]:
             if inside[term] and variable >= 0:
                 uses[variable] += 1
     return uses
 
 
 @kernel
-def _cost(matrix: Floats, inside: Flags, market: Market) -> float:
-    uses, total, size = _uses(inside, market), 0.0, 0
+def _cost(matrix: Floats, inside: Flags, problem: SubsetProblem) -> float:
+    uses, total, size = _uses(inside, problem), 0.0, 0
     for variable in range(len(uses)):
-        total += market.variable_prices[variable] * (uses[variable] > 0)
+        total += problem.variable_prices[variable] * (uses[variable] > 0)
     for term in range(len(inside)):
-        total += market.term_prices[term] * inside[term]
+        total += problem.term_prices[term] * inside[term]
         size += inside[term]
-    return total + _misfit(_residual(matrix, len(inside)), size, len(matrix) - len(inside), market)
+    return total + _misfit(_residual(matrix, len(inside)), size, len(matrix) - len(inside), problem)
 
 
 @kernel
-def _best_move(matrix: Floats, inside: Flags, market: Market, open_to: Flags) -> tuple[int, float]:
+def _best_move(
+    matrix: Floats, inside: Flags, problem: SubsetProblem, open_to: Flags
+) -> tuple[int, float]:
     """The cheapest single addition or removal among the open terms, and its change in cost."""
     terms, responses = len(inside), len(matrix) - len(inside)
     uses, residual, size, room = (
-        _uses(inside, market),
+        _uses(inside, problem),
         _residual(matrix, terms),
         0,
-        market.most_variables,
+        problem.most_variables,
     )
     for variable in range(len(uses)):
-        room -= market.counted[variable] and uses[variable] > 0
+        room -= problem.counted[variable] and uses[variable] > 0
     for term in range(terms):
         size += inside[term]
-    now = _misfit(residual, size, responses, market)
+    now = _misfit(residual, size, responses, problem)
     best, lowest = -1, np.inf
     for term in range(terms):
         pivot = matrix[term, term]
-        if not open_to[term] or (market.fixed[term] if inside[term] else pivot < _COLLINEAR):
+        if not open_to[term] or (problem.fixed[term] if inside[term] else pivot < _COLLINEAR):
             continue
-        price, new = market.term_prices[term], 0
-        for variable in market.term_variables[term]:
+        price, new = problem.term_prices[term], 0
+        for variable in problem.term_variables[term]:
             if variable >= 0 and uses[variable] == inside[term]:
-                price += market.variable_prices[variable]
-                new += market.counted[variable]
+                price += problem.variable_prices[variable]
+                new += problem.counted[variable]
         if not inside[term] and new > room:
             continue
         explained = 0.0
         for response in range(terms, len(matrix)):
             explained += matrix[response, term] ** 2 / pivot
         sign = -1 if inside[term] else 1
-        change = _misfit(residual - explained, size + sign, responses, market) - now + sign * price
+        change = _misfit(residual - explained, size + sign, responses, problem) - now + sign * price
         if change < lowest:
             best, lowest = term, change
     return best, lowest
 
 
 @kernel
-def _descend(matrix: Floats, inside: Flags, market: Market, open_to: Flags) -> None:
+def _descend(matrix: Floats, inside: Flags, problem: SubsetProblem, open_to: Flags) -> None:
     for _ in range(4 * len(inside)):
-        term, change = _best_move(matrix, inside, market, open_to)
+        term, change = _best_move(matrix, inside, problem, open_to)
         if change > -1e-3:
             return
         _sweep(matrix, inside, term)
 
 
 @kernel
-def _best_pair(matrix: Floats, inside: Flags, market: Market) -> tuple[int, int]:
+def _best_pair(matrix: Floats, inside: Flags, problem: SubsetProblem) -> tuple[int, int]:
     """The two terms that explain most together for their own prices, though each may be useless."""
     terms, best, first, second = len(inside), 0.0, -1, -1
-    scale = market.rows / (_residual(matrix, terms) + market.floor)
+    scale = problem.rows / (_residual(matrix, terms) + problem.floor)
     for a in range(terms):
         for b in range(a if not inside[a] and matrix[a, a] > _COLLINEAR else 0):
             left = matrix[b, b] - matrix[a, b] ** 2 / matrix[a, a]
@@ -147,35 +149,35 @@ def _best_pair(matrix: Floats, inside: Flags, market: Market) -> tuple[int, int]
                 explained += (
                     along * matrix[r, a] + (matrix[r, b] - along * matrix[a, b]) ** 2 / left
                 )
-            worth = scale * explained - market.term_prices[a] - market.term_prices[b]
+            worth = scale * explained - problem.term_prices[a] - problem.term_prices[b]
             if worth > best:
                 best, first, second = worth, a, b
     return first, second
 
 
 @kernel
-def _kick(matrix: Floats, inside: Flags, market: Market, move: int) -> Flags:
+def _kick(matrix: Floats, inside: Flags, problem: SubsetProblem, move: int) -> Flags:
     """Make a move that no single step would: flip a variable, drop a term, or add the best pair.
 
     Returns the terms that were flipped or barred, which the next descent must leave alone.
     """
-    terms, variables = len(inside), len(market.variable_prices)
+    terms, variables = len(inside), len(problem.variable_prices)
     held = np.zeros(terms, np.bool_)
     if move < variables:
         for term in range(terms):
-            for variable in market.term_variables[term]:
+            for variable in problem.term_variables[term]:
                 held[term] |= variable == move
-        if _uses(inside, market)[move]:
+        if _uses(inside, problem)[move]:
             for term in range(terms):
-                if held[term] and inside[term] and not market.fixed[term]:
+                if held[term] and inside[term] and not problem.fixed[term]:
                     _sweep(matrix, inside, term)
             return held
-        first, second = _best_move(matrix, inside, market, held)[0], -1
+        first, second = _best_move(matrix, inside, problem, held)[0], -1
         held[:] = False
     elif move < variables + terms:
         first, second = move - variables, -1
     else:
-        first, second = _best_pair(matrix, inside, market)
+        first, second = _best_pair(matrix, inside, problem)
     for term in (first, second):
         if term >= 0:
             _sweep(matrix, inside, term)
@@ -184,20 +186,20 @@ def _kick(matrix: Floats, inside: Flags, market: Market, move: int) -> Flags:
 
 
 @kernel
-def best_subset(gram: Floats, start: Flags, market: Market) -> tuple[Flags, float]:
+def best_subset(gram: Floats, start: Flags, problem: SubsetProblem) -> tuple[Flags, float]:
     """The cheapest subset found from `start`, and its cost. The terms' columns have unit length."""
-    terms, variables = len(start), len(market.variable_prices)
+    terms, variables = len(start), len(problem.variable_prices)
     matrix, inside, everything = gram.copy(), np.zeros(terms, np.bool_), np.ones(terms, np.bool_)
     for fixed_first in (True, False):
         for term in range(terms):
             if (
                 start[term]
-                and market.fixed[term] == fixed_first
+                and problem.fixed[term] == fixed_first
                 and matrix[term, term] > _COLLINEAR
             ):
                 _sweep(matrix, inside, term)
-    _descend(matrix, inside, market, everything)
-    cost, trial = _cost(matrix, inside, market), np.empty_like(matrix)
+    _descend(matrix, inside, problem, everything)
+    cost, trial = _cost(matrix, inside, problem), np.empty_like(matrix)
     moves = variables + terms + 1
     move = fruitless = 0
     for _ in range(6 * moves):
@@ -205,22 +207,22 @@ def best_subset(gram: Floats, start: Flags, market: Market) -> tuple[Flags, floa
         if fruitless > moves:
             break
         term = move - variables
-        if 0 <= term < terms and (not inside[term] or market.fixed[term]):
+        if 0 <= term < terms and (not inside[term] or problem.fixed[term]):
             continue
         _copy(matrix, trial)
         tried = inside.copy()
-        held = _kick(trial, tried, market, move)
-        _descend(trial, tried, market, ~held)
+        held = _kick(trial, tried, problem, move)
+        _descend(trial, tried, problem, ~held)
         if (
-            _cost(trial, tried, market) < cost + 10
+            _cost(trial, tried, problem) < cost + 10
         ):  # Further off, freeing the rest only leads back.
-            _descend(trial, tried, market, everything)
-        uses, used = _uses(tried, market), 0
+            _descend(trial, tried, problem, everything)
+        uses, used = _uses(tried, problem), 0
         for variable in range(variables):
-            used += market.counted[variable] and uses[variable] > 0
-        if _cost(trial, tried, market) < cost - 1e-3 and used <= market.most_variables:
+            used += problem.counted[variable] and uses[variable] > 0
+        if _cost(trial, tried, problem) < cost - 1e-3 and used <= problem.most_variables:
             matrix, trial, inside, fruitless = trial, matrix, tried, 0
-            cost = _cost(matrix, inside, market)
+            cost = _cost(matrix, inside, problem)
     return inside, cost
 
 

@@ -6,7 +6,7 @@ tree as it grows, no tree is stored, and a branch that none of them takes is not
 
 import numpy as np
 
-from varsieve.engine.arrays import Floats, Ints
+from varsieve.engine.core.arrays import Floats, Ints
 from varsieve.engine.kernels.compiler import kernel
 from varsieve.engine.kernels.elementary import f32
 

@@ -9,11 +9,11 @@ from zipfile import ZIP_DEFLATED, ZIP_STORED, BadZipFile, ZipFile
 
 import numpy as np
 
-from varsieve.engine.errors import InputError
+from varsieve.engine.core.errors import InputError
+from varsieve.engine.core.version import VERSION
 from varsieve.engine.project.codec import Decoder, Encoder
 from varsieve.engine.project.project import Project
 from varsieve.engine.reports.destination import check_destination, replacing
-from varsieve.engine.version import VERSION
 
 ENDING = ".varsieve"
 FORMAT = 1

@@ -13,12 +13,12 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from varsieve.engine.catalog import METHODS
-from varsieve.engine.chart import BarChart, HeatMap, Series, XYChart
-from varsieve.engine.data.candidates import Prepared, prepare
-from varsieve.engine.data.question import Question, Variable
-from varsieve.engine.data.table import Table
-from varsieve.engine.dataset import Candidate
+from varsieve.engine.candidates.preparation import Prepared, prepare
+from varsieve.engine.candidates.question import Question, Variable
+from varsieve.engine.core.chart import BarChart, HeatMap, Series, XYChart
+from varsieve.engine.core.dataset import Candidate
+from varsieve.engine.core.monitor import Step
+from varsieve.engine.core.table import Table
 from varsieve.engine.evidence.by_hand import ByHand
 from varsieve.engine.evidence.comparison import Comparison
 from varsieve.engine.evidence.gathering import Evidence, Outcome
@@ -27,15 +27,15 @@ from varsieve.engine.evidence.reasons import Reason
 from varsieve.engine.evidence.stability import Stability
 from varsieve.engine.evidence.stand_ins import StandIns
 from varsieve.engine.evidence.validation import Validation
-from varsieve.engine.monitor import Step
-from varsieve.engine.parts.folds import Testing
+from varsieve.engine.methods.catalog import METHODS
+from varsieve.engine.methods.result import Result, Selected
 from varsieve.engine.project.plan import Plan
 from varsieve.engine.project.project import Project
 from varsieve.engine.project.sources import Source
-from varsieve.engine.result import Result, Selected
+from varsieve.engine.stats.folds import ValidationOptions
 
 _RECORDS: tuple[Any, ...] = (
-    *(Project, Plan, Source, Table, Question, Variable, Testing, ByHand, *METHODS),
+    *(Project, Plan, Source, Table, Question, Variable, ValidationOptions, ByHand, *METHODS),
     *(Outcome, Result, Selected, Candidate, Step, XYChart, Series, BarChart, HeatMap),
     *(Evidence, Validation, Skill, Stability, StandIns, Reason, Comparison),
 )
@@ -103,7 +103,10 @@ class Encoder:
 class Decoder:
     def __init__(self, folder: Path, fetch: Callable[[str], np.ndarray]) -> None:
         self._folder, self._fetch = folder, fetch
-        self._classes = {kind.__name__: kind for kind in _RECORDS} | {"Prepared": _built}
+        self._classes: dict[str, Any] = {kind.__name__: kind for kind in _RECORDS} | {
+            "Prepared": _built,
+            "Testing": ValidationOptions,
+        }
         self._made: list[Any] = []
 
     def last_of(self, records: list[dict[str, Any]]) -> Any:

@@ -4,16 +4,16 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from typing import Self
 
-from varsieve.engine.catalog import DEFAULT, method_named
-from varsieve.engine.data.question import Question
-from varsieve.engine.data.table import Table
-from varsieve.engine.errors import InputError
+from varsieve.engine.candidates.question import Question
+from varsieve.engine.core.errors import InputError
+from varsieve.engine.core.method import Method
+from varsieve.engine.core.options import Steps, options_of
+from varsieve.engine.core.table import Table
 from varsieve.engine.evidence.by_hand import ByHand
-from varsieve.engine.method import Method
-from varsieve.engine.options import Steps, options_of
-from varsieve.engine.parts.folds import Testing
+from varsieve.engine.methods.catalog import DEFAULT, method_named
+from varsieve.engine.methods.result import Result
 from varsieve.engine.project.sources import Source
-from varsieve.engine.result import Result
+from varsieve.engine.stats.folds import ValidationOptions
 
 MOST_HORIZONS = 50
 _DECLARED = {option.name: option for option in options_of(Question)}
@@ -37,7 +37,7 @@ class Plan:
     tuned: Mapping[str, Method] = field(default_factory=dict)
     """The methods whose options have been set, whether ticked or not."""
     seed: int = 0
-    testing: Testing = field(default_factory=Testing)
+    testing: ValidationOptions = field(default_factory=ValidationOptions)
 
     def complete(self) -> tuple[Table, Question]:
         if self.table is None or self.question is None:

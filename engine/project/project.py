@@ -4,19 +4,19 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from typing import NamedTuple, Self
 
-from varsieve.engine.data.candidates import Prepared
-from varsieve.engine.data.question import Question
+from varsieve.engine.candidates.preparation import Prepared
+from varsieve.engine.candidates.question import Question
+from varsieve.engine.core.method import Method
+from varsieve.engine.core.monitor import Monitor
 from varsieve.engine.evidence.by_hand import ByHand
 from varsieve.engine.evidence.comparison import Comparison
 from varsieve.engine.evidence.gathering import Outcome, gather
-from varsieve.engine.method import Method
-from varsieve.engine.monitor import Monitor
-from varsieve.engine.parts.folds import Testing
+from varsieve.engine.methods.result import Result
+from varsieve.engine.methods.runner import run
+from varsieve.engine.project.candidate_cache import CandidateCache
 from varsieve.engine.project.plan import Plan
-from varsieve.engine.project.shelf import Shelf
 from varsieve.engine.reports.document import Report, report_of
-from varsieve.engine.result import Result
-from varsieve.engine.runner import run
+from varsieve.engine.stats.folds import ValidationOptions
 
 
 class Request(NamedTuple):
@@ -24,7 +24,7 @@ class Request(NamedTuple):
     method: Method
     pieces: Sequence[str]
     """The evidence to gather."""
-    testing: Testing
+    testing: ValidationOptions
 
 
 @dataclass(frozen=True)
@@ -89,7 +89,7 @@ class Project:
     def carry_out(cls, plan: Plan, requests: Iterable[Request], monitor: Monitor) -> Self:
         """Run each request, and then validate the comparisons."""
         table, _ = plan.complete()
-        shelf, outcomes = Shelf(), []
+        shelf, outcomes = CandidateCache(), []
         for question, method, pieces, testing in requests:
             prepared = shelf.get(table, question, monitor.check)
             own = replace(monitor, seed=plan.seed)

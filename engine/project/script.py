@@ -4,11 +4,11 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
-from varsieve.engine.data.question import Variable
-from varsieve.engine.errors import InputError
+from varsieve.engine.candidates.question import Variable
+from varsieve.engine.core.errors import InputError
+from varsieve.engine.core.options import changed
 from varsieve.engine.evidence.by_hand import ByHand
 from varsieve.engine.evidence.gathering import Outcome
-from varsieve.engine.options import changed
 from varsieve.engine.project.project import Project
 from varsieve.engine.project.sources import Source
 

@@ -5,10 +5,10 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any, Self
 
-from varsieve.engine.data.reading.reader import read_bytes, read_table
-from varsieve.engine.data.table import Table
+from varsieve.engine.core.table import Table
 from varsieve.engine.examples.stories import STORIES
 from varsieve.engine.examples.tables import example
+from varsieve.engine.reading.reader import read_bytes, read_table
 
 
 @dataclass(frozen=True)

@@ -6,18 +6,18 @@ from functools import partial
 import numpy as np
 import pandas as pd
 
-from varsieve.engine.arrays import Floats, microseconds
-from varsieve.engine.chart import BarChart, Chart, HeatMap, Series, XYChart
-from varsieve.engine.data.table import Table
-from varsieve.engine.dataset import Candidate, Dataset
+from varsieve.engine.core.arrays import Floats, microseconds
+from varsieve.engine.core.chart import BarChart, Chart, HeatMap, Series, XYChart
+from varsieve.engine.core.dataset import Candidate, Dataset
+from varsieve.engine.core.method import Method
+from varsieve.engine.core.monitor import Monitor, Step
+from varsieve.engine.core.table import Table
 from varsieve.engine.evidence.stability import Stability
 from varsieve.engine.evidence.validation import Validation
-from varsieve.engine.method import Method
-from varsieve.engine.monitor import Monitor, Step
-from varsieve.engine.parts.contest import Contest
-from varsieve.engine.parts.dependence import BinnedDensity, as_correlation
-from varsieve.engine.parts.scaling import standardised
-from varsieve.engine.result import Result
+from varsieve.engine.methods.result import Result
+from varsieve.engine.stats.dependence import BinnedDensity, as_correlation
+from varsieve.engine.stats.mi_scorer import MiScorer
+from varsieve.engine.stats.scaling import standardised
 
 _MOST_BARS = 25
 _MOST_POINTS = 4000
@@ -94,11 +94,11 @@ def dependence_map(data: Dataset, monitor: Monitor) -> Chart:
     """Each candidate's mutual information with the target, by variable and lag."""
     if data.rows > 20_000:
         data = data.take(np.arange(data.rows)[:: 1 + data.rows // 20_000])
-    contest = Contest.of(BinnedDensity(data.rows), data.x.T, data.y, data.own_past, monitor)
+    scorer = MiScorer.of(BinnedDensity(data.rows), data.x.T, data.y, data.own_past, monitor)
     # On this scale, weak links show beside strong ones.
     grid = (
         pd.Series(
-            as_correlation(contest.scores()),
+            as_correlation(scorer.scores()),
             pd.MultiIndex.from_tuples([(c.column, c.lag) for c in data.candidates]),
         )
         .groupby(level=[0, 1])

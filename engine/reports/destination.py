@@ -7,8 +7,8 @@ from contextlib import contextmanager
 from pathlib import Path
 from uuid import uuid4
 
-from varsieve.engine.errors import InputError
-from varsieve.engine.wording import listing
+from varsieve.engine.core.errors import InputError
+from varsieve.engine.core.wording import listing
 
 
 def check_destination(

@@ -6,14 +6,14 @@ from pathlib import Path
 
 import pandas as pd
 
-from varsieve.engine.chart import Chart
+from varsieve.engine.core.chart import Chart
+from varsieve.engine.core.method import Method
+from varsieve.engine.core.wording import listing
 from varsieve.engine.evidence import judge
 from varsieve.engine.evidence.comparison import Comparison
 from varsieve.engine.evidence.gathering import Evidence, Outcome
-from varsieve.engine.method import Method
+from varsieve.engine.methods.result import Result
 from varsieve.engine.reports import charts, sentences, tables
-from varsieve.engine.result import Result
-from varsieve.engine.wording import listing
 
 _REVIEW, _INCREMENTAL = "May, Dandy and Maier (2011)", "Guan, Qi and Bao"
 _TITLES = {

@@ -7,13 +7,13 @@ from pathlib import Path
 
 import pandas as pd
 
-from varsieve.engine.errors import InputError
+from varsieve.engine.core.errors import InputError
 from varsieve.engine.evidence.gathering import Evidence, Outcome
+from varsieve.engine.methods.result import Result
 from varsieve.engine.reports.destination import check_destination, write_file
 from varsieve.engine.reports.document import Report, report_of
 from varsieve.engine.reports.sheets import SHEET_ENDINGS, save_sheets
 from varsieve.engine.reports.summary import result_data
-from varsieve.engine.result import Result
 
 Renderer = Callable[[Report, Path], bytes]
 REPORT_ENDINGS = (".pdf", ".html", ".xlsx")

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from importlib.resources import files
 
-from varsieve.engine.chart import Chart
+from varsieve.engine.core.chart import Chart
 from varsieve.engine.reports.document import Report
 from varsieve.engine.reports.tables import cell_text
 

@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pandas as pd
 
-from varsieve.engine.errors import InputError
+from varsieve.engine.core.errors import InputError
 from varsieve.engine.reports import tables
 from varsieve.engine.reports.destination import check_destination, replacing
 

@@ -6,14 +6,14 @@ from typing import Any
 
 import pandas as pd
 
-from varsieve.engine.data.table import Table
-from varsieve.engine.dataset import Candidate
+from varsieve.engine.core.dataset import Candidate
+from varsieve.engine.core.monitor import Step
+from varsieve.engine.core.table import Table
+from varsieve.engine.core.wording import count
 from varsieve.engine.evidence.comparison import Comparison
 from varsieve.engine.evidence.gathering import Evidence
-from varsieve.engine.monitor import Step
+from varsieve.engine.methods.result import Result
 from varsieve.engine.reports import sentences, tables
-from varsieve.engine.result import Result
-from varsieve.engine.wording import count
 
 
 def printed(table: pd.DataFrame) -> str:

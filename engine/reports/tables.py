@@ -5,17 +5,17 @@ from collections.abc import Sequence
 import numpy as np
 import pandas as pd
 
-from varsieve.engine.data.reading.settings import Reading
-from varsieve.engine.data.table import Table
+from varsieve.engine.core.method import Method
+from varsieve.engine.core.options import Settings, format_steps, options_of
+from varsieve.engine.core.table import Table
 from varsieve.engine.evidence.comparison import Comparison, votes_of
 from varsieve.engine.evidence.gathering import Evidence
 from varsieve.engine.evidence.reasons import Reason
 from varsieve.engine.evidence.stability import Stability
 from varsieve.engine.evidence.stand_ins import StandIns
 from varsieve.engine.evidence.validation import Validation, naive_name
-from varsieve.engine.method import Method
-from varsieve.engine.options import Settings, format_steps, options_of
-from varsieve.engine.result import Result
+from varsieve.engine.methods.result import Result
+from varsieve.engine.reading.settings import Reading
 
 
 def columns_table(table: Table) -> pd.DataFrame:

@@ -9,7 +9,7 @@ from PySide6.QtCore import QBuffer, QEventLoop, QMarginsF
 from PySide6.QtGui import QImage, QPageSize, QPdfWriter, QTextDocument
 from PySide6.QtWidgets import QApplication
 
-from varsieve.engine.chart import Chart
+from varsieve.engine.core.chart import Chart
 from varsieve.engine.reports.document import Report
 from varsieve.engine.reports.page import page_of
 from varsieve.gui.plots.pictures import completed, image_of, png_of

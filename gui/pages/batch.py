@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QDialog, QFileDialog, QLineEdit, QListWidget, QWid
 
 from varsieve.engine.batch.items import Batch
 from varsieve.engine.batch.running import run_batch, save_summaries
-from varsieve.engine.options import options_of
+from varsieve.engine.core.options import options_of
 from varsieve.engine.reports.document import Report
 from varsieve.gui.document import Document
 from varsieve.gui.export.reports import Pictures, contents_of, drawing

@@ -6,8 +6,8 @@ from typing import Any
 import numpy as np
 from PySide6.QtWidgets import QTabWidget, QWidget
 
-from varsieve.engine.data.skipping import period_rule, skipped_rows
-from varsieve.engine.errors import InputError
+from varsieve.engine.candidates.skipping import period_rule, skipped_rows
+from varsieve.engine.core.errors import InputError
 from varsieve.engine.project.plan import QUESTION_OPTIONS
 from varsieve.engine.reports.charts import column_chart, row_positions
 from varsieve.gui.document import Document

@@ -6,9 +6,9 @@ from typing import Any
 
 from PySide6.QtWidgets import QWidget
 
-from varsieve.engine.data.reading.settings import Reading
-from varsieve.engine.options import Names, options_of
+from varsieve.engine.core.options import Names, options_of
 from varsieve.engine.project.sources import Source
+from varsieve.engine.reading.settings import Reading
 from varsieve.engine.reports.summary import describe_table
 from varsieve.gui.document import Document
 from varsieve.gui.loading import Loader

@@ -5,7 +5,7 @@ from functools import partial
 
 from PySide6.QtWidgets import QApplication, QMenu, QWidget
 
-from varsieve.engine.errors import InputError
+from varsieve.engine.core.errors import InputError
 from varsieve.engine.evidence.gathering import Outcome
 from varsieve.engine.project.script import script_of
 from varsieve.engine.reports import files

@@ -7,7 +7,7 @@ from PySide6.QtCore import Qt, QUrl, qVersion
 from PySide6.QtGui import QImage, QTextDocument
 from PySide6.QtWidgets import QDialog, QMessageBox, QTextBrowser, QWidget
 
-from varsieve.engine.version import VERSION
+from varsieve.engine.core.version import VERSION
 from varsieve.gui.widgets.basics import button, column, row
 
 _PICTURE_WIDTH = 800

@@ -3,7 +3,7 @@
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QDialog, QWidget
 
-from varsieve.engine.data.candidates import Prepared
+from varsieve.engine.candidates.preparation import Prepared
 from varsieve.engine.reports.charts import input_charts
 from varsieve.gui.plots.strip import ChartStrip
 from varsieve.gui.widgets.basics import column

@@ -7,11 +7,11 @@ from PySide6.QtCore import QSignalBlocker, QSize, Qt, Signal
 from PySide6.QtGui import QMouseEvent
 from PySide6.QtWidgets import QListWidget, QListWidgetItem, QSpinBox, QWidget
 
-from varsieve.engine.catalog import DEFAULT, METHODS
-from varsieve.engine.method import Method
-from varsieve.engine.options import options_of
+from varsieve.engine.core.method import Method
+from varsieve.engine.core.options import options_of
+from varsieve.engine.core.wording import count
+from varsieve.engine.methods.catalog import DEFAULT, METHODS
 from varsieve.engine.reports.sentences import duration
-from varsieve.engine.wording import count
 from varsieve.gui import theme
 from varsieve.gui.document import Document
 from varsieve.gui.widgets.basics import Notice, Text, clear, column, row, scrolled, tip
@@ -54,7 +54,7 @@ class MethodsPage(QWidget):
         for i in range(self.list.count()):
             self.list.item(i).setSizeHint(QSize(0, self.fontMetrics().height() + 10))
         self.title, self.summary, self.traits = Text(role="answer"), Text(), Text(role="muted")
-        self.objection, self._options = Notice(closable=False), column()
+        self.why_unsuitable, self._options = Notice(closable=False), column()
         self.total = Text(role="muted")
         self.seed = QSpinBox(maximum=2**31 - 1)
         self.seed.setKeyboardTracking(False)
@@ -64,7 +64,7 @@ class MethodsPage(QWidget):
             self.title,
             self.summary,
             self.traits,
-            self.objection,
+            self.why_unsuitable,
             Text("Options", "heading"),
             self._options,
             row(Text("Seed"), self.seed, None),
@@ -121,18 +121,19 @@ class MethodsPage(QWidget):
 
     def _objection(self, method: Method) -> str:
         prepared = self._document.prepared
-        return (method.refusal(prepared.data) or "") if prepared else ""
+        return (method.why_refused(prepared.data) or "") if prepared else ""
 
     def _show(self) -> None:
         plan, method = self._document.plan, self._method
         with QSignalBlocker(self.list), QSignalBlocker(self.seed):
             self.seed.setValue(plan.seed)
             for name, item in self.items.items():
-                objection = self._objection(plan.method(name))
+                reason = self._objection(plan.method(name))
                 item.setCheckState(_STATES[name in plan.ticked])
-                item.setToolTip(tip(objection or plan.method(name).summary))
+                item.setToolTip(tip(reason or plan.method(name).summary))
                 item.setData(
-                    Qt.ItemDataRole.ForegroundRole, theme.colour("faint") if objection else None
+                    Qt.ItemDataRole.ForegroundRole,
+                    theme.colour("faint") if reason else None,
                 )
         traits, seconds = method.traits, self._document.estimate(method)
         self.title.setText(method.title)
@@ -147,7 +148,7 @@ class MethodsPage(QWidget):
                 else ""
             )
         )
-        self.objection.tell(self._objection(method))
+        self.why_unsuitable.tell(self._objection(method))
         self.form.show_values(vars(method))
         self._show_total()
 

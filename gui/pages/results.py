@@ -8,12 +8,12 @@ import pandas as pd
 from PySide6.QtCore import QSignalBlocker, QTimer, Signal
 from PySide6.QtWidgets import QMenu, QTabWidget, QWidget, QWidgetAction
 
+from varsieve.engine.core.options import options_of
 from varsieve.engine.evidence.by_hand import ByHand, Input
 from varsieve.engine.evidence.gathering import USUAL, Outcome
-from varsieve.engine.options import options_of
-from varsieve.engine.parts.folds import Testing
+from varsieve.engine.methods.result import Result
 from varsieve.engine.reports import sentences, tables
-from varsieve.engine.result import Result
+from varsieve.engine.stats.folds import ValidationOptions
 from varsieve.gui.document import Document
 from varsieve.gui.filing import Filing
 from varsieve.gui.pages.comparison import ComparisonTab
@@ -93,7 +93,7 @@ class ResultsPage(QWidget):
         self.comparison.consensus_asked.connect(self._use_consensus)
 
     def _testing_menu(self) -> QMenu:
-        menu, self.testing_form = QMenu(self), OptionsForm(options_of(Testing))
+        menu, self.testing_form = QMenu(self), OptionsForm(options_of(ValidationOptions))
         self.testing_form.edited.connect(self._set_testing)
         self.retest_button = button("Test again", self._retest)
         self.retest_button.clicked.connect(menu.close)

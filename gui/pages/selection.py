@@ -2,8 +2,8 @@
 
 from PySide6.QtWidgets import QWidget
 
+from varsieve.engine.methods.result import Result
 from varsieve.engine.reports import charts, tables
-from varsieve.engine.result import Result
 from varsieve.gui.plots.strip import ChartStrip
 from varsieve.gui.runs import Run
 from varsieve.gui.widgets.basics import column, panel, row, stacked

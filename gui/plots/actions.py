@@ -7,7 +7,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QKeySequence
 from PySide6.QtWidgets import QApplication
 
-from varsieve.engine.errors import InputError
+from varsieve.engine.core.errors import InputError
 from varsieve.engine.reports.destination import check_destination, write_file
 from varsieve.gui.plots.base import ChartView
 from varsieve.gui.plots.pictures import PICTURE_KINDS, completed, image_of, picture_of

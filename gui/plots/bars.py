@@ -5,7 +5,7 @@ import pyqtgraph as pg
 from PySide6.QtCore import QPointF
 from PySide6.QtGui import QResizeEvent
 
-from varsieve.engine.chart import BarChart
+from varsieve.engine.core.chart import BarChart
 from varsieve.engine.reports.tables import cell_text
 from varsieve.gui import theme
 from varsieve.gui.plots.base import ChartView

@@ -7,10 +7,10 @@ import pyqtgraph as pg
 from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QPainter, QResizeEvent
 
-from varsieve.engine.arrays import Flags
-from varsieve.engine.chart import HeatMap
+from varsieve.engine.core.arrays import Flags
+from varsieve.engine.core.chart import HeatMap
+from varsieve.engine.core.wording import shortened
 from varsieve.engine.reports.tables import cell_text
-from varsieve.engine.wording import shortened
 from varsieve.gui.plots.base import ChartView
 
 _MOST_TEXTS = 400

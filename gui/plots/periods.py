@@ -6,7 +6,7 @@ import numpy as np
 import pyqtgraph as pg
 from PySide6.QtCore import Qt, Signal
 
-from varsieve.engine.arrays import Flags, Floats
+from varsieve.engine.core.arrays import Flags, Floats
 from varsieve.gui import theme
 from varsieve.gui.plots.xy import XYView
 

@@ -9,7 +9,7 @@ from PySide6.QtCore import QBuffer, QMarginsF, QPoint, QRect, QSize, QSizeF, Qt
 from PySide6.QtGui import QImage, QPageSize, QPaintDevice, QPainter, QPdfWriter
 from PySide6.QtSvg import QSvgGenerator
 
-from varsieve.engine.chart import BarChart, Chart, HeatMap
+from varsieve.engine.core.chart import BarChart, Chart, HeatMap
 from varsieve.engine.reports.page import PICTURE_WIDTH
 from varsieve.gui.plots.base import ChartView
 from varsieve.gui.plots.views import view_for

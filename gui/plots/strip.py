@@ -5,8 +5,8 @@ from collections.abc import Sequence
 from PySide6.QtCore import QTimer, Signal
 from PySide6.QtWidgets import QWidget
 
-from varsieve.engine.chart import Chart
-from varsieve.engine.monitor import chunks
+from varsieve.engine.core.chart import Chart
+from varsieve.engine.core.monitor import chunks
 from varsieve.gui.plots.actions import offer_exports
 from varsieve.gui.plots.base import ChartView
 from varsieve.gui.plots.views import VIEWS, view_for

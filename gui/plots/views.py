@@ -1,6 +1,6 @@
 """Which view draws which kind of chart."""
 
-from varsieve.engine.chart import BarChart, Chart, HeatMap, XYChart
+from varsieve.engine.core.chart import BarChart, Chart, HeatMap, XYChart
 from varsieve.gui.plots.bars import BarView
 from varsieve.gui.plots.base import ChartView
 from varsieve.gui.plots.heat import HeatView

@@ -8,9 +8,9 @@ import pyqtgraph as pg
 from PySide6.QtCore import QPointF, Qt
 from PySide6.QtGui import QColor, QResizeEvent
 
-from varsieve.engine.chart import Series, XYChart
+from varsieve.engine.core.chart import Series, XYChart
+from varsieve.engine.core.wording import shortened
 from varsieve.engine.reports.tables import cell_text
-from varsieve.engine.wording import shortened
 from varsieve.gui import theme
 from varsieve.gui.plots.base import ChartView
 

@@ -8,7 +8,7 @@ from PySide6.QtCore import QModelIndex, Qt, Signal
 from PySide6.QtGui import QPainter, QPainterPath, QTransform
 from PySide6.QtWidgets import QStyledItemDelegate, QStyleOptionViewItem
 
-from varsieve.engine.data.table import Profile, Table
+from varsieve.engine.core.table import Profile, Table
 from varsieve.engine.reports.tables import columns_table
 from varsieve.gui import theme
 from varsieve.gui.widgets.tables import ChoiceDelegate, FrameModel, FrameView, Index, Role

@@ -5,11 +5,11 @@ from pathlib import Path
 
 from PySide6.QtWidgets import QDialog, QDialogButtonBox, QWidget
 
-from varsieve.engine.data.reading.settings import Reading
-from varsieve.engine.data.table import Table
-from varsieve.engine.options import options_of
+from varsieve.engine.core.options import options_of
+from varsieve.engine.core.table import Table
+from varsieve.engine.methods.result import Result
 from varsieve.engine.project.sources import Source
-from varsieve.engine.result import Result
+from varsieve.engine.reading.settings import Reading
 from varsieve.gui.widgets.basics import Text, column
 from varsieve.gui.widgets.form import OptionsForm
 from varsieve.gui.widgets.messages import file_name

@@ -16,8 +16,8 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
-from varsieve.engine.errors import InputError
-from varsieve.engine.options import Names, Option, Steps
+from varsieve.engine.core.errors import InputError
+from varsieve.engine.core.options import Names, Option, Steps
 from varsieve.gui.widgets.basics import Text, tip
 
 

@@ -6,7 +6,7 @@ from PySide6.QtCore import QUrl
 from PySide6.QtGui import QImage, QTextDocument
 from PySide6.QtWidgets import QTextBrowser
 
-from varsieve.engine.chart import Chart
+from varsieve.engine.core.chart import Chart
 
 
 def address_of(chart: Chart) -> str:

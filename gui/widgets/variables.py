@@ -8,9 +8,9 @@ import pandas as pd
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QLineEdit, QWidget
 
-from varsieve.engine.data.question import Variable
-from varsieve.engine.errors import InputError
-from varsieve.engine.options import options_of
+from varsieve.engine.candidates.question import Variable
+from varsieve.engine.core.errors import InputError
+from varsieve.engine.core.options import options_of
 from varsieve.gui import theme
 from varsieve.gui.document import Document
 from varsieve.gui.widgets.basics import button, column, row, tip

@@ -22,12 +22,12 @@ from PySide6.QtWidgets import QApplication
 from scipy.signal import lfilter
 
 from varsieve import engine
-from varsieve.engine.catalog import METHODS
+from varsieve.engine.candidates.preparation import prepare
+from varsieve.engine.candidates.question import Question
 from varsieve.engine.cli.flags import EVIDENCE_FLAGS
-from varsieve.engine.data.candidates import prepare
-from varsieve.engine.data.question import Question
+from varsieve.engine.core.monitor import Monitor
 from varsieve.engine.evidence.gathering import Outcome
-from varsieve.engine.monitor import Monitor
+from varsieve.engine.methods.catalog import METHODS
 from varsieve.engine.project.archive import save_project
 from varsieve.engine.reports.document import report_of
 from varsieve.engine.reports.files import save_report
@@ -120,7 +120,7 @@ def features(rows, variables, lags):
         bench.run()
 
     for kind in METHODS[::-1]:
-        if not kind().refusal(document.prepared.data) and document.estimate(kind()) < LONGEST:
+        if not kind().why_refused(document.prepared.data) and document.estimate(kind()) < LONGEST:
             python = partial(engine.select, table, "y", lags=range(lags), method=kind.name)
             yield (
                 f"`{kind.name}`",

@@ -15,13 +15,13 @@ import pandas as pd
 from scipy.signal import lfilter
 
 from varsieve.engine import Table, example, read_table
-from varsieve.engine.catalog import METHODS, method_named
-from varsieve.engine.data.candidates import prepare
-from varsieve.engine.data.question import Question
+from varsieve.engine.candidates.preparation import prepare
+from varsieve.engine.candidates.question import Question
+from varsieve.engine.core.monitor import Monitor
 from varsieve.engine.examples.tables import EXAMPLES
-from varsieve.engine.monitor import Monitor
-from varsieve.engine.runner import run
-from varsieve.engine.timing import Workload, predicted
+from varsieve.engine.methods.catalog import METHODS, method_named
+from varsieve.engine.methods.runner import run
+from varsieve.engine.methods.timing import Workload, predicted
 from varsieve.engine.warm_up import warm_up
 
 FILE = Path(__file__).parents[2] / "resources" / "timing.json"
@@ -75,7 +75,7 @@ def catchment(seed):
 
 def timed(prepared, method, longest=LONGEST):
     """Seconds on the clock and on the cores, unless it is refused or takes too long."""
-    if method.refusal(prepared.data):
+    if method.why_refused(prepared.data):
         return None
     monitor, started = Monitor(), process_time()
     (timer := threading.Timer(longest, monitor.cancelled.set)).start()
@@ -141,7 +141,10 @@ def check(folder=None):
     for name, prepared in unseen(folder):
         load = Workload.of(prepared.data)
         for method in methods:
-            if not method.refusal(prepared.data) and (guess := predicted(load, method)) < LONGEST:
+            if (
+                not method.why_refused(prepared.data)
+                and (guess := predicted(load, method)) < LONGEST
+            ):
                 taken = (timed(prepared, method, 4 * LONGEST) or [np.inf])[0]
                 # Under a second, the window says only that.
                 errors.append(abs(np.log(max(guess, 0.5) / np.clip(taken, 0.5, 1e9))))

@@ -12,12 +12,12 @@ import pandas as pd
 from sklearn.neural_network import MLPRegressor
 
 from varsieve.engine import Table
-from varsieve.engine.catalog import METHODS
-from varsieve.engine.data.candidates import prepare
-from varsieve.engine.data.question import Question
+from varsieve.engine.candidates.preparation import prepare
+from varsieve.engine.candidates.question import Question
+from varsieve.engine.core.monitor import Monitor
 from varsieve.engine.kernels import network
-from varsieve.engine.monitor import Monitor
-from varsieve.engine.runner import run
+from varsieve.engine.methods.catalog import METHODS
+from varsieve.engine.methods.runner import run
 
 
 def table(rows, columns):
@@ -42,7 +42,7 @@ def cancelling():
         run(small, kind(), Monitor())
     for shape in ((20_000, 100), (20, 5000), (2000, 12)):
         prepared = prepare(table(*shape), Question(target="y"))
-        suited = [kind() for kind in METHODS if not kind().objection(prepared.data)]
+        suited = [kind() for kind in METHODS if not kind().why_unsuitable(prepared.data)]
         waits = {
             m.name: max(seconds_to_stop(prepared, m, after) for after in (0.05, 0.3, 0.8))
             for m in suited

@@ -13,7 +13,7 @@ import numpy as np
 import pandas as pd
 
 from varsieve.engine import InputError, select
-from varsieve.engine.catalog import METHODS
+from varsieve.engine.methods.catalog import METHODS
 
 WRAPPERS = ["single-variable", "grida", "forward"]
 FILTERS = [kind.name for kind in METHODS if kind.traits.family in ("Recommended", "Filters")]

@@ -12,11 +12,11 @@ from tables import plain
 from varsieve.engine import InputError, Table, read_table
 from varsieve.engine.batch import running
 from varsieve.engine.batch.items import Batch
+from varsieve.engine.candidates.question import Question
 from varsieve.engine.cli.commands import main
-from varsieve.engine.data.question import Question
-from varsieve.engine.errors import Cancelled
+from varsieve.engine.core.errors import Cancelled
+from varsieve.engine.core.monitor import Monitor
 from varsieve.engine.methods.filters.pmis import Pmis
-from varsieve.engine.monitor import Monitor
 from varsieve.engine.project.plan import Plan
 from varsieve.engine.project.sources import Source
 from varsieve.gui.launch import render_report

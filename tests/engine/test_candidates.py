@@ -6,8 +6,8 @@ from hypothesis import strategies as st
 from tables import daily, labels, noise, plain
 
 from varsieve.engine import InputError, Table, Variable, read_table, select
-from varsieve.engine.data.candidates import prepare
-from varsieve.engine.data.question import Question
+from varsieve.engine.candidates.preparation import prepare
+from varsieve.engine.candidates.question import Question
 
 nan = np.nan
 

@@ -8,12 +8,12 @@ from tables import plain
 
 from varsieve import engine
 from varsieve.engine import example, select, stand_ins, validate
-from varsieve.engine.catalog import METHODS
-from varsieve.engine.data.candidates import prepare
-from varsieve.engine.data.question import Question
+from varsieve.engine.candidates.preparation import prepare
+from varsieve.engine.candidates.question import Question
+from varsieve.engine.core.monitor import Monitor
 from varsieve.engine.kernels.compiler import KERNELS
-from varsieve.engine.monitor import Monitor
-from varsieve.engine.timing import Stopwatch, Workload
+from varsieve.engine.methods.catalog import METHODS
+from varsieve.engine.methods.timing import Stopwatch, Workload
 from varsieve.engine.warm_up import warm_up
 
 USE_A_KERNEL = """

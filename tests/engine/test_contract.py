@@ -5,12 +5,12 @@ import pytest
 from tables import factors, labels, noise, plain
 
 from varsieve.engine import InputError, Table, select
-from varsieve.engine.catalog import METHODS
-from varsieve.engine.data.candidates import prepare
-from varsieve.engine.data.question import Question
-from varsieve.engine.monitor import Monitor, Step
-from varsieve.engine.options import options_of
-from varsieve.engine.runner import run
+from varsieve.engine.candidates.preparation import prepare
+from varsieve.engine.candidates.question import Question
+from varsieve.engine.core.monitor import Monitor, Step
+from varsieve.engine.core.options import options_of
+from varsieve.engine.methods.catalog import METHODS
+from varsieve.engine.methods.runner import run
 
 
 def each(methods):
@@ -85,8 +85,8 @@ def test_refuses_too_few_rows(method):
 def test_extreme_shapes_get_an_answer_or_a_reason(method, shape):
     table = noise(shape[0], [*map(str, range(shape[1])), "y"])
     prepared = prepare(Table.from_frame(table), Question(target="y"))
-    if objection := method().objection(prepared.data):
-        assert any(cause in objection for cause in ("rows", "subsets"))
+    if reason := method().why_unsuitable(prepared.data):
+        assert any(cause in reason for cause in ("rows", "subsets"))
     else:
         result = run(prepared, method(), Monitor())
         assert np.isfinite([c.importance for c in result.selected]).all()

@@ -14,7 +14,7 @@ from varsieve.engine import (
     validate,
 )
 from varsieve.engine.evidence import judge
-from varsieve.engine.parts import folds
+from varsieve.engine.stats import folds
 
 
 @pytest.fixture(scope="module")
@@ -46,23 +46,25 @@ def test_measures():
 
 
 def test_blocks_of_time_keep_a_gap(river):
-    made = folds.folds_of(river.data, folds.Testing(), 0)
+    made = folds.folds_of(river.data, folds.ValidationOptions(), 0)
     assert sorted(np.concatenate([fold.test for fold in made])) == list(range(river.data.rows))
     for fold in made:
         assert np.abs(np.subtract.outer(fold.train, fold.test)).min() > 4
-    (single,) = folds.folds_of(river.data, folds.Testing(folds=1), 0)
+    (single,) = folds.folds_of(river.data, folds.ValidationOptions(folds=1), 0)
     assert single.train.max() < single.test.min()
 
 
 def test_groups_stay_whole_and_rare_classes_are_spread():
     table = plain().assign(batch=np.arange(300) // 15)
     data = select(table, "y", site="batch").data
-    for fold in folds.folds_of(data, folds.Testing(), 0):
+    for fold in folds.folds_of(data, folds.ValidationOptions(), 0):
         assert not set(data.sites[fold.train]) & set(data.sites[fold.test])
     data = select(plain().assign(y=lambda t: t.y.rank() > 290), "y").data
-    assert [data.y[fold.test].sum() for fold in folds.folds_of(data, folds.Testing(), 0)] == [2] * 5
+    assert [
+        data.y[fold.test].sum() for fold in folds.folds_of(data, folds.ValidationOptions(), 0)
+    ] == [2] * 5
     with pytest.raises(InputError, match="name the site"):
-        folds.folds_of(data, folds.Testing(split="grouped"), 0)
+        folds.folds_of(data, folds.ValidationOptions(split="grouped"), 0)
 
 
 def test_selecting_inside_the_folds_finds_no_skill_in_noise():

@@ -129,7 +129,7 @@ def test_best_subset_equals_an_exhaustive_search(seed, most):
         if len(set(owners[list(c)])) <= most
     ]
     variables = np.column_stack([owners, np.full((9, 2), -1)])
-    market = subsets.Market(
+    problem = subsets.SubsetProblem(
         np.full(9, 2.0),
         variables,
         np.full(6, 5.0),
@@ -139,7 +139,7 @@ def test_best_subset_equals_an_exhaustive_search(seed, most):
         rows,
         0.0,
     )
-    inside, found = subsets.best_subset(np.c_[x, y].T @ np.c_[x, y], np.zeros(9, bool), market)
+    inside, found = subsets.best_subset(np.c_[x, y].T @ np.c_[x, y], np.zeros(9, bool), problem)
     assert list(np.flatnonzero(inside)) == min(every, key=cost)
     assert found == pytest.approx(cost(list(np.flatnonzero(inside))))
 

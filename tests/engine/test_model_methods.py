@@ -6,9 +6,9 @@ from benchmarks.incremental_paper import load
 from tables import labels, noise, plain
 
 from varsieve.engine import InputError, read_table, select, validate_by_network
+from varsieve.engine.core.monitor import Monitor
+from varsieve.engine.learners.subset_models import LEARNERS
 from varsieve.engine.methods.wrappers.scorer import CRITERIA, Scorer
-from varsieve.engine.monitor import Monitor
-from varsieve.engine.parts.learners import LEARNERS
 
 
 @pytest.mark.parametrize("criterion", CRITERIA)

@@ -23,20 +23,20 @@ from varsieve.engine import (
     select,
     validate,
 )
-from varsieve.engine.catalog import METHODS
+from varsieve.engine.candidates.question import Question
 from varsieve.engine.cli.commands import main
-from varsieve.engine.data.question import Question
+from varsieve.engine.core.monitor import Monitor
 from varsieve.engine.evidence.gathering import PIECES, Outcome
-from varsieve.engine.monitor import Monitor
-from varsieve.engine.parts import folds
+from varsieve.engine.methods.catalog import METHODS
 from varsieve.engine.project.archive import FORMAT, save_project
 from varsieve.engine.project.plan import Plan
 from varsieve.engine.project.project import Project
 from varsieve.engine.project.script import script_of
 from varsieve.engine.project.sources import Source, read_all
+from varsieve.engine.stats import folds
 
 SAMPLES = Path(__file__).parents[1] / "samples"
-QUICK = folds.Testing(folds=2, resamples=2, network_runs=1)
+QUICK = folds.ValidationOptions(folds=2, resamples=2, network_runs=1)
 
 
 @pytest.fixture(autouse=True)

@@ -9,8 +9,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from varsieve.engine import InputError, read_table
-from varsieve.engine.data.reading import reader, settings
-from varsieve.engine.errors import AmbiguityError
+from varsieve.engine.core.errors import AmbiguityError
+from varsieve.engine.reading import reader, settings
 
 nan = np.nan
 

@@ -6,8 +6,8 @@ import pytest
 from tables import noise
 
 from varsieve.engine import Table
-from varsieve.engine.catalog import METHODS
-from varsieve.engine.data.question import Question
+from varsieve.engine.candidates.question import Question
+from varsieve.engine.methods.catalog import METHODS
 from varsieve.engine.project.plan import Plan
 from varsieve.engine.project.project import Project
 from varsieve.engine.project.sources import Source

@@ -2,13 +2,13 @@
 
 import numpy as np
 
-from varsieve.engine.arrays import Floats
-from varsieve.engine.methods.auto.doubts import proven_worth
+from varsieve.engine.core.arrays import Floats
+from varsieve.engine.core.monitor import Action, Step
+from varsieve.engine.core.wording import listing
 from varsieve.engine.methods.auto.features import CLOCK, Term, variables_of
 from varsieve.engine.methods.auto.model import Model
+from varsieve.engine.methods.auto.retest import proven_worth
 from varsieve.engine.methods.auto.search import Search
-from varsieve.engine.monitor import Action, Step
-from varsieve.engine.wording import listing
 
 _ORDERS = 12
 

@@ -6,11 +6,11 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from varsieve.engine.arrays import Floats, Ints
-from varsieve.engine.dataset import Dataset
+from varsieve.engine.core.arrays import Floats, Ints
+from varsieve.engine.core.dataset import Dataset
+from varsieve.engine.core.monitor import chunks, parallel_map
 from varsieve.engine.kernels.columns import RANK_STEPS, rank_waves, standardisers
-from varsieve.engine.monitor import chunks, spread
-from varsieve.engine.parts.scaling import ranks, standardised
+from varsieve.engine.stats.scaling import ranks, standardised
 
 CLOCK = -1
 """The variable that stands for time itself."""
@@ -144,7 +144,7 @@ class Features:
             for row, feature in enumerate(new[part], first + part.start):
                 stack[row] = self._evaluate(*feature) if self.is_short else self.values(feature)
 
-        spread(fill, chunks(len(new), max(4, 500_000 // self.data.rows)))
+        parallel_map(fill, chunks(len(new), max(4, 500_000 // self.data.rows)))
         factors = [[*map(places.__getitem__, term), 0, 0, 0][:3] for term in terms]
         return stack, np.array(factors, np.intp).reshape(-1, 3)
 

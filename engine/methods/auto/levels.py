@@ -9,9 +9,9 @@ from varsieve.engine.methods.auto.features import Term
 from varsieve.engine.methods.auto.model import Model
 from varsieve.engine.methods.auto.noise import Working
 from varsieve.engine.methods.auto.search import Search
-from varsieve.engine.parts.memory import autocorrelation, inflation_by_memory
-from varsieve.engine.parts.regression import least_squares
-from varsieve.engine.parts.scaling import standardised
+from varsieve.engine.stats.autocorrelation import autocorrelation, hac_inflation
+from varsieve.engine.stats.regression import least_squares
+from varsieve.engine.stats.scaling import standardised
 
 _LEAST_INDEPENDENT_ROWS = 30
 _TRIED = 25
@@ -33,7 +33,7 @@ def with_level_inputs(search: Search, model: Model) -> Model:
         inexact = _stores_its_inputs(search, model)
     else:  # The errors should have no memory left where the target's own lags are on offer.
         has_own_past = bool(search.data.own_past.any())
-        inexact = has_own_past and inflation_by_memory(y, model.residual, 30) >= 1.5
+        inexact = has_own_past and hac_inflation(y, model.residual, 30) >= 1.5
     if not whitened and not inexact:
         return model
     while len(model.variables) + len(added) < search.most:
@@ -70,7 +70,7 @@ def _honest_gain(model: Model, term: Term) -> float:
     free, residual = model.left_of(model.columns([term])), model.residual
     # The memory is that of the errors that would remain: a smooth target is not itself noise.
     after = residual - least_squares(free, residual)
-    inflation = inflation_by_memory(free, after, residual.size)
+    inflation = hac_inflation(free, after, residual.size)
     # Errors that wander like a random walk agree with any slow candidate, whatever the correction.
     wanders = residual.size * (1 - autocorrelation(after, 1)[0]) < 2 * _LEAST_INDEPENDENT_ROWS
     if (

@@ -5,19 +5,19 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from varsieve.engine.arrays import Floats, Ints
-from varsieve.engine.dataset import Dataset
+from varsieve.engine.core.arrays import Floats, Ints
+from varsieve.engine.core.dataset import Dataset
+from varsieve.engine.core.method import Method, Traits
+from varsieve.engine.core.monitor import Monitor, chunks
 from varsieve.engine.kernels.columns import centred_products, standardisers
-from varsieve.engine.method import Method, Traits
 from varsieve.engine.methods.auto.account import Account
 from varsieve.engine.methods.auto.classes import sharpened
-from varsieve.engine.methods.auto.doubts import confirmed
 from varsieve.engine.methods.auto.features import CLOCK, LONG_RECORD, Term
 from varsieve.engine.methods.auto.levels import with_level_inputs
 from varsieve.engine.methods.auto.model import Model
 from varsieve.engine.methods.auto.proposals import newcomers
+from varsieve.engine.methods.auto.retest import confirmed
 from varsieve.engine.methods.auto.search import Search
-from varsieve.engine.monitor import Monitor, chunks
 
 _ROUNDS = 14
 _STRETCHES, _STRETCH = 10, 800

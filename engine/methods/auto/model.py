@@ -7,11 +7,11 @@ from typing import Self
 
 import numpy as np
 
-from varsieve.engine.arrays import Floats
+from varsieve.engine.core.arrays import Floats
+from varsieve.engine.core.monitor import Monitor, chunks
 from varsieve.engine.methods.auto.features import Features, Term, variables_of
 from varsieve.engine.methods.auto.noise import Working
-from varsieve.engine.monitor import Monitor, chunks
-from varsieve.engine.parts.regression import least_squares, orthonormal
+from varsieve.engine.stats.regression import least_squares, orthonormal
 
 
 @dataclass(frozen=True, eq=False)

@@ -8,15 +8,15 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from varsieve.engine.arrays import Flags, Floats, Ints
-from varsieve.engine.dataset import Dataset
+from varsieve.engine.core.arrays import Flags, Floats, Ints
+from varsieve.engine.core.dataset import Dataset
+from varsieve.engine.core.monitor import parallel_map
 from varsieve.engine.kernels.columns import products_of, whiten
 from varsieve.engine.methods.auto.features import LONG_RECORD
-from varsieve.engine.monitor import spread
-from varsieve.engine.parts.memory import autoregression, inflation_by_memory
-from varsieve.engine.parts.regression import least_squares, logistic, orthonormal
-from varsieve.engine.parts.scaling import ranks
-from varsieve.engine.parts.transforms import scales_of
+from varsieve.engine.stats.autocorrelation import autoregression, hac_inflation
+from varsieve.engine.stats.box_cox import scales_of
+from varsieve.engine.stats.regression import least_squares, logistic, orthonormal
+from varsieve.engine.stats.scaling import ranks
 
 _NO_MEMORY = np.zeros(0, np.float32)
 
@@ -77,7 +77,7 @@ class Noise:
             # The spare shapes keep the terms, which were picked on one scale, from favouring it.
             used = columns if len(columns) < self.data.rows / 5 else design
             left = self.scales.values.T - least_squares(used, self.scales.values.T)
-            misses = np.array(spread(lambda row: np.abs(row - np.median(row)).mean(), left))
+            misses = np.array(parallel_map(lambda row: np.abs(row - np.median(row)).mean(), left))
             merit = self.scales.stretch - self.data.rows * np.log(misses + 1e-6)
             merit[0] += 5
             scale = int(np.argmax(merit))
@@ -97,9 +97,7 @@ class Noise:
         floor = max(np.mean(left[:, self.free] ** 2) - variance, 0) + 1e-5 * response.var() + 1e-12
         if self.data.serial and not self.whitens and len(design) > 1:
             # Only a root of it: the second look at each input makes the full correction.
-            floor += variance * (
-                inflation_by_memory(response - response.mean(), left, 30) ** 0.3 - 1
-            )
+            floor += variance * (hac_inflation(response - response.mean(), left, 30) ** 0.3 - 1)
         offset = len(working.memory) * np.log(self.data.rows) - 2 * np.log(working.weights).sum()
         return replace(working, response=response, floor=float(floor), offset=float(offset))
 

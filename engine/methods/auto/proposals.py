@@ -5,11 +5,11 @@ from itertools import chain, combinations, product
 
 import numpy as np
 
-from varsieve.engine.arrays import Floats
+from varsieve.engine.core.arrays import Floats
+from varsieve.engine.core.monitor import chunks
 from varsieve.engine.kernels.columns import products_of, whiten
 from varsieve.engine.methods.auto.features import CLOCK, KNOTTED, Feature, Term, term_of
 from varsieve.engine.methods.auto.model import Model
-from varsieve.engine.monitor import chunks
 
 _SCREENED = (("line", 0), ("rank", 0), ("wave", 2), ("wave", 3), ("wave", 4), ("wave", 5))
 _LEAST_ROWS = 2000

@@ -7,18 +7,18 @@ from itertools import compress
 
 import numpy as np
 
-from varsieve.engine.dataset import Dataset
+from varsieve.engine.core.dataset import Dataset
+from varsieve.engine.core.monitor import Monitor, chunks
 from varsieve.engine.kernels.columns import products_of
-from varsieve.engine.kernels.subsets import Market, best_subset, misfit
+from varsieve.engine.kernels.subsets import SubsetProblem, best_subset, misfit
 from varsieve.engine.methods.auto import proposals
 from varsieve.engine.methods.auto.features import CLOCK, LONG_RECORD, Features, Term, variables_of
 from varsieve.engine.methods.auto.model import Model
 from varsieve.engine.methods.auto.noise import Noise
-from varsieve.engine.methods.auto.prices import Prices
+from varsieve.engine.methods.auto.penalties import Penalties
 from varsieve.engine.methods.auto.seasons import clock_features
-from varsieve.engine.monitor import Monitor, chunks
-from varsieve.engine.parts.memory import time_in_steps
-from varsieve.engine.parts.regression import logistic
+from varsieve.engine.stats.autocorrelation import time_in_steps
+from varsieve.engine.stats.regression import logistic
 
 _POOL = 70
 
@@ -38,7 +38,7 @@ class Search:
             self.fixed += [
                 (f,) for f in (shapes[1:] if self.features.is_category(j) else shapes[:1])
             ]
-        self.prices = Prices(data)
+        self.prices = Penalties(data)
         self.barred: set[int] = set()
         self._logits: np.ndarray | None = None
 
@@ -114,7 +114,7 @@ class Search:
         pool = list(dict.fromkeys([*self.fixed, *model.terms, *others]))
         variables = sorted({f.variable for term in pool for f in term})
         place = {variable: i for i, variable in enumerate(variables)}
-        market = Market(
+        problem = SubsetProblem(
             term_prices=np.array([self.prices.of_term(term) for term in pool]),
             term_variables=np.array(
                 [[*{place[f.variable] for f in term}, -1, -1, -1][:3] for term in pool]
@@ -127,7 +127,7 @@ class Search:
             floor=model.working.floor * model.working.response.size,
         )
         start = np.arange(len(pool)) < len({*self.fixed, *model.terms})
-        inside, cost = best_subset(model.gram(pool), start, market)
+        inside, cost = best_subset(model.gram(pool), start, problem)
         return replace(model, terms=list(compress(pool, inside))), cost
 
     def cost(self, model: Model) -> float:

@@ -2,10 +2,10 @@
 
 import numpy as np
 
-from varsieve.engine.arrays import Floats, Ints
-from varsieve.engine.dataset import Dataset
+from varsieve.engine.core.arrays import Floats, Ints
+from varsieve.engine.core.dataset import Dataset
 from varsieve.engine.methods.auto.features import CLOCK, Feature
-from varsieve.engine.parts.scaling import ranks, standardised
+from varsieve.engine.stats.scaling import ranks, standardised
 
 _PADDING = 16
 

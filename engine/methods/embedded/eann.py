@@ -5,15 +5,15 @@ from typing import Annotated
 
 import numpy as np
 
-from varsieve.engine.dataset import Dataset
-from varsieve.engine.method import Method, Traits
+from varsieve.engine.core.dataset import Dataset
+from varsieve.engine.core.method import Method, Traits
+from varsieve.engine.core.monitor import Monitor
+from varsieve.engine.core.options import Option
+from varsieve.engine.learners.samples import Samples
+from varsieve.engine.learners.subset_models import Perceptron
 from varsieve.engine.methods.embedded.elimination import HIDDEN, network_objection, sizes_by_input
-from varsieve.engine.monitor import Monitor
-from varsieve.engine.options import Option
-from varsieve.engine.parts.generations import GENERATIONS, PATIENCE, POPULATION, Generations
-from varsieve.engine.parts.learners import Perceptron
-from varsieve.engine.parts.ranking import tell_all
-from varsieve.engine.parts.samples import Samples
+from varsieve.engine.methods.generations import GENERATIONS, PATIENCE, POPULATION, Generations
+from varsieve.engine.methods.ranking import tell_all
 
 _EPOCHS = 30
 
@@ -54,8 +54,8 @@ class Eann(Method):
     def effort(self, data: Dataset) -> float:
         return self.hidden * self.population * min(self.patience, self.generations)
 
-    def objection(self, data: Dataset) -> str | None:
-        return network_objection(data) or super().objection(data)
+    def why_unsuitable(self, data: Dataset) -> str | None:
+        return network_objection(data) or super().why_unsuitable(data)
 
     def run(self, data: Dataset, monitor: Monitor) -> dict[int, float]:
         samples, rng, everything = (

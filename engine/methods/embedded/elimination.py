@@ -7,17 +7,17 @@ from typing import Annotated
 
 import numpy as np
 
-from varsieve.engine.arrays import Floats
-from varsieve.engine.chart import Series, XYChart
-from varsieve.engine.dataset import Dataset
-from varsieve.engine.method import Method, Traits
-from varsieve.engine.monitor import Monitor
-from varsieve.engine.options import Option
-from varsieve.engine.parts.folds import Fold, Testing, folds_of
-from varsieve.engine.parts.learners import Perceptron
-from varsieve.engine.parts.quiet import without_convergence_warnings
-from varsieve.engine.parts.ranking import tell_all
-from varsieve.engine.parts.samples import Samples, Score, simplest, too_few_rows
+from varsieve.engine.core.arrays import Floats
+from varsieve.engine.core.chart import Series, XYChart
+from varsieve.engine.core.dataset import Dataset
+from varsieve.engine.core.method import Method, Traits
+from varsieve.engine.core.monitor import Monitor
+from varsieve.engine.core.options import Option
+from varsieve.engine.learners.samples import Samples, Score, simplest, too_few_rows
+from varsieve.engine.learners.subset_models import Perceptron
+from varsieve.engine.methods.ranking import tell_all
+from varsieve.engine.stats.folds import Fold, ValidationOptions, folds_of
+from varsieve.engine.stats.quiet import without_convergence_warnings
 
 MAX_CANDIDATES = 1000
 HIDDEN = Option("Hidden units", "The size of the perceptron's hidden layer.", 1, 50)
@@ -56,12 +56,12 @@ class _Elimination(Method):
     def effort(self, data: Dataset) -> float:
         return self.hidden
 
-    def objection(self, data: Dataset) -> str | None:
-        return network_objection(data) or super().objection(data)
+    def why_unsuitable(self, data: Dataset) -> str | None:
+        return network_objection(data) or super().why_unsuitable(data)
 
     def run(self, data: Dataset, monitor: Monitor) -> dict[int, float]:
         samples = Samples(data, monitor)
-        (fold,) = folds_of(samples.data, Testing(folds=1), monitor.seed)
+        (fold,) = folds_of(samples.data, ValidationOptions(folds=1), monitor.seed)
         unseen = samples.targets[:, fold.test]
         scores: dict[frozenset[int], Score] = {}
         weights: dict[frozenset[int], dict[int, float]] = {}

@@ -5,18 +5,18 @@ from typing import Annotated
 
 import numpy as np
 
-from varsieve.engine.arrays import Floats
-from varsieve.engine.chart import Series, XYChart
-from varsieve.engine.dataset import Dataset
-from varsieve.engine.method import Method, Traits
-from varsieve.engine.monitor import Monitor
-from varsieve.engine.options import Option
-from varsieve.engine.parts.folds import Fold, Testing, folds_of
-from varsieve.engine.parts.learners import Line
-from varsieve.engine.parts.quiet import without_convergence_warnings
-from varsieve.engine.parts.ranking import tell_all
-from varsieve.engine.parts.regression import least_squares
-from varsieve.engine.parts.samples import Samples, Score, too_few_rows
+from varsieve.engine.core.arrays import Floats
+from varsieve.engine.core.chart import Series, XYChart
+from varsieve.engine.core.dataset import Dataset
+from varsieve.engine.core.method import Method, Traits
+from varsieve.engine.core.monitor import Monitor
+from varsieve.engine.core.options import Option
+from varsieve.engine.learners.samples import Samples, Score, too_few_rows
+from varsieve.engine.learners.subset_models import Line
+from varsieve.engine.methods.ranking import tell_all
+from varsieve.engine.stats.folds import Fold, ValidationOptions, folds_of
+from varsieve.engine.stats.quiet import without_convergence_warnings
+from varsieve.engine.stats.regression import least_squares
 
 _PENALTIES = np.geomspace(1, 0.003, 40)
 _PATHS_SHOWN = 12
@@ -46,8 +46,8 @@ class Lasso(Method):
         ),
     ] = True
 
-    def objection(self, data: Dataset) -> str | None:
-        return too_few_rows(data) or super().objection(data)
+    def why_unsuitable(self, data: Dataset) -> str | None:
+        return too_few_rows(data) or super().why_unsuitable(data)
 
     def run(self, data: Dataset, monitor: Monitor) -> dict[int, float]:
         samples, free = (
@@ -98,7 +98,7 @@ class Lasso(Method):
         losses = np.hstack(
             monitor.map(
                 held_out,
-                folds_of(samples.data, Testing(), monitor.seed),
+                folds_of(samples.data, ValidationOptions(), monitor.seed),
                 "Cross-validating the penalty",
             )
         )

@@ -7,21 +7,21 @@ from typing import Annotated
 import numpy as np
 import scipy
 
-from varsieve.engine.arrays import Floats
-from varsieve.engine.chart import Series, XYChart
-from varsieve.engine.dataset import Dataset
-from varsieve.engine.method import Method, Traits
-from varsieve.engine.monitor import Monitor
-from varsieve.engine.parts.linear import Linear, Stepwise, critical_correlation
-from varsieve.engine.parts.memory import (
+from varsieve.engine.core.arrays import Floats
+from varsieve.engine.core.chart import Series, XYChart
+from varsieve.engine.core.dataset import Dataset
+from varsieve.engine.core.method import Method, Traits
+from varsieve.engine.core.monitor import Monitor
+from varsieve.engine.core.wording import count, listing
+from varsieve.engine.stats.autocorrelation import (
     autocorrelation,
     autoregression,
     partial_autocorrelation,
     time_in_steps,
 )
-from varsieve.engine.parts.scaling import standardised
-from varsieve.engine.parts.stopping import SIGNIFICANCE
-from varsieve.engine.wording import count, listing
+from varsieve.engine.stats.linear import CorrelationSearch, Linear, critical_correlation
+from varsieve.engine.stats.scaling import standardised
+from varsieve.engine.stats.stopping import SIGNIFICANCE
 
 _LEAST_LAGS_SHOWN = 20
 _MOST_VARIABLES_SHOWN = 12
@@ -46,10 +46,10 @@ class BoxJenkins(Method):
 
     significance: Annotated[float, SIGNIFICANCE] = 0.05
 
-    def objection(self, data: Dataset) -> str | None:
+    def why_unsuitable(self, data: Dataset) -> str | None:
         if data.is_classes:
             return "Box-Jenkins needs a numeric target, and this one holds classes."
-        return super().objection(data)
+        return super().why_unsuitable(data)
 
     def run(self, data: Dataset, monitor: Monitor) -> dict[int, float]:
         self._identify_orders(data, monitor)
@@ -74,7 +74,9 @@ class BoxJenkins(Method):
         offered = np.flatnonzero(
             np.maximum(np.abs(crossed), np.abs(given_past) * data.own_past.any()) > band
         )
-        chosen = Stepwise(linear, bound, drops=True).select(offered.tolist(), self.room(data))
+        chosen = CorrelationSearch(linear, bound, drops=True).select(
+            offered.tolist(), self.room(data)
+        )
 
         partial = linear.partial(list(chosen))
         for j in chosen:

@@ -5,19 +5,19 @@ from typing import Annotated
 
 import numpy as np
 
-from varsieve.engine.arrays import Floats
-from varsieve.engine.chart import Series, XYChart
-from varsieve.engine.dataset import Dataset
-from varsieve.engine.method import Method, Traits
-from varsieve.engine.monitor import Monitor, Step
-from varsieve.engine.options import Option
-from varsieve.engine.parts.contest import Contest
-from varsieve.engine.parts.dependence import BinnedDensity
-from varsieve.engine.parts.linear import Linear, critical_correlation
-from varsieve.engine.parts.memory import inflation_by_memory
-from varsieve.engine.parts.regression import least_squares
-from varsieve.engine.parts.stopping import SIGNIFICANCE, chance_bounds
-from varsieve.engine.parts.unmixing import principal_axes, signs_of, unmixing
+from varsieve.engine.core.arrays import Floats
+from varsieve.engine.core.chart import Series, XYChart
+from varsieve.engine.core.dataset import Dataset
+from varsieve.engine.core.method import Method, Traits
+from varsieve.engine.core.monitor import Monitor, Step
+from varsieve.engine.core.options import Option
+from varsieve.engine.stats.autocorrelation import hac_inflation
+from varsieve.engine.stats.dependence import BinnedDensity
+from varsieve.engine.stats.linear import Linear, critical_correlation
+from varsieve.engine.stats.mi_scorer import MiScorer
+from varsieve.engine.stats.regression import least_squares
+from varsieve.engine.stats.stopping import SIGNIFICANCE, chance_bounds
+from varsieve.engine.stats.unmixing import principal_axes, signs_of, unmixing
 
 MAX_CANDIDATES = 1000
 _MOST_UNMIXED = 60
@@ -58,10 +58,10 @@ class Icaivs(Method):
     ] = 0.2
     significance: Annotated[float, SIGNIFICANCE] = 0.02
 
-    def objection(self, data: Dataset) -> str | None:
+    def why_unsuitable(self, data: Dataset) -> str | None:
         if len(data.candidates) > MAX_CANDIDATES:
             return f"ICA input selection takes at most {MAX_CANDIDATES:,} candidates: offer fewer."
-        return super().objection(data)
+        return super().why_unsuitable(data)
 
     def run(self, data: Dataset, monitor: Monitor) -> dict[int, float]:
         linear = Linear(data, monitor)
@@ -109,9 +109,9 @@ class Icaivs(Method):
         data = linear.data
         # Where the target's own lags are mixed in, its memory is part of what is sought.
         own = np.full(len(components), data.own_past.any())
-        contest = Contest.of(BinnedDensity(data.rows), components, data.y, own, linear.monitor)
-        scores = contest.scores()
-        return scores, chance_bounds(contest, scores, self.significance)
+        scorer = MiScorer.of(BinnedDensity(data.rows), components, data.y, own, linear.monitor)
+        scores = scorer.scores()
+        return scores, chance_bounds(scorer, scores, self.significance)
 
     def _moments(self, components: Floats, linear: Linear) -> tuple[Floats, Floats]:
         """The target's correlation with a component's first three powers, or a pair's product."""
@@ -120,7 +120,7 @@ class Icaivs(Method):
         def with_powers(component: Floats) -> tuple[float, float]:
             powers = np.array([component, component**2, component**3])
             fit = least_squares(powers - powers.mean(axis=1, keepdims=True), target)
-            rows = data.rows / (1 if data.own_past.any() else inflation_by_memory(fit, target, 200))
+            rows = data.rows / (1 if data.own_past.any() else hac_inflation(fit, target, 200))
             bound = critical_correlation(
                 (rows - 1) * len(target), 3 * len(target), self.significance / (2 * count)
             )

@@ -5,15 +5,15 @@ from typing import Annotated
 
 import numpy as np
 
-from varsieve.engine.arrays import Floats
-from varsieve.engine.dataset import Dataset
-from varsieve.engine.method import Method, Traits
-from varsieve.engine.monitor import Monitor
-from varsieve.engine.options import Option
-from varsieve.engine.parts.contest import Contest
-from varsieve.engine.parts.dependence import ESTIMATOR, ESTIMATORS
-from varsieve.engine.parts.ranking import KEEP_HELP, keep_leaders, keep_top, show_ranking
-from varsieve.engine.parts.stopping import SIGNIFICANCE, chance_bounds
+from varsieve.engine.core.arrays import Floats
+from varsieve.engine.core.dataset import Dataset
+from varsieve.engine.core.method import Method, Traits
+from varsieve.engine.core.monitor import Monitor
+from varsieve.engine.core.options import Option
+from varsieve.engine.methods.ranking import KEEP_HELP, keep_leaders, keep_top, show_ranking
+from varsieve.engine.stats.dependence import ESTIMATOR, ESTIMATORS
+from varsieve.engine.stats.mi_scorer import MiScorer
+from varsieve.engine.stats.stopping import SIGNIFICANCE, chance_bounds
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -25,24 +25,24 @@ class Relevance(Method):
     estimator: Annotated[str, ESTIMATOR] = "binned"
     significance: Annotated[float, SIGNIFICANCE] = 0.02
 
-    def objection(self, data: Dataset) -> str | None:
-        return ESTIMATORS[self.estimator].objection(data.rows) or super().objection(data)
+    def why_unsuitable(self, data: Dataset) -> str | None:
+        return ESTIMATORS[self.estimator].why_unsuitable(data.rows) or super().why_unsuitable(data)
 
     def effort(self, data: Dataset) -> float:
         return ESTIMATORS[self.estimator].effort(data.rows) * max(0.02 / self.significance, 0.2)
 
-    def relevance(self, data: Dataset, monitor: Monitor) -> tuple[Contest, Floats]:
+    def relevance(self, data: Dataset, monitor: Monitor) -> tuple[MiScorer, Floats]:
         monitor.progress("Estimating mutual information")
         estimator = ESTIMATORS[self.estimator](data.rows)
-        contest = Contest.of(estimator, data.x.T, data.y, data.own_past, monitor)
+        scorer = MiScorer.of(estimator, data.x.T, data.y, data.own_past, monitor)
         show_ranking(
-            data, np.maximum(scores := contest.scores(), 0), "Mutual information [nats]", monitor
+            data, np.maximum(scores := scorer.scores(), 0), "Mutual information [nats]", monitor
         )
-        return contest, scores
+        return scorer, scores
 
-    def bounds(self, contest: Contest, scores: Floats) -> Floats:
-        contest.monitor.progress("Finding what chance would give")
-        return chance_bounds(contest, scores, self.significance)
+    def bounds(self, scorer: MiScorer, scores: Floats) -> Floats:
+        scorer.monitor.progress("Finding what chance would give")
+        return chance_bounds(scorer, scores, self.significance)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -68,7 +68,7 @@ class MiRank(Relevance):
     ] = "significance"
 
     def run(self, data: Dataset, monitor: Monitor) -> dict[int, float]:
-        contest, scores = self.relevance(data, monitor)
+        scorer, scores = self.relevance(data, monitor)
         if self.stop == "top":
             return keep_top(data, scores, self.max_inputs, monitor)
-        return keep_leaders(data, scores, self.bounds(contest, scores), self.room(data), monitor)
+        return keep_leaders(data, scores, self.bounds(scorer, scores), self.room(data), monitor)

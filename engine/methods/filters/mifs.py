@@ -6,11 +6,11 @@ from typing import Annotated
 
 import numpy as np
 
-from varsieve.engine.dataset import Dataset
-from varsieve.engine.method import Traits
+from varsieve.engine.core.dataset import Dataset
+from varsieve.engine.core.method import Traits
+from varsieve.engine.core.monitor import Monitor, Step
+from varsieve.engine.core.options import Option
 from varsieve.engine.methods.filters.mi_rank import Relevance
-from varsieve.engine.monitor import Monitor, Step
-from varsieve.engine.options import Option
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -35,13 +35,13 @@ class _LessRedundancy(Relevance):
         """Of the summed MI between a candidate and that many chosen inputs."""
 
     def run(self, data: Dataset, monitor: Monitor) -> dict[int, float]:
-        contest, relevance = self.relevance(data, monitor)
+        scorer, relevance = self.relevance(data, monitor)
         counted = self.max_inputs is not None
-        bounds = np.zeros(len(relevance)) if counted else self.bounds(contest, relevance)
+        bounds = np.zeros(len(relevance)) if counted else self.bounds(scorer, relevance)
         # Even unrelated variables show a little MI, which would pile up as false redundancy.
-        untied = contest.estimator.encode(np.arange(float(data.rows)))
+        untied = scorer.estimator.encode(np.arange(float(data.rows)))
         shuffles = np.random.default_rng(0).permuted(np.tile(untied, (8, 1)), axis=1)
-        bias = float(contest.information(shuffles, untied[None]).mean())
+        bias = float(scorer.information(shuffles, untied[None]).mean())
         redundancy, chosen = np.zeros(len(relevance)), dict[int, float]()
         while len(chosen) < self.room(data):
             monitor.progress(f"Choosing input {len(chosen) + 1}")
@@ -60,7 +60,7 @@ class _LessRedundancy(Relevance):
                 Step("forced" if forced else "added", data.candidates[best], chosen[best], bound)
             )
             if len(chosen) < self.room(data):
-                shared = contest.information(contest.candidates, contest.candidates[[best]])[:, 0]
+                shared = scorer.information(scorer.candidates, scorer.candidates[[best]])[:, 0]
                 redundancy += shared - bias
         return chosen
 

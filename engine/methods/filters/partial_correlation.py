@@ -5,12 +5,12 @@ from typing import Annotated
 
 import numpy as np
 
-from varsieve.engine.dataset import Dataset
-from varsieve.engine.method import Method, Traits
-from varsieve.engine.monitor import Monitor
-from varsieve.engine.options import Option
-from varsieve.engine.parts.linear import Linear, Stepwise
-from varsieve.engine.parts.stopping import SIGNIFICANCE
+from varsieve.engine.core.dataset import Dataset
+from varsieve.engine.core.method import Method, Traits
+from varsieve.engine.core.monitor import Monitor
+from varsieve.engine.core.options import Option
+from varsieve.engine.stats.linear import CorrelationSearch, Linear
+from varsieve.engine.stats.stopping import SIGNIFICANCE
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -58,6 +58,6 @@ class PartialCorrelation(Method):
             penalty = linear.parameters(j) * (2 if self.stop == "aic" else np.log(data.rows))
             return float(np.sqrt(-np.expm1(-penalty / linear.target.size)))
 
-        return Stepwise(linear, bound, self.search == "stepwise").select(
+        return CorrelationSearch(linear, bound, self.search == "stepwise").select(
             list(range(count)), self.room(data)
         )

@@ -5,15 +5,15 @@ from typing import Annotated, NamedTuple
 
 import numpy as np
 
-from varsieve.engine.dataset import Dataset
-from varsieve.engine.method import Method, Traits
-from varsieve.engine.monitor import Monitor, Step
-from varsieve.engine.options import Option
-from varsieve.engine.parts import stopping
-from varsieve.engine.parts.contest import Contest
-from varsieve.engine.parts.dependence import ESTIMATOR, ESTIMATORS
-from varsieve.engine.parts.ranking import tell_chain
-from varsieve.engine.parts.residuals import Regression
+from varsieve.engine.core.dataset import Dataset
+from varsieve.engine.core.method import Method, Traits
+from varsieve.engine.core.monitor import Monitor, Step
+from varsieve.engine.core.options import Option
+from varsieve.engine.methods.ranking import tell_chain
+from varsieve.engine.stats import stopping
+from varsieve.engine.stats.dependence import ESTIMATOR, ESTIMATORS
+from varsieve.engine.stats.mi_scorer import MiScorer
+from varsieve.engine.stats.residuals import Regression
 
 _RULES = {
     "best-of-many": stopping.best_of_many,
@@ -80,8 +80,8 @@ class Pmis(Method):
         ),
     ] = True
 
-    def objection(self, data: Dataset) -> str | None:
-        return ESTIMATORS[self.estimator].objection(data.rows) or super().objection(data)
+    def why_unsuitable(self, data: Dataset) -> str | None:
+        return ESTIMATORS[self.estimator].why_unsuitable(data.rows) or super().why_unsuitable(data)
 
     def effort(self, data: Dataset) -> float:
         return (1 + ESTIMATORS[self.estimator].effort(data.rows) * self.draws / 100) / 2
@@ -97,7 +97,7 @@ class Pmis(Method):
 class _Round(NamedTuple):
     """What some inputs leave unexplained."""
 
-    contest: Contest
+    scorer: MiScorer
     error: float
     aic: float
 
@@ -113,9 +113,9 @@ class _Search:
     def _round(self, given: list[int], entrants: list[int]) -> _Round:
         left = self.regression.residuals(given, entrants)
         own_past = self.data.own_past[entrants]
-        contest = Contest.of(self.estimator, left.candidates, left.target, own_past, self.monitor)
+        scorer = MiScorer.of(self.estimator, left.candidates, left.target, own_past, self.monitor)
         aic = self.data.rows * np.log(left.error + 1e-12) + 2 * left.parameters
-        return _Round(contest, left.error, float(aic))
+        return _Round(scorer, left.error, float(aic))
 
     def _information(self, candidate: int, given: list[int]) -> float:
         return self.regression.partial_information(candidate, given, self.estimator)
@@ -132,11 +132,11 @@ class _Search:
             self.monitor.progress(
                 f"Testing {len(others):,} candidates for input {len(self.chosen) + 1}"
             )
-            contest = before.contest
-            scores = contest.scores()
+            scorer = before.scorer
+            scores = scorer.scores()
             best, bound = int(np.argmax(scores)), None
             if options.stop in _RULES:
-                verdict = _RULES[options.stop](contest, scores, self.level, options.draws)
+                verdict = _RULES[options.stop](scorer, scores, self.level, options.draws)
                 best, bound = verdict.best, verdict.bound
             j, score = others.pop(best), float(scores[best])
             if bound is None or score > bound:
@@ -154,9 +154,9 @@ class _Search:
         for j in [j for j in first[:-1] if j not in self.data.forced][::-1]:
             self.monitor.progress("Rechecking the chosen inputs")
             rest = [other for other in self.chosen if other != j]
-            contest, error, _ = self._round(rest, [j])
-            scores = contest.scores()
-            bound = stopping.best_of_many(contest, scores, self.level / 2, options.draws).bound
+            scorer, error, _ = self._round(rest, [j])
+            scores = scorer.scores()
+            bound = stopping.best_of_many(scorer, scores, self.level / 2, options.draws).bound
             if scores[0] <= bound:
                 del self.chosen[j]
                 self.monitor.emit(

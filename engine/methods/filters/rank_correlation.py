@@ -5,14 +5,14 @@ from typing import Annotated
 
 import numpy as np
 
-from varsieve.engine.dataset import Dataset
-from varsieve.engine.method import Method, Traits
-from varsieve.engine.monitor import Monitor
-from varsieve.engine.options import Option
-from varsieve.engine.parts.linear import Linear, critical_correlation
-from varsieve.engine.parts.ranking import KEEP_HELP, keep_leaders, keep_top, show_ranking
-from varsieve.engine.parts.scaling import ranks
-from varsieve.engine.parts.stopping import SIGNIFICANCE
+from varsieve.engine.core.dataset import Dataset
+from varsieve.engine.core.method import Method, Traits
+from varsieve.engine.core.monitor import Monitor
+from varsieve.engine.core.options import Option
+from varsieve.engine.methods.ranking import KEEP_HELP, keep_leaders, keep_top, show_ranking
+from varsieve.engine.stats.linear import Linear, critical_correlation
+from varsieve.engine.stats.scaling import ranks
+from varsieve.engine.stats.stopping import SIGNIFICANCE
 
 
 @dataclass(frozen=True, kw_only=True)

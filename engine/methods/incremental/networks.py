@@ -7,26 +7,26 @@ from typing import Annotated, ClassVar
 import numpy as np
 import pandas as pd
 
-from varsieve.engine.arrays import Floats
-from varsieve.engine.chart import Series, XYChart
-from varsieve.engine.dataset import Dataset
-from varsieve.engine.method import Method, Traits
-from varsieve.engine.methods.incremental.weights import THRESHOLD, mse_weights, weights_objection
-from varsieve.engine.monitor import Monitor
-from varsieve.engine.options import Option
-from varsieve.engine.parts.constructive import (
+from varsieve.engine.core.arrays import Floats
+from varsieve.engine.core.chart import Series, XYChart
+from varsieve.engine.core.dataset import Dataset
+from varsieve.engine.core.method import Method, Traits
+from varsieve.engine.core.monitor import Monitor
+from varsieve.engine.core.options import Option
+from varsieve.engine.learners.constructive import (
     TEST,
     VALIDATION,
     Growth,
     Network,
-    Task,
+    ScaledProblem,
     error_name,
     from_scratch,
     grow_all,
     snapshot,
 )
-from varsieve.engine.parts.ranking import tell_all
-from varsieve.engine.parts.samples import Score, too_few_rows
+from varsieve.engine.learners.samples import Score, too_few_rows
+from varsieve.engine.methods.incremental.weights import THRESHOLD, mse_weights, weights_objection
+from varsieve.engine.methods.ranking import tell_all
 
 
 def _errors(nets: list[Network]) -> Floats:
@@ -35,7 +35,7 @@ def _errors(nets: list[Network]) -> Floats:
 
 
 def _error_chart(
-    title: str, x_title: str, task: Task, stages: dict[str, Floats], kept: list[bool]
+    title: str, x_title: str, task: ScaledProblem, stages: dict[str, Floats], kept: list[bool]
 ) -> XYChart:
     """`stages` holds each run's error at each named stage."""
     x, runs, chosen = (
@@ -76,22 +76,22 @@ class _KnockOut(Growth, Method):
     ] = 2.0
 
     @abstractmethod
-    def first_choice(self, task: Task, weights: Floats) -> list[int]:
+    def first_choice(self, task: ScaledProblem, weights: Floats) -> list[int]:
         """Forced inputs first, and those most to be kept next."""
 
     def effort(self, data: Dataset) -> float:
         return self.runs
 
-    def objection(self, data: Dataset) -> str | None:
-        return too_few_rows(data) or super().objection(data) or weights_objection(data)
+    def why_unsuitable(self, data: Dataset) -> str | None:
+        return too_few_rows(data) or super().why_unsuitable(data) or weights_objection(data)
 
     def run(self, data: Dataset, monitor: Monitor) -> dict[int, float]:
-        task = Task(data, monitor, self)
+        task = ScaledProblem(data, monitor, self)
         weights = mse_weights(task.data.take(np.concatenate(task.rows[:TEST])), monitor)
         kept = self._knock_out(task, self.first_choice(task, weights)[: self.room(data)])
         return tell_all(data, {j: float(weights[j]) for j in kept}, monitor)
 
-    def _knock_out(self, task: Task, order: list[int]) -> list[int]:
+    def _knock_out(self, task: ScaledProblem, order: list[int]) -> list[int]:
         data, monitor = task.data, task.monitor
         stages: dict[str, Floats] = {}
         best, rows = np.zeros(0), list[dict[str, object]]()
@@ -146,7 +146,7 @@ class Mse2(_KnockOut):
 
     threshold: Annotated[float, THRESHOLD] = 0.03
 
-    def first_choice(self, task: Task, weights: Floats) -> list[int]:
+    def first_choice(self, task: ScaledProblem, weights: Floats) -> list[int]:
         return [
             j
             for j in _by_weight(task.data, weights)
@@ -180,7 +180,7 @@ class Mse3(_KnockOut):
         ),
     ] = "weights"
 
-    def first_choice(self, task: Task, weights: Floats) -> list[int]:
+    def first_choice(self, task: ScaledProblem, weights: Floats) -> list[int]:
         data, monitor = task.data, task.monitor
         if self.ordering == "single":
             monitor.progress("Training a network on each input alone")

@@ -5,13 +5,13 @@ from typing import Annotated
 
 import numpy as np
 
-from varsieve.engine.arrays import Floats
-from varsieve.engine.dataset import Dataset
-from varsieve.engine.method import Method, Traits
-from varsieve.engine.monitor import Monitor
-from varsieve.engine.options import Option
-from varsieve.engine.parts.constructive import min_max
-from varsieve.engine.parts.ranking import keep_leaders, show_ranking
+from varsieve.engine.core.arrays import Floats
+from varsieve.engine.core.dataset import Dataset
+from varsieve.engine.core.method import Method, Traits
+from varsieve.engine.core.monitor import Monitor
+from varsieve.engine.core.options import Option
+from varsieve.engine.learners.constructive import min_max
+from varsieve.engine.methods.ranking import keep_leaders, show_ranking
 
 MAX_CANDIDATES = 1000
 THRESHOLD = Option(
@@ -62,8 +62,8 @@ class Mse1(Method):
 
     threshold: Annotated[float, THRESHOLD] = 0.05
 
-    def objection(self, data: Dataset) -> str | None:
-        return super().objection(data) or weights_objection(data)
+    def why_unsuitable(self, data: Dataset) -> str | None:
+        return super().why_unsuitable(data) or weights_objection(data)
 
     def run(self, data: Dataset, monitor: Monitor) -> dict[int, float]:
         weights = mse_weights(data, monitor)

@@ -6,15 +6,15 @@ from typing import Annotated, ClassVar
 import numpy as np
 import pandas as pd
 
-from varsieve.engine.arrays import Floats
-from varsieve.engine.chart import HeatMap, Series, XYChart
-from varsieve.engine.dataset import Dataset
-from varsieve.engine.method import Method, Traits
-from varsieve.engine.monitor import Monitor, Step
-from varsieve.engine.options import Option
-from varsieve.engine.parts.linear import unit_columns
-from varsieve.engine.parts.unmixing import principal, unmixing
-from varsieve.engine.wording import count
+from varsieve.engine.core.arrays import Floats
+from varsieve.engine.core.chart import HeatMap, Series, XYChart
+from varsieve.engine.core.dataset import Dataset
+from varsieve.engine.core.method import Method, Traits
+from varsieve.engine.core.monitor import Monitor, Step
+from varsieve.engine.core.options import Option
+from varsieve.engine.core.wording import count
+from varsieve.engine.stats.linear import unit_columns
+from varsieve.engine.stats.unmixing import principal, unmixing
 
 MAX_SIDE = 3000
 _SHOWN = 25
@@ -57,10 +57,10 @@ class Pca(Method):
         int | None, Option("Components", "Or keep this many.", 1, unset="Not used")
     ] = None
 
-    def objection(self, data: Dataset) -> str | None:
+    def why_unsuitable(self, data: Dataset) -> str | None:
         if min(data.x.shape) > MAX_SIDE:
             return f"{self.title} need at most {MAX_SIDE:,} candidates or rows: offer fewer."
-        return super().objection(data)
+        return super().why_unsuitable(data)
 
     def rotated(self, scores: Floats, eigenvalues: Floats, monitor: Monitor) -> Floats:
         """The components, from the principal ones at unit variance."""

@@ -5,17 +5,17 @@ from typing import Annotated
 
 import numpy as np
 
-from varsieve.engine.arrays import Floats, Ints
-from varsieve.engine.chart import HeatMap
-from varsieve.engine.dataset import Dataset
-from varsieve.engine.method import Method, Traits
-from varsieve.engine.monitor import Monitor
-from varsieve.engine.options import Option
-from varsieve.engine.parts.contest import Contest
-from varsieve.engine.parts.dependence import BinnedDensity, as_correlation
-from varsieve.engine.parts.linear import unit_columns
-from varsieve.engine.parts.ranking import tell_all
-from varsieve.engine.wording import count
+from varsieve.engine.core.arrays import Floats, Ints
+from varsieve.engine.core.chart import HeatMap
+from varsieve.engine.core.dataset import Dataset
+from varsieve.engine.core.method import Method, Traits
+from varsieve.engine.core.monitor import Monitor
+from varsieve.engine.core.options import Option
+from varsieve.engine.core.wording import count
+from varsieve.engine.methods.ranking import tell_all
+from varsieve.engine.stats.dependence import BinnedDensity, as_correlation
+from varsieve.engine.stats.linear import unit_columns
+from varsieve.engine.stats.mi_scorer import MiScorer
 
 MAX_CANDIDATES = 2000
 _EPOCHS = 30
@@ -66,12 +66,12 @@ class Som(Method):
         int | None, Option("Map side", "The nodes along each side of the square map.", 2, 30)
     ] = None
 
-    def objection(self, data: Dataset) -> str | None:
+    def why_unsuitable(self, data: Dataset) -> str | None:
         if len(data.candidates) > MAX_CANDIDATES:
             return (
                 f"The self-organising map takes at most {MAX_CANDIDATES:,} candidates: offer fewer."
             )
-        return super().objection(data)
+        return super().why_unsuitable(data)
 
     def run(self, data: Dataset, monitor: Monitor) -> dict[int, float]:
         monitor.progress("Measuring the distances")
@@ -93,10 +93,10 @@ class Som(Method):
         """Each pair's likeness, of which the squared distance is twice the complement."""
         if self.distance == "mi":
             rows = data.x.T[:, :: 1 + data.rows // 5000]
-            contest = Contest.of(
+            scorer = MiScorer.of(
                 BinnedDensity(rows.shape[1]), rows, rows[0], data.own_past, monitor
             )
-            alike = as_correlation(contest.information(contest.candidates, contest.candidates))
+            alike = as_correlation(scorer.information(scorer.candidates, scorer.candidates))
         else:
             columns, owners = unit_columns(data, monitor)
             products, starts = columns @ columns.T, np.unique(owners, return_index=True)[1]

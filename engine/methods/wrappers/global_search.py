@@ -8,14 +8,14 @@ from typing import Annotated
 
 import numpy as np
 
-from varsieve.engine.arrays import Flags, Floats
-from varsieve.engine.chart import Series, XYChart
-from varsieve.engine.dataset import Dataset
+from varsieve.engine.core.arrays import Flags, Floats
+from varsieve.engine.core.chart import Series, XYChart
+from varsieve.engine.core.dataset import Dataset
+from varsieve.engine.core.options import Option
+from varsieve.engine.learners.samples import simplest
+from varsieve.engine.methods.generations import GENERATIONS, PATIENCE, POPULATION, Generations
 from varsieve.engine.methods.wrappers.scorer import CRITERIA, Scorer, Subset
 from varsieve.engine.methods.wrappers.wrapper import Wrapper, traits
-from varsieve.engine.options import Option
-from varsieve.engine.parts.generations import GENERATIONS, PATIENCE, POPULATION, Generations
-from varsieve.engine.parts.samples import simplest
 
 
 def _announced(scorer: Scorer, room: int) -> dict[int, float]:

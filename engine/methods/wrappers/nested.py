@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import ClassVar
 
-from varsieve.engine.dataset import Dataset
+from varsieve.engine.core.dataset import Dataset
 from varsieve.engine.methods.wrappers.scorer import Scorer, Subset
 from varsieve.engine.methods.wrappers.wrapper import Wrapper, traits
 

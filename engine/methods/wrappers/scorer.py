@@ -5,12 +5,12 @@ from functools import cached_property
 
 import numpy as np
 
-from varsieve.engine.arrays import Floats
-from varsieve.engine.dataset import Dataset
-from varsieve.engine.monitor import Action, Monitor, Step
-from varsieve.engine.parts.folds import Testing, folds_of
-from varsieve.engine.parts.learners import MAX_ANCHORS, Fits, Learner
-from varsieve.engine.parts.samples import Samples, Score
+from varsieve.engine.core.arrays import Floats
+from varsieve.engine.core.dataset import Dataset
+from varsieve.engine.core.monitor import Action, Monitor, Step
+from varsieve.engine.learners.samples import Samples, Score
+from varsieve.engine.learners.subset_models import MAX_ANCHORS, Fits, Learner
+from varsieve.engine.stats.folds import ValidationOptions, folds_of
 
 Subset = frozenset[int]
 CRITERIA = {
@@ -28,7 +28,7 @@ class Scorer:
         self.samples = Samples(data, monitor)
         self.data = self.samples.data
         self.folds = folds_of(
-            self.data, Testing(folds=1 if criterion == "hold-out" else 5), monitor.seed
+            self.data, ValidationOptions(folds=1 if criterion == "hold-out" else 5), monitor.seed
         )
         self.forced: Subset = frozenset(data.forced)
         self.free = [j for j in range(len(data.candidates)) if j not in self.forced]

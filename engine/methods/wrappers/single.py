@@ -6,13 +6,13 @@ from typing import Annotated
 
 import numpy as np
 
-from varsieve.engine.arrays import Floats
-from varsieve.engine.dataset import Dataset
+from varsieve.engine.core.arrays import Floats
+from varsieve.engine.core.dataset import Dataset
+from varsieve.engine.core.monitor import chunks
+from varsieve.engine.core.options import Option
+from varsieve.engine.methods.ranking import show_ranking
 from varsieve.engine.methods.wrappers.scorer import Scorer
 from varsieve.engine.methods.wrappers.wrapper import Wrapper, traits
-from varsieve.engine.monitor import chunks
-from varsieve.engine.options import Option
-from varsieve.engine.parts.ranking import show_ranking
 
 
 @dataclass(frozen=True, kw_only=True)

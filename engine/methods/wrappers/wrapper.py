@@ -5,13 +5,13 @@ from dataclasses import dataclass
 from math import log10
 from typing import Annotated
 
-from varsieve.engine.dataset import Dataset
-from varsieve.engine.method import Method, Traits
+from varsieve.engine.core.dataset import Dataset
+from varsieve.engine.core.method import Method, Traits
+from varsieve.engine.core.monitor import Monitor
+from varsieve.engine.core.options import Option
+from varsieve.engine.learners.samples import MAX_ROWS, too_few_rows
+from varsieve.engine.learners.subset_models import LEARNERS
 from varsieve.engine.methods.wrappers.scorer import CRITERIA, Scorer
-from varsieve.engine.monitor import Monitor
-from varsieve.engine.options import Option
-from varsieve.engine.parts.learners import LEARNERS
-from varsieve.engine.parts.samples import MAX_ROWS, too_few_rows
 
 _MOST_SECONDS = 3600
 
@@ -59,7 +59,7 @@ class Wrapper(Method):
         folds = 0.25 if self.criterion == "hold-out" else 1
         return min(self.subsets_tried(data), 10**9) * folds * LEARNERS[self.learner].seconds_per_row
 
-    def objection(self, data: Dataset) -> str | None:
+    def why_unsuitable(self, data: Dataset) -> str | None:
         subsets = self.subsets_tried(data)
         if subsets > _MOST_SECONDS / (
             LEARNERS[self.learner].seconds_per_row * max(200, min(data.rows, MAX_ROWS))
@@ -70,7 +70,7 @@ class Wrapper(Method):
                 "hour: use forward "
                 "selection or the genetic algorithm, or offer fewer candidates."
             )
-        return too_few_rows(data) or super().objection(data)
+        return too_few_rows(data) or super().why_unsuitable(data)
 
     def run(self, data: Dataset, monitor: Monitor) -> dict[int, float]:
         scorer = Scorer(data, monitor, LEARNERS[self.learner](monitor.seed), self.criterion)

@@ -1,0 +1,86 @@
+"""What every selection method declares and does."""
+
+from abc import ABC, abstractmethod
+from dataclasses import dataclass
+from typing import Annotated, ClassVar
+
+from varsieve.engine.core.dataset import Dataset
+from varsieve.engine.core.monitor import Monitor
+from varsieve.engine.core.options import Option, Settings
+
+MIN_ROWS = 5
+
+
+@dataclass(frozen=True, kw_only=True)
+class Traits:
+    """A method's character, after Table 2 of May, Dandy and Maier (2011)."""
+
+    family: str
+    criterion: str
+    search: str
+    non_linear: bool
+    redundancy: bool
+    sees_target: bool = True
+
+
+@dataclass(frozen=True, kw_only=True)
+class Method(Settings, ABC):
+    name: ClassVar[str]
+    title: ClassVar[str]
+    summary: ClassVar[str]
+    traits: ClassVar[Traits]
+    score_name: ClassVar[str]
+    """What a chosen input's score measures."""
+    step_name: ClassVar[str] = ""
+    """What a step's score measures, where that is something else."""
+    score_unit: ClassVar[str] = "nats"
+    chained: ClassVar[bool] = True
+    """Whether `run` returns the information that each input adds to those before it."""
+
+    max_inputs: Annotated[
+        int | None,
+        Option(
+            "Most inputs", "Stop at this many inputs, forced ones included.", 1, unset="No limit"
+        ),
+    ] = None
+
+    first_stage: Annotated[
+        str | None,
+        Option(
+            "First stage",
+            "Offer only the representative candidates that a dimension reduction keeps.",
+            choices={
+                "som": "Self-organising map",
+                "pca": "Principal components",
+                "ica": "Independent components",
+            },
+            unset="None",
+        ),
+    ] = None
+
+    @abstractmethod
+    def run(self, data: Dataset, monitor: Monitor) -> dict[int, float]:
+        """The chosen candidates in order, each with its score."""
+
+    def room(self, data: Dataset) -> int:
+        """The most inputs that may be chosen, forced ones included."""
+        return min(self.max_inputs or len(data.candidates), len(data.candidates))
+
+    def effort(self, data: Dataset) -> float:
+        """For the time estimate: a number that grows as the options add to the work."""
+        return 1.0
+
+    def why_refused(self, data: Dataset) -> str | None:
+        """What is known to be wrong before a run. After a first stage, the data will differ."""
+        return self.why_unsuitable(data) if self.first_stage is None else None
+
+    def why_unsuitable(self, data: Dataset) -> str | None:
+        """Why this method cannot be used on `data`, if it cannot."""
+        if data.rows < MIN_ROWS:
+            return f"Only {data.rows} rows are complete, and a selection needs at least {MIN_ROWS}."
+        if self.max_inputs is not None and len(data.forced) > self.max_inputs:
+            return (
+                f"{len(data.forced)} inputs are forced in, but the most allowed is "
+                f"{self.max_inputs}."
+            )
+        return None

@@ -1,0 +1,169 @@
+"""A table as read: typed columns, their units, and an account of how it was read."""
+
+from collections import Counter
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from pathlib import Path
+from typing import Any, Literal, NamedTuple, Self
+
+import numpy as np
+import pandas as pd
+from pandas.api.types import is_bool_dtype, is_datetime64_any_dtype, is_numeric_dtype
+
+from varsieve.engine.core.errors import InputError
+
+ROLES = ("training", "validation", "test")
+Kind = Literal["number", "category", "time"]
+_OUTLINE_POINTS = 300
+
+
+class Profile(NamedTuple):
+    missing: float
+    """The share of gaps."""
+    outline: np.ndarray
+    """The lowest and the highest value of each stretch in turn, so that peaks show."""
+
+
+@dataclass(frozen=True, kw_only=True, eq=False)
+class Table:
+    frame: pd.DataFrame
+    """One column per variable, with an ascending DatetimeIndex where there are times."""
+    name: str = "table"
+    paths: tuple[Path, ...] = ()
+    """The files it was read from."""
+    units: Mapping[str, str] = field(default_factory=dict)
+    site: str | None = None
+    """The column that tells apart rows with the same time."""
+    roles: str | None = None
+    """The column that splits the rows into ROLES."""
+    groups: tuple[tuple[str, ...], ...] = ()
+    """The columns of each joined table. Each group has its own clock."""
+    directions: tuple[str, ...] = ()
+    """The columns that hold compass directions in degrees, which wrap around at 360."""
+    guesses: Mapping[str, Any] = field(default_factory=dict)
+    """The value that each reading option took."""
+    notes: tuple[str, ...] = ()
+    sheets: tuple[str, ...] = ()
+
+    @classmethod
+    def from_frame(cls, frame: pd.DataFrame) -> Self:
+        if not isinstance(frame, pd.DataFrame):
+            raise InputError("The table must be a pandas DataFrame or come from read_table().")
+        frame = frame.infer_objects().set_axis(distinct_names(map(str, frame.columns)), axis=1)
+        if isinstance(frame.index, pd.PeriodIndex):
+            frame = frame.to_timestamp()
+        if isinstance(frame.index, pd.DatetimeIndex):
+            if frame.index.hasnans:
+                raise InputError("Some rows of the table have no time in its index.")
+            frame = frame.sort_index(kind="stable")
+        return cls(frame=frame)
+
+    @property
+    def has_times(self) -> bool:
+        return isinstance(self.frame.index, pd.DatetimeIndex)
+
+    @cached_property
+    def columns(self) -> list[str]:
+        return list(self.frame.columns.tolist())
+
+    @cached_property
+    def _dtypes(self) -> dict[str, Any]:
+        return dict(zip(self.columns, self.frame.dtypes, strict=True))
+
+    @cached_property
+    def profiles(self) -> dict[str, Profile]:
+        rows = len(self.frame)
+        starts = np.unique(np.linspace(0, rows, _OUTLINE_POINTS, endpoint=False).astype(int))
+
+        def profile(column: str) -> Profile:
+            if self.kind(column) == "time":
+                return Profile(float(self.frame[column].isna().mean()), np.zeros(0))
+            values = self.numbers(column)[0]
+            ends = [np.fmin.reduceat(values, starts), np.fmax.reduceat(values, starts)]
+            return Profile(float(np.isnan(values).mean()), np.column_stack(ends).ravel())
+
+        return {column: profile(column) for column in self.columns}
+
+    def kind(self, column: str) -> Kind:
+        dtype = self._dtypes[column]
+        if dtype.kind == "f":
+            return "number"
+        if is_datetime64_any_dtype(dtype):
+            return "time"
+        return "number" if is_numeric_dtype(dtype) and not is_bool_dtype(dtype) else "category"
+
+    def numbers(self, column: str) -> tuple[np.ndarray, tuple[str, ...]]:
+        """A column as floats with NaN for gaps, and the categories that they number, if any."""
+        series = self.frame[column]
+        if self.kind(column) == "number":
+            values = np.ascontiguousarray(series.to_numpy(float))
+            infinite = np.isinf(values)
+            return (np.where(infinite, np.nan, values) if infinite.any() else values), ()
+        codes, levels = pd.factorize(series)
+        merged, names = pd.factorize(levels.astype(str).to_numpy(), sort=True)
+        return np.append(merged, np.nan)[codes], tuple(names)
+
+    def join(self, other: "Table | pd.DataFrame") -> Self:
+        """This table and `other` on one time axis. No value is moved, filled or interpolated."""
+        other = other if isinstance(other, Table) else Table.from_frame(other)
+        for table in (self, other):
+            if not table.has_times:
+                raise InputError(f"'{table.name}' has no times, so it cannot be joined by time.")
+        zones = [pd.DatetimeIndex(table.frame.index).tz for table in (self, other)]
+        if (zones[0] is None) != (zones[1] is None):
+            raise InputError("Only one of the tables states its time zone: give the other's too.")
+        site = self.site or other.site
+        if site and not (site in self.frame and site in other.frame):
+            raise InputError(f"To be joined, both tables need the site column '{site}'.")
+        incoming = [name for name in other.columns if name != site]
+        names = dict(
+            zip(incoming, distinct_names(self.columns + incoming)[len(self.columns) :], strict=True)
+        )
+        right = other.frame.rename(columns=names)
+        frame = _merge_on_time(self.frame, right.tz_convert(zones[0]) if zones[0] else right, site)
+        added = [
+            tuple(names[c] for c in g if c in names) for g in other.groups or [tuple(incoming)]
+        ]
+        return replace(
+            self,
+            frame=frame,
+            site=site,
+            paths=self.paths + other.paths,
+            units={**self.units, **{names[c]: u for c, u in other.units.items() if c in names}},
+            groups=(*(self.groups or [tuple(self.columns)]), *added),
+            notes=(
+                *self.notes,
+                *(f"{other.name}: {note}" for note in other.notes),
+                f"Joined with {other.name} by time. Each value counts from its own time until "
+                "its table's next step, and never earlier.",
+            ),
+        )
+
+
+def _merge_on_time(left: pd.DataFrame, right: pd.DataFrame, site: str | None) -> pd.DataFrame:
+    def keyed(frame: pd.DataFrame) -> pd.DataFrame:
+        frame = frame.rename_axis(index=None)
+        if site:
+            frame = frame.astype({site: str}).set_index(site, append=True)
+        # Numbering the repeats of a time keeps them from multiplying.
+        repeat = frame.groupby(level=list(range(frame.index.nlevels)), dropna=False).cumcount()
+        return frame.set_index(pd.Index(repeat.to_numpy()), append=True)
+
+    merged = pd.concat([keyed(left), keyed(right)], axis=1, sort=True).droplevel(-1)
+    return (merged.reset_index(site) if site else merged).rename_axis(index=left.index.name)
+
+
+def distinct_names(names: Iterable[str]) -> list[str]:
+    """The names in order, with a repeated 'Temp' as 'Temp (2)'."""
+    given = list(names)
+    taken, seen, distinct = set(given), Counter[str](), []
+    for name in given:
+        seen[name] += 1
+        unique = name
+        if seen[name] > 1:
+            while (unique := f"{name} ({seen[name]})") in taken:
+                seen[name] += 1
+            taken.add(unique)
+        distinct.append(unique)
+    return distinct

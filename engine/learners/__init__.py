@@ -1,0 +1,1 @@
+"""Small models that methods train to judge inputs."""

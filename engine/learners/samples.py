@@ -1,0 +1,82 @@
+"""A dataset as models want it: standardised rows of single precision, thinned where it is long."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+import numpy as np
+
+from varsieve.engine.core.arrays import Floats
+from varsieve.engine.core.dataset import Dataset
+from varsieve.engine.core.monitor import Monitor
+from varsieve.engine.stats.scaling import standardised
+
+MAX_ROWS = 5000
+MIN_ROWS = 20
+_BLOCKS = 20
+
+
+def too_few_rows(data: Dataset) -> str | None:
+    if data.rows < MIN_ROWS:
+        return (
+            f"Only {data.rows} rows are complete, and a method that trains models needs at "
+            f"least {MIN_ROWS}."
+        )
+    return None
+
+
+def thinned(data: Dataset, monitor: Monitor) -> Dataset:
+    if data.rows <= MAX_ROWS:
+        return data
+    monitor.findings.append(
+        f"The models were trained on {MAX_ROWS:,} of the {data.rows:,} rows, drawn at random."
+    )
+    return data.take(np.sort(monitor.random().choice(data.rows, MAX_ROWS, replace=False)))
+
+
+class Samples:
+    def __init__(self, data: Dataset, monitor: Monitor) -> None:
+        self.data = data = thinned(data, monitor)
+        self._blocks = [
+            standardised(data.design([j])).T.astype(np.float32) for j in range(len(data.candidates))
+        ]
+        for j, block in enumerate(self._blocks):
+            block /= np.sqrt(len(block)) if data.candidates[j].levels else 1
+        responses = data.responses() if data.is_classes else standardised(data.responses())
+        centred = responses - responses.mean(axis=0)
+        self.targets: Floats = np.ascontiguousarray(
+            centred.T / np.sqrt(centred.var(axis=0).sum() + 1e-30), np.float32
+        )
+        """Their variances sum to 1, so that an error of 1 is no better than the mean."""
+
+    def inputs(self, subset: Iterable[int]) -> Floats:
+        return np.vstack(
+            [np.empty((0, self.data.rows), np.float32), *(self._blocks[j] for j in subset)]
+        )
+
+    def owners(self, subset: Iterable[int]) -> list[int]:
+        """The candidate behind each row of `inputs`."""
+        return [j for j in subset for _ in self._blocks[j]]
+
+
+@dataclass(frozen=True)
+class Score:
+    value: float
+    """Lower is better."""
+    slack: float = 0.0
+    """A difference smaller than this is not worth an input."""
+
+    @classmethod
+    def of_losses(cls, losses: Floats) -> "Score":
+        """Their mean, and its standard error by blocks, since neighbouring rows err alike."""
+        blocks = [block.mean() for block in np.array_split(losses, min(_BLOCKS, len(losses)))]
+        mean, error = float(losses.mean()), float(np.std(blocks, ddof=1) / np.sqrt(len(blocks)))
+        # Where all rows err alike, as with even classes, chance still gains a few rows' worth.
+        return cls(mean, max(error, 10 * mean / len(losses)) + 1e-7)
+
+
+def simplest(scores: dict[frozenset[int], Score], room: int) -> frozenset[int]:
+    """The one-standard-error rule: the smallest subset that is as good as the best."""
+    allowed = {subset: score for subset, score in scores.items() if len(subset) <= room}
+    best = min(allowed.values(), key=lambda score: score.value)
+    good = [subset for subset, score in allowed.items() if score.value <= best.value + best.slack]
+    return min(good, key=lambda subset: (len(subset), allowed[subset].value))

@@ -1,0 +1,90 @@
+"""Telling a ready list of inputs as steps."""
+
+from collections.abc import Iterable
+
+import numpy as np
+
+from varsieve.engine.core.arrays import Floats
+from varsieve.engine.core.chart import BarChart
+from varsieve.engine.core.dataset import Dataset
+from varsieve.engine.core.monitor import Action, Monitor, Step
+from varsieve.engine.stats.dependence import BinnedDensity, Estimator
+from varsieve.engine.stats.residuals import Regression
+
+_TOP = 10
+KEEP_HELP = (
+    "Significance allows for autocorrelation and for the number of candidates. "
+    f"The top is the most inputs, or {_TOP}."
+)
+
+
+def tell_chain(
+    data: Dataset,
+    order: Iterable[int],
+    monitor: Monitor,
+    regression: Regression | None = None,
+    estimator: Estimator | None = None,
+) -> dict[int, float]:
+    """Emit a step for each input, with its partial mutual information given those before it."""
+    regression = regression or Regression(data, monitor, guided=True)
+    chain: dict[int, float] = {}
+    for j in order:
+        chain[j] = regression.partial_information(
+            j, list(chain), estimator or BinnedDensity(data.rows)
+        )
+        error = regression.residuals(list(chain), []).error
+        monitor.emit(
+            Step(
+                "forced" if j in data.forced else "added", data.candidates[j], chain[j], None, error
+            )
+        )
+    return chain
+
+
+def keep_leaders(
+    data: Dataset, scores: Floats, bounds: Floats | None, room: int, monitor: Monitor
+) -> dict[int, float]:
+    """The forced inputs, then the best scores that beat their bounds, up to `room`."""
+    order = [
+        j for j in np.argsort(-scores.round(9), kind="stable").tolist() if j not in data.forced
+    ]
+    passing = [j for j in order if bounds is None or scores[j] > bounds[j]]
+    chosen = {j: float(scores[j]) for j in [*data.forced, *passing][:room]}
+    missed = [j for j in order if j not in chosen][:1] if len(chosen) < room else []
+    for j in [*chosen, *missed]:
+        action: Action = "forced" if j in data.forced else "added" if j in chosen else "rejected"
+        monitor.emit(
+            Step(
+                action,
+                data.candidates[j],
+                float(scores[j]),
+                None if bounds is None else float(bounds[j]),
+            )
+        )
+    return chosen
+
+
+def keep_top(
+    data: Dataset, scores: Floats, count: int | None, monitor: Monitor
+) -> dict[int, float]:
+    return keep_leaders(data, scores, None, count or max(_TOP, len(data.forced)), monitor)
+
+
+def show_ranking(data: Dataset, scores: Floats, title: str, monitor: Monitor) -> None:
+    best = np.argsort(-scores, kind="stable")[:40]
+    names = tuple(data.candidates[j].label for j in best)
+    monitor.show(
+        BarChart(
+            title="The candidates, best first", value_title=title, names=names, values=scores[best]
+        )
+    )
+
+
+def tell_all(data: Dataset, chosen: dict[int, float], monitor: Monitor) -> dict[int, float]:
+    """Emit a step for each input of a finished selection, and return it."""
+    monitor.hold(chosen)
+    for j, score in chosen.items():
+        monitor.emit(
+            Step("forced" if j in data.forced else "added", data.candidates[j], score, None)
+        )
+    return chosen

@@ -1,0 +1,85 @@
+"""What a run found."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from varsieve.engine.candidates.preparation import Prepared
+from varsieve.engine.core.arrays import Floats
+from varsieve.engine.core.chart import Chart
+from varsieve.engine.core.dataset import Candidate, Dataset
+from varsieve.engine.core.method import Method
+from varsieve.engine.core.monitor import Step
+from varsieve.engine.core.version import VERSION
+
+
+@dataclass(frozen=True, kw_only=True)
+class Selected(Candidate):
+    position: int
+    """Its column in the dataset."""
+    information: float
+    """What it adds to the inputs before it, in nats; or else the method's own score."""
+    importance: float
+    """Its share of the information of all selected inputs."""
+    joint_information: float | None
+    """The information of this input and all before it, where the method measures that."""
+    forced: bool
+
+
+@dataclass(frozen=True, kw_only=True, eq=False)
+class Result:
+    selected: tuple[Selected, ...]
+    steps: tuple[Step, ...]
+    charts: tuple[Chart, ...]
+    """Those that the method drew itself."""
+    tables: Mapping[str, pd.DataFrame]
+    """Those that the method made itself, such as "Components" and "Loadings"."""
+    findings: tuple[str, ...]
+    prepared: Prepared
+    method: Method
+    seed: int
+    seconds: float
+    cancelled: bool = False
+    cautions: tuple[str, ...] = ()
+    version: str = VERSION
+    """Of the program that found it."""
+
+    @property
+    def data(self) -> Dataset:
+        return self.prepared.data
+
+    @property
+    def notes(self) -> tuple[str, ...]:
+        """How the file was read and which rows were used."""
+        return (*self.prepared.table.notes, *self.prepared.notes)
+
+    @property
+    def positions(self) -> list[int]:
+        return [chosen.position for chosen in self.selected]
+
+    @property
+    def nearest_miss(self) -> Step | None:
+        """The candidate that came closest to being the next input."""
+        return next((step for step in reversed(self.steps) if step.action == "rejected"), None)
+
+    def lagged_table(self) -> pd.DataFrame:
+        """The selected inputs and then the target, on the rows used, ready for modelling."""
+        data = self.data
+        pairs = [(c, data.x[:, c.position]) for c in self.selected]
+        columns = {c.label: _decoded(c, values) for c, values in [*pairs, (data.target, data.y)]}
+        table = pd.DataFrame(columns, index=data.index)
+        if data.sites is not None:
+            table.insert(0, "Site or batch", data.sites, allow_duplicates=True)
+        return table
+
+    def __repr__(self) -> str:
+        inputs = ", ".join(chosen.label for chosen in self.selected) or "nothing"
+        return f"<Result of {self.method.name} for {self.data.target.label}: {inputs}>"
+
+
+def _decoded(candidate: Candidate, values: Floats) -> Floats | pd.Categorical:
+    if candidate.levels:
+        return pd.Categorical.from_codes(values.astype(np.intp), pd.Index(candidate.levels))
+    return values

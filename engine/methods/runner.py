@@ -1,0 +1,157 @@
+"""The one way to run a method."""
+
+from collections.abc import Mapping
+from dataclasses import fields, replace
+from itertools import accumulate
+from time import perf_counter
+from typing import Any
+
+import pandas as pd
+
+from varsieve.engine.candidates.preparation import Prepared, prepare
+from varsieve.engine.candidates.question import Question
+from varsieve.engine.core.dataset import Dataset
+from varsieve.engine.core.errors import Cancelled, InputError
+from varsieve.engine.core.method import Method
+from varsieve.engine.core.monitor import Monitor
+from varsieve.engine.core.options import make
+from varsieve.engine.core.table import Table
+from varsieve.engine.core.wording import find_name
+from varsieve.engine.methods.catalog import DEFAULT, method_named
+from varsieve.engine.methods.result import Result, Selected
+
+# Rows that a density estimate needs in 1, 2, ... dimensions for one accuracy (Silverman, 1986).
+ROWS_NEEDED = (4, 19, 67, 223, 768, 2790, 10_700, 43_700, 180_700, 842_000)
+
+
+def select(
+    table: Table | pd.DataFrame,
+    target: str,
+    *,
+    method: str = DEFAULT.name,
+    seed: int = 0,
+    threads: int | None = None,
+    **settings: Any,
+) -> Result:
+    """Choose the inputs, and their lags, that a model of `target` should use.
+
+    Parameters
+    ----------
+    table
+        From `read_table`, or a DataFrame. Lags follow a DatetimeIndex, or else the row order.
+    target
+        The column to predict. Text, boolean or categorical values mean classification.
+    method
+        A name from the catalogue.
+    seed, threads
+        The same seed gives the same result, on any number of threads.
+    **settings
+        Fields of `Question`, such as `horizon`, `lags` and `target_lags`, and the method's
+        options, such as `max_inputs`.
+
+    Examples
+    --------
+    >>> from varsieve.engine import example, select
+    >>> result = select(example("river"), "Flow", horizon=1, lags=range(5), target_lags=range(5))
+    >>> sorted(chosen.label for chosen in result.selected)
+    ['Flow(t)', 'Rain(t)', 'Rain(t-2)']
+    """
+    kind = method_named(method)
+    asks, takes = ([field.name for field in fields(owner)] for owner in (Question, kind))
+    given = {find_name(name, asks + takes, "option"): value for name, value in settings.items()}
+    question = Question(target=target, **{k: v for k, v in given.items() if k in asks})
+    chosen = make(kind, {k: v for k, v in given.items() if k in takes})
+    source = table if isinstance(table, Table) else Table.from_frame(table)
+    monitor = Monitor(seed=seed, threads=threads)
+    with monitor.running():
+        prepared = prepare(source, question)
+    return run(prepared, chosen, monitor)
+
+
+def run(prepared: Prepared, method: Method, monitor: Monitor) -> Result:
+    """Run to the end, or until cancelled: the result then holds the steps so far."""
+    data, started = prepared.data, perf_counter()
+    try:
+        with monitor.running():
+            chosen, cancelled = choose(data, method, monitor), False
+    except Cancelled:
+        chosen, cancelled = _chosen_so_far(data, monitor), True
+    return Result(
+        selected=_described(data, chosen, method.chained),
+        steps=tuple(monitor.steps),
+        charts=tuple(monitor.charts.values()),
+        tables=monitor.tables,
+        findings=tuple(monitor.findings),
+        prepared=prepared,
+        method=method,
+        seed=monitor.seed,
+        seconds=perf_counter() - started,
+        cancelled=cancelled,
+        cautions=(
+            *prepared.cautions,
+            *monitor.cautions,
+            *_too_few_rows(data.rows, len(chosen) * method.traits.sees_target),
+        ),
+    )
+
+
+def choose(data: Dataset, method: Method, monitor: Monitor) -> dict[int, float]:
+    if refusal := method.why_refused(data):
+        raise InputError(refusal)
+    data = data.unsorted(monitor.random())
+    if method.first_stage is None:
+        return method.run(data, monitor)
+    stage = method_named(method.first_stage)()
+    kept = sorted(choose(data, stage, monitor.silent()))
+    monitor.findings.append(
+        f"The first stage ({stage.title.lower()}) kept {len(kept):,} of the "
+        f"{len(data.candidates):,} candidates."
+    )
+    plain = replace(method, first_stage=None)
+    try:
+        return {
+            kept[j]: score
+            for j, score in choose(data.with_candidates(kept), plain, monitor).items()
+        }
+    finally:
+        monitor.held = monitor.held and [kept[j] for j in monitor.held]
+
+
+def _described(data: Dataset, chosen: Mapping[int, float], chained: bool) -> tuple[Selected, ...]:
+    """Relative importance and joint information: Eqs. 19 and 18 of May, Dandy and Maier (2011)."""
+    gains = [max(float(gain), 0.0) for gain in chosen.values()]
+    return tuple(
+        Selected(
+            **vars(data.candidates[position]),
+            position=int(position),
+            information=gain,
+            importance=gain / sum(gains) if gain else 0.0,
+            joint_information=joint if chained else None,
+            forced=position in data.forced,
+        )
+        for position, gain, joint in zip(chosen, gains, accumulate(gains), strict=True)
+    )
+
+
+def _chosen_so_far(data: Dataset, monitor: Monitor) -> dict[int, float]:
+    if monitor.held is not None:
+        return dict.fromkeys(monitor.held, 0.0)
+    chosen: dict[int, float] = {}
+    for step in monitor.steps:
+        position = data.candidates.index(step.candidate)
+        if step.action == "dropped":
+            del chosen[position]
+        elif step.action != "rejected":
+            chosen[position] = step.score
+    return chosen
+
+
+def _too_few_rows(rows: int, inputs: int) -> list[str]:
+    needed = ROWS_NEEDED[min(inputs, len(ROWS_NEEDED)) - 1]
+    if not inputs or rows >= needed:
+        return []
+    return [
+        f"{rows:,} rows are few for {inputs} inputs: a kernel or neural model of that many needs "
+        f"{'over' if inputs > len(ROWS_NEEDED) else 'about'} {needed:,} to be equally sure "
+        "everywhere. Prefer a simple model, or the most important inputs."
+    ]

@@ -1,0 +1,94 @@
+"""How long a run should take.
+
+Each method's time is a product of powers of the workload, which tests/benchmarks/estimates.py
+fits and stores in resources/timing.json. Finished runs then correct it for this computer.
+"""
+
+import json
+import os
+from dataclasses import dataclass, replace
+from functools import cache
+from importlib.resources import files
+from statistics import median
+from typing import Self
+
+import numpy as np
+
+from varsieve.engine.core.arrays import Floats
+from varsieve.engine.core.dataset import Dataset
+from varsieve.engine.core.method import Method
+from varsieve.engine.core.monitor import Monitor
+from varsieve.engine.learners.samples import MAX_ROWS
+from varsieve.engine.stats.autocorrelation import autocorrelation
+from varsieve.engine.stats.linear import CorrelationSearch, Linear
+from varsieve.engine.stats.scaling import standardised
+
+_MOST_INPUTS = 20
+_TELLING_SECONDS = 0.3
+
+
+@dataclass(frozen=True, eq=False)
+class Workload:
+    data: Dataset
+    inputs: int
+    """How many a linear model would take."""
+    related: int
+    """How many candidates correlate with the target."""
+    memory: float
+
+    @classmethod
+    def of(cls, data: Dataset) -> Self:
+        sample = data.take(np.arange(MAX_ROWS)) if data.rows > MAX_ROWS else data
+        numeric = [j for j, candidate in enumerate(data.candidates) if not candidate.levels]
+        if np.ptp(sample.y) == 0 or not numeric:
+            return cls(data, 1, 1, 0.0)
+        if len(numeric) < len(data.candidates):
+            sample = sample.with_candidates(numeric)
+        linear, bound = Linear(replace(sample, forced=()), Monitor()), 3.5 / np.sqrt(sample.rows)
+        inputs = CorrelationSearch(linear, lambda *_: bound, False).select(
+            [*range(len(numeric))], _MOST_INPUTS
+        )
+        memory = autocorrelation(standardised(sample.y)[None], 1)[0] if data.serial else 0
+        return cls(data, len(inputs), int((np.abs(linear.partial([])) > bound).sum()), abs(memory))
+
+    def features(self, method: Method) -> Floats:
+        data = self.data
+        sizes = (
+            np.e,
+            1 + min(data.rows, MAX_ROWS) / 300,
+            max(data.rows / MAX_ROWS, 1),
+            1 + len(data.candidates) / 4,
+            2 + min(self.inputs, method.room(data)),
+            2 + min(self.related, method.room(data)),
+            max(len(data.target.levels), 1),
+            1 + self.memory,
+        )
+        return np.log(sizes)
+
+
+@cache
+def _fits() -> dict[str, list[float]]:
+    """For each method, the share of its work that threads divide, and then its powers."""
+    return dict(json.loads((files("varsieve.resources") / "timing.json").read_bytes()))
+
+
+def predicted(workload: Workload, method: Method) -> float:
+    shared, *powers = _fits().get(method.name, _fits()["pmis"])
+    one_core = np.exp(workload.features(method) @ powers) * method.effort(workload.data)
+    return float(one_core * (1 - shared + shared / (os.cpu_count() or 1)))
+
+
+class Stopwatch:
+    def __init__(self) -> None:
+        self._errors: list[float] = []
+        self._timed: dict[tuple[Method, bytes], float] = {}
+
+    def estimate(self, workload: Workload, method: Method) -> float:
+        known = self._timed.get((method, workload.features(method).tobytes()))
+        return known or predicted(workload, method) * median([1.0, 1.0, *self._errors])
+
+    def learn(self, workload: Workload, method: Method, seconds: float) -> None:
+        if method.name in _fits():
+            self._timed[method, workload.features(method).tobytes()] = seconds
+            if (expected := predicted(workload, method)) > _TELLING_SECONDS:
+                self._errors.append(seconds / expected)

@@ -1,0 +1,194 @@
+"""Where the names, the units and the data lie among a file's first rows."""
+
+import re
+from collections import Counter
+from dataclasses import dataclass
+from itertools import islice, pairwise
+
+from varsieve.engine.core.errors import InputError
+from varsieve.engine.reading.cells import GAP, STATUS, UNIT, CellKind, cell_kind, is_number
+from varsieve.engine.reading.settings import Account
+
+Row = list[str]
+COMMENT = re.compile(r"(?:#+|%+|//|!)(?![A-Z/0]+[!?A]$)\s*")
+_RULER = re.compile(r"[-=_+|\s]*")
+_COLUMNS_JUDGED = 40
+
+
+@dataclass(frozen=True)
+class Layout:
+    names: Row
+    units: Row
+    start: int
+
+
+def find_layout(head: list[Row], account: Account) -> Layout:
+    asked = account.asked
+    filled = {i: row for i, row in enumerate(head) if any(row)}
+    given = max(asked.header_row or 0, asked.units_row or 0)
+    below = {i: row for i, row in filled.items() if i >= given}
+    if not below or (asked.first_row or 0) > len(head):
+        raise InputError("The file has no rows of data.")
+    body = _Body([row for row in below.values() if not COMMENT.match(row[0])] or [*below.values()])
+    start = asked.first_row - 1 if asked.first_row else body.first_row(below, bool(given))
+    above = {i: body.uncommented(row) for i, row in filled.items() if i < start}
+
+    if asked.header_row is not None:
+        header = asked.header_row - 1 if asked.header_row else None
+    else:
+        header = body.best_header(above, exact=account.guesses.get("separator") == "space")
+        if (
+            header is None
+            and not asked.first_row
+            and start in filled
+            and body.heads_numbers(head[start])
+        ):
+            header, start = start, start + 1
+            above[header] = head[header]
+    if start >= len(head):
+        raise InputError("The file has no rows of data below its header.")
+
+    under = [
+        i for i in above if header is not None and i > header and _unit_share(above[i]) >= 0.25
+    ]
+    units = next(iter(under), None) if asked.units_row is None else asked.units_row - 1
+    account.guesses.update(
+        header_row=0 if header is None else header + 1,
+        units_row=0 if units is None else units + 1,
+        first_row=start + 1,
+    )
+    names = above.get(-1 if header is None else header, [])
+    unit_row = above.get(-1 if units is None else units, [])
+    if account.guesses.get("separator") == "space" and unit_row:
+        # Blank cells leave no trace between spaces, and it is the leading times that have no unit.
+        unit_row = [""] * (len(names) - len(unit_row)) + unit_row
+    return Layout(
+        [" ".join(name.split()) for name in names],
+        [re.sub(r"^[\[(](.*)[\])]$", r"\1", unit).strip("-#") for unit in unit_row],
+        start,
+    )
+
+
+def _unit_share(row: Row) -> float:
+    cells = [cell for cell in row if not _RULER.fullmatch(cell)]
+    return sum(bool(UNIT.fullmatch(cell)) for cell in cells) / max(len(cells), 1)
+
+
+class _Body:
+    """What the data's columns hold, judged from rows well below any header."""
+
+    def __init__(self, rows: list[Row]) -> None:
+        self.rows = rows[len(rows) // 2 :][-max(20, min(100, 2000 // len(rows[-1]))) :]
+        self.width = Counter(map(len, self.rows)).most_common(1)[0][0]
+        self.columns = [
+            [row[j] if j < len(row) else "" for row in self.rows]
+            for j in range(min(self.width, _COLUMNS_JUDGED))
+        ]
+        self.kinds = [_column_kind(column) for column in self.columns]
+        self.valued = [j for j, kind in enumerate(self.kinds) if kind in ("number", "time")]
+        self.used = [j for j, kind in enumerate(self.kinds) if kind != "blank"]
+
+    def first_row(self, rows: dict[int, Row], header_known: bool) -> int:
+        if not self.valued:  # All text: the first full row is the header.
+            full = [i for i, row in rows.items() if sum(map(bool, row)) >= len(self.used)]
+            first = next(iter(full or rows))
+            return first if header_known else first + 1
+        data = list(islice((i for i, row in rows.items() if self._is_data(row)), 40)) or [
+            max(rows) + 1
+        ]
+        # A block of site details can look like data, but a header follows it and precedes the rest.
+        for before, (last, following) in enumerate(pairwise(data[:12]), 1):
+            between = [rows[i] for i in range(last + 1, following) if i in rows]
+            earlier = [row for i, row in rows.items() if i < data[0]]
+            fresh = [row for row in between if self._is_names(row) and row not in earlier]
+            if fresh and len(data) > 3 * before:
+                return following
+        return data[0]
+
+    def _is_data(self, row: Row) -> bool:
+        if COMMENT.match(row[0]) and not COMMENT.match(self.columns[0][0]):
+            return False
+        cells = {j: row[j] for j in self.valued if j < len(row) and row[j]}
+        if "time" in self.kinds and cell_kind(cells.get(self.kinds.index("time"), "")) == "time":
+            return sum(map(bool, row)) > 1 or 2 * len(row) > self.width
+        fitting = sum(cell_kind(cell) == self.kinds[j] for j, cell in cells.items())
+        strange = [j for j, cell in cells.items() if self._is_strange(j, cell)]
+        if 2 * len(row) <= self.width or any(self.kinds[j] == "time" for j in strange):
+            return False
+        only_gaps = bool(cells) and all(
+            GAP.fullmatch(c) and not _RULER.fullmatch(c) for c in cells.values()
+        )
+        return fitting > len(strange) or only_gaps
+
+    def _is_strange(self, column: int, cell: str) -> bool:
+        fits = cell_kind(cell) == self.kinds[column] or STATUS.fullmatch(cell)
+        return not fits and cell not in self.columns[column]
+
+    def _is_names(self, row: Row) -> bool:
+        cells = {row[j] for j in self.valued if j < len(row) and self._is_strange(j, row[j])}
+        return len(cells) == len(self.valued) and len(self.used) > 1 and len(cells) > 1
+
+    def uncommented(self, row: Row) -> Row:
+        """A row above the data, without its comment mark, and cut to fit the columns."""
+        if mark := COMMENT.match(row[0]):
+            first = row[0][mark.end() :]
+            if first or len(row) > self.width:
+                row = [first, *row[1:]] if first else row[1:]
+        line = " ".join(row)
+        if len(row) != self.width and (
+            mark or (len(row) > self.width and re.search(r"[\[(]", line))
+        ):
+            # Names in a comment have their own separator, and a unit stays with its name.
+            for pattern in (r"\s*[,;]\s*", r"\s+(?![\[(])"):
+                if len(parts := re.split(pattern, line)) == self.width:
+                    return parts
+        counted = all(c.isdigit() for c in self.columns[0]) and _is_even_run(self.columns[0])
+        if len(row) == self.width - 1 > 1 and (counted or self.kinds[:2] == ["time", "time"]):
+            return ["", *row]  # Row numbers have no name, and a date and its time share one.
+        return row
+
+    def best_header(self, above: dict[int, Row], exact: bool) -> int | None:
+        """The nearest of the rows that best name the columns."""
+
+        def score(row: Row) -> float:
+            names = {row[j] for j in self.used if j < len(row) and not _RULER.fullmatch(row[j])}
+            surplus = sum(map(bool, row[self.width :]))
+            if (exact and len(row) != self.width) or sum(map(bool, row)) <= len(self.used) / 2:
+                return 0
+            likeness = sum(map(_name_likeness, names)) * (0.6 if _unit_share(row) > 0.6 else 1)
+            return max(likeness - surplus / 2, 0.1 * bool(names) - surplus)
+
+        scores = {i: score(above[i]) for i in sorted(above, reverse=True)}
+        return max((i for i in scores if scores[i] > 0), key=scores.__getitem__, default=None)
+
+    def heads_numbers(self, row: Row) -> bool:
+        """Whether a first row of numbers, such as years or wavelengths, is a header after all."""
+        if not row[0] and all(self.columns[0]):
+            return True
+        numbers = [cell for cell in row if is_number(cell)]
+        if len(numbers) > 2 and _is_even_run(numbers) and not any(map(_is_even_run, self.rows)):
+            return True
+        strange = any(self._is_strange(j, row[j]) for j in self.valued if j < len(row))
+        return strange and "time" not in map(cell_kind, row) and len(set(row)) == len(row)
+
+
+def _column_kind(cells: list[str]) -> CellKind:
+    kinds = Counter(cell_kind(cell) for cell in cells if cell)
+    words = {cell for cell in cells if cell_kind(cell) == "text" and not STATUS.fullmatch(cell)}
+    value: CellKind = "time" if kinds["time"] > kinds["number"] else "number"
+    if kinds[value] and (kinds[value] >= kinds["text"] or len(words) <= 1):
+        return value
+    return "text" if kinds else "blank"
+
+
+def _name_likeness(cell: str) -> float:
+    if cell_kind(cell) != "text" or re.fullmatch(r"\d+[a-z]", cell):
+        return 0.3
+    return 0.6 if cell.endswith(":") else 1.0
+
+
+def _is_even_run(cells: list[str]) -> bool:
+    if not all(cell.isdecimal() and len(cell) < 20 for cell in cells):
+        return False
+    steps = {int(after) - int(before) for before, after in pairwise(cells)}
+    return len(steps) == 1 and min(steps) > 0

@@ -1,0 +1,162 @@
+"""Reading a table from start to finish."""
+
+from dataclasses import replace
+from functools import reduce
+from itertools import zip_longest
+from mmap import ACCESS_READ, mmap
+from os import PathLike
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+
+from varsieve.engine.core.errors import AmbiguityError, InputError
+from varsieve.engine.core.options import make
+from varsieve.engine.core.table import Table, distinct_names
+from varsieve.engine.core.wording import find_name
+from varsieve.engine.reading import proben, shapes
+from varsieve.engine.reading.codes import blank_codes
+from varsieve.engine.reading.layout import find_layout
+from varsieve.engine.reading.numbers import settle_decimal, typed_column
+from varsieve.engine.reading.ordering import on_axis, settle_repeats
+from varsieve.engine.reading.settings import (
+    MAX_TEXT_BYTES,
+    MAX_WORKBOOK_BYTES,
+    Account,
+    Reading,
+)
+from varsieve.engine.reading.stamps import holds_dates, read_dates
+from varsieve.engine.reading.text import TextGrid
+from varsieve.engine.reading.tidying import data_rows
+from varsieve.engine.reading.times import find_axis
+from varsieve.engine.reading.workbooks import SIGNATURES, SheetGrid, open_sheet
+
+_MAPPED_BYTES = 10_000_000
+
+
+def read_table(path: str | PathLike[str], **options: Any) -> Table:
+    """Read a text table or a workbook.
+
+    Parameters
+    ----------
+    path
+        A CSV, TSV or whitespace table, or an xlsx, xlsm, xls or ods workbook.
+    **options
+        Fields of `Reading`, for whatever should not be worked out from the file.
+
+    Raises
+    ------
+    InputError
+        With one sentence that names the cause.
+    """
+    file = Path(path).expanduser()
+    # A pipe can be read only once.
+    table = _read(file_contents(file), file.name, options, file if file.is_file() else None)
+    return replace(table, paths=(file.resolve(),))
+
+
+def file_contents(file: Path) -> bytes | mmap:
+    try:
+        with file.open("rb") as stream:
+            limit = MAX_WORKBOOK_BYTES if stream.peek(4)[:4] in SIGNATURES else MAX_TEXT_BYTES
+            if (size := file.stat().st_size) > limit:
+                raise InputError(
+                    f"'{file.name}' is larger than the limit of {limit // 10**6:,} MB: "
+                    "export a shorter period or fewer columns."
+                )
+            large = size > _MAPPED_BYTES
+            return mmap(stream.fileno(), 0, access=ACCESS_READ) if large else stream.read()
+    except FileNotFoundError:
+        raise InputError(f"There is no file '{file}'.") from None
+    except OSError as error:
+        raise InputError(f"'{file}' cannot be read: {error.strerror}.") from None
+
+
+def read_bytes(raw: bytes, name: str, **options: Any) -> Table:
+    """Read a table that is already in memory, such as the clipboard's."""
+    return _read(raw, name, options, None)
+
+
+def _read(raw: bytes | mmap, name: str, options: dict[str, Any], file: Path | None) -> Table:
+    account = Account(make(Reading, options))
+    if not raw[:100_000].strip():
+        raise InputError(f"'{name}' is empty.")
+    if raw[: len(proben.SIGNATURE)] == proben.SIGNATURE:
+        return proben.read_proben(raw[:], name)
+    if raw[:4] in SIGNATURES:
+        sheet = open_sheet(raw[:], account)
+        return replace(_read_grid(sheet, name, account), sheets=sheet.sheets)
+    return _read_grid(TextGrid(raw, account, file), name, account)
+
+
+def _read_grid(grid: TextGrid | SheetGrid, name: str, account: Account) -> Table:
+    layout = find_layout(grid.head, account)
+    decimal = settle_decimal(grid.head[layout.start :], account)
+    frame = data_rows(grid.body(layout.start, decimal), layout.names, account)
+    frame = frame.reindex(columns=range(max(frame.shape[1], len(layout.names))))
+    written = [given for given, _ in zip_longest(layout.names, frame.columns, fillvalue="")]
+    names = distinct_names(given or f"Column {j}" for j, given in enumerate(written, 1))
+    frame = frame.set_axis(names, axis=1)
+    units = {column: unit for column, unit in zip(names, layout.units, strict=False) if unit}
+    asked = account.asked
+    account.asked = replace(
+        asked,
+        categories=tuple(find_name(column, names, "column") for column in asked.categories),
+        numbers=tuple(find_name(column, names, "column") for column in asked.numbers),
+    )
+
+    parts = shapes.side_by_side(frame, written)
+    if len(parts) > 1:
+        tables = [_table(frame[part].dropna(how="all"), units, account) for part in parts]
+        table = reduce(Table.join, tables)
+        account.note(
+            f"{len(parts)} tables side by side, each with its own times, were joined by time."
+        )
+    else:
+        table = _table(frame[parts[0]], units, account)
+    if table.frame.empty:
+        raise InputError(f"'{name}' has no columns of values.")
+    return replace(table, name=name, guesses=account.guesses, notes=tuple(account.notes))
+
+
+def _table(cells: pd.DataFrame, units: dict[str, str], account: Account) -> Table:
+    cells = shapes.months_down(cells, account)
+    axis = find_axis(cells, account)
+    notes_before = len(account.notes)
+    frame, spelled = _typed(on_axis(cells, axis, account) if axis else cells, account)
+    key = shapes.key_column(frame) if axis else None
+    if axis and not axis.certain and not key and not frame.index.is_unique:
+        del account.notes[notes_before:]
+        axis, (frame, spelled) = None, _typed(cells, account)
+    units = {**spelled, **units}
+    account.guesses.setdefault("time", tuple(axis.columns) if axis else ("none",))
+    long = (
+        shapes.long_columns(frame, key, account) if axis or account.asked.shape == "long" else None
+    )
+    account.guesses.setdefault("shape", "long" if long else "wide")
+    if long and axis:
+        (frame, units), key = shapes.pivot(frame, *long, account), None
+    elif key:
+        account.note(f"Times repeat for each '{key}', so lags stay within it.")
+    frame = blank_codes(frame, account)
+    frame = settle_repeats(frame, key, account) if axis else frame.reset_index(drop=True)
+    return Table(frame=frame, site=key, units={c: units[c] for c in frame.columns if c in units})
+
+
+def _typed(cells: pd.DataFrame, account: Account) -> tuple[pd.DataFrame, dict[str, str]]:
+    """Each column as numbers, categories or times; and the units spelled out in the cells."""
+    columns: dict[str, Any] = {}
+    units = {}
+    for name, cell_column in cells.items():
+        if cell_column.dtype == float and name not in account.asked.categories:
+            columns[name] = cell_column.to_numpy()
+            continue
+        if name not in account.asked.categories and holds_dates(cell_column):
+            try:
+                columns[name] = read_dates(cell_column, account).array
+                continue
+            except AmbiguityError:
+                pass  # No lag depends on this column, so its dates can stay as written.
+        column, units[name] = typed_column(cell_column, account)
+        columns[name] = column.array
+    return pd.DataFrame(columns, cells.index, copy=False), {c: u for c, u in units.items() if u}

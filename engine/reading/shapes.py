@@ -1,0 +1,138 @@
+"""Tables that do not have one row per time: long, cross-tabulated, side by side, or many sites."""
+
+import re
+
+import numpy as np
+import pandas as pd
+
+from varsieve.engine.core.errors import InputError
+from varsieve.engine.core.wording import count, listing
+from varsieve.engine.reading.cells import MONTHS, as_text, cell_kind
+from varsieve.engine.reading.settings import Account, check_size
+from varsieve.engine.reading.stamps import dated_columns, holds_dates
+from varsieve.engine.reading.times import part_columns
+
+_KEY_NAME = re.compile(r"site|station|batch|gauge|gage|well|tag|name|sensor|param|\bid|id\b", re.I)
+_VALUE_NAME = re.compile(r"value|wert|valeur|valor|result|reading", re.IGNORECASE)
+_STATUS_NAME = re.compile(r"qualit|valid|status|flag|time|index|unnamed|^column \d|id$", re.I)
+
+
+def side_by_side(frame: pd.DataFrame, names: list[str]) -> list[list[str]]:
+    """The columns of each table on the sheet.
+
+    `names` are as written, repeats and blanks included.
+    """
+    written = dict(zip(frame.columns, names, strict=True))
+    dated = dated_columns(frame)
+    after_gap = {
+        b
+        for a, b in zip(frame.columns, frame.columns[1:], strict=False)
+        if dated[1:] and not written[a] and frame[a].isna().all()
+    }
+    starts = [
+        n for n in dated[1:] if n in after_gap or (written[n] and written[n] == written[dated[0]])
+    ]
+    tables: list[list[str]] = [[]]
+    for name in frame.columns:
+        if name in starts:
+            tables.append([])
+        if written[name] or frame[name].notna().any():
+            tables[-1].append(name)
+    return tables
+
+
+def months_down(frame: pd.DataFrame, account: Account) -> pd.DataFrame:
+    """A table with a row per year and a column per month, as a row per month."""
+    across = [name for name in frame.columns if cell_kind(name) == "time"]
+    parts = part_columns(frame)
+    days = [name for name in frame.columns if re.fullmatch(r"(d|day)?\s?_?\d\d?", name, re.I)]
+    if account.asked.shape == "wide":
+        return frame
+    if len(across) > max(3, frame.shape[1] / 2) or (
+        len(days) in (24, 31) and ("year" in parts or holds_dates(frame.iloc[:, 0]))
+    ):
+        raise InputError(
+            f"Times run across this table ({listing(across or days, most=3)}), and must run down "
+            "it: save it with one row for each time."
+        )
+    months = [name for name in frame.columns if name.lower() in MONTHS]
+    if len({MONTHS[name.lower()] for name in months}) < 12 or "year" not in parts:
+        return frame
+    keys = list(frame.columns[: frame.columns.get_indexer(pd.Index(months)).min()])
+    others = [name for name in frame.columns if name not in keys + months]
+    left_out = f"; {listing(others)} left out" if others else ""
+    account.note(f"The twelve month columns were turned into rows{left_out}.")
+    long = frame.melt(keys, months, "Month", "Value", ignore_index=False)
+    return long.sort_index(kind="stable")
+
+
+def key_column(frame: pd.DataFrame) -> str | None:
+    """The column, such as a site or a tag, that tells apart the rows of one time."""
+    repeats = 0 if frame.index.is_unique else frame.index.duplicated().sum()
+    named = [name for name in frame.columns if _KEY_NAME.search(name)]
+    if repeats < 0.2 * len(frame):
+        return None
+    for name in [*named, *frame.select_dtypes("category")]:
+        left = pd.MultiIndex.from_arrays([frame.index, frame[name]]).duplicated().sum()
+        if left <= 0.1 * repeats and frame[name].nunique() <= len(frame) / 2:
+            return str(name)
+    return None
+
+
+def long_columns(frame: pd.DataFrame, key: str | None, account: Account) -> tuple[str, str] | None:
+    """The tag and value columns, if the table is long."""
+    asked = account.asked.shape
+    numeric = [name for name in frame.select_dtypes(float) if name != key]
+    values = [name for name in numeric if _VALUE_NAME.search(name)]
+    texts = list(frame.select_dtypes("category"))
+    # Tags that are logged on change share no times, so their column is known by its name.
+    tag = key or next((n for n in texts if asked or (values and _KEY_NAME.search(n))), None)
+    if asked == "wide" or (tag is None and not asked):
+        return None
+    if tag is not None and 1 < frame[tag].nunique() <= len(frame) / (1 if asked else 2):
+        groups = frame.groupby(tag, observed=True)
+        varying = [name for name in numeric if groups[name].nunique().max() > 1] or numeric
+        measured = [n for n in varying if n in values or not _STATUS_NAME.search(n)] or varying
+        if len(measured) == 1 or (asked and measured):
+            return tag, (values or measured)[0]
+    if asked:
+        raise InputError("A long table needs times, a column of tags and a column of numbers.")
+    return None
+
+
+def pivot(
+    frame: pd.DataFrame, tag: str, value: str, account: Account
+) -> tuple[pd.DataFrame, dict[str, str]]:
+    """A column for each tag, and the tags' units."""
+    frame = frame[frame[tag].notna()]
+    codes, tags = pd.factorize(frame[tag])
+    names = [as_text(name) for name in tags]
+    rows, times = pd.factorize(_scan_times(pd.DatetimeIndex(frame.index), codes))
+    check_size(len(times), len(names))
+    cells = pd.Series(frame[value].to_numpy(), [rows, codes])
+    rule = account.asked.repeats.replace("keep", "last")
+    wide = cells.groupby(level=[0, 1]).agg(rule).unstack().set_axis(names, axis=1)
+    if clashes := cells.index.duplicated().sum():
+        account.note(f"{count(clashes, 'value')} repeated a tag and time; the {rule} is kept.")
+    unit = next(
+        (name for name in frame.columns if re.fullmatch(r"(eng\W?)?units?|uom", name, re.I)), None
+    )
+    units = frame[unit].groupby(codes).first().dropna() if unit else pd.Series()
+    others = [name for name in frame.columns if name not in (tag, value, unit)]
+    account.note(
+        f"A long table: '{value}' became a column for each of the {len(names)} tags in '{tag}'"
+        + (f"; {listing(others)} left out." if others else ".")
+    )
+    return wide.set_axis(times.rename(frame.index.name)), {
+        names[int(str(i))]: str(u) for i, u in units.items()
+    }
+
+
+def _scan_times(times: pd.DatetimeIndex, tags: np.ndarray) -> pd.DatetimeIndex:
+    """Tags read moments apart in one scan all get the time of its last reading."""
+    series = pd.Series(times)
+    own_steps = series.groupby(tags).diff()
+    step = own_steps[own_steps > pd.Timedelta(0)].quantile(0.1)
+    scans = (series.diff() > step / 10).cumsum() if pd.notna(step) else series
+    ends = series.groupby(scans).transform("last")
+    return pd.DatetimeIndex(ends) if (ends - series).max() <= step / 2 else times

@@ -1,0 +1,1 @@
+"""Regression, dependence, error models, folds and stopping rules."""

@@ -1,0 +1,120 @@
+"""Small dense regressions. Columns and responses are rows of their arrays.
+
+Work on the threads uses `np.dot`, since `@` keeps the GIL where its result is small.
+"""
+
+from collections.abc import Callable
+from typing import TypeVar
+
+import numpy as np
+
+from varsieve.engine.core.arrays import Floats
+from varsieve.engine.core.monitor import chunks, parallel_map
+
+T = TypeVar("T")
+_BLOCK_ROWS = 4096
+
+
+def _in_blocks(columns: Floats, work: Callable[[Floats, slice], T]) -> list[T]:
+    """In double precision, a block of rows at a time, so that a long record is never copied."""
+    blocks = chunks(columns.shape[1], _BLOCK_ROWS)
+    return parallel_map(lambda rows: work(np.asarray(columns[:, rows], float), rows), blocks)
+
+
+def _whitening(gram: Floats) -> Floats:
+    """Times the columns, this gives orthonormal rows, whatever their sizes and overlaps."""
+    lengths = np.sqrt(np.diag(gram)) + 1e-150
+    sizes, directions = np.linalg.eigh(gram / lengths / lengths[:, None])
+    keep = sizes > 1e-10
+    return np.asarray((directions[:, keep] / np.sqrt(sizes[keep])).T / lengths)
+
+
+def combined(weights: Floats, columns: Floats, dtype: type = float) -> Floats:
+    result: Floats = np.empty((len(weights), columns.shape[1]), dtype)
+    _in_blocks(
+        columns,
+        lambda block, rows: np.matmul(weights, block, out=result[:, rows], casting="same_kind"),
+    )
+    return result
+
+
+def orthonormal(columns: Floats, dtype: type = float) -> Floats:
+    """Orthonormal rows that span `columns`."""
+    gram = np.sum(_in_blocks(columns, lambda block, _: np.dot(block, block.T)), axis=0)
+    return combined(_whitening(gram), columns, dtype)
+
+
+def slopes_of(columns: Floats, responses: Floats) -> tuple[Floats, int]:
+    """Those of least squares, and the number of directions that the columns span."""
+
+    def products(block: Floats, rows: slice) -> Floats:
+        return np.vstack([np.dot(block, block.T), np.dot(responses[:, rows], block.T)])
+
+    gram, cross = np.vsplit(np.sum(_in_blocks(columns, products), axis=0), [len(columns)])
+    whitening = _whitening(gram)
+    return cross @ whitening.T @ whitening, len(whitening)
+
+
+def least_squares(columns: Floats, responses: Floats) -> Floats:
+    """The fitted values."""
+    return combined(slopes_of(columns, responses)[0], columns)
+
+
+def logistic(
+    columns: Floats, observed: Floats, start: Floats | None = None
+) -> tuple[float, Floats]:
+    """The deviance and log chances of multinomial regression, from the log chances `start`.
+
+    A light ridge keeps the slopes finite where the classes can be told apart perfectly.
+    """
+    classes, rows = observed.shape
+    basis = orthonormal(columns) * np.sqrt(rows)
+    base = np.log(observed.mean(axis=1, keepdims=True))
+    ridge = 0.02
+
+    def evaluate(slopes: Floats) -> tuple[float, Floats, Floats]:
+        logits = base + slopes @ basis
+        logits -= logits.max(axis=0)
+        logits -= np.log(np.exp(logits).sum(axis=0))
+        return float(ridge * (slopes**2).sum() - 2 * (logits * observed).sum()), logits, slopes
+
+    starts = [np.zeros((classes, len(basis)))]
+    if start is not None:
+        slopes = (start - base - (start - base).mean(axis=0)) @ basis.T / rows
+        starts += [slopes, slopes / 2]
+    deviance, logits, slopes = min(map(evaluate, starts), key=lambda fit: fit[0])
+    for _ in range(30):
+        chances = np.exp(logits)
+        gradient = (observed - chances) @ basis.T - ridge * slopes
+        step = _newton_step(basis, chances, gradient, ridge)
+        trials = (evaluate(slopes + length * step) for length in 0.3 ** np.arange(9))
+        before = deviance
+        deviance, logits, slopes = next(
+            (t for t in trials if t[0] < before), (deviance, logits, slopes)
+        )
+        if (gradient * step).sum() < 0.2 or deviance == before:
+            break
+    return deviance, logits
+
+
+def _newton_step(basis: Floats, chances: Floats, gradient: Floats, ridge: float) -> Floats:
+    classes, size = gradient.shape
+    own = np.array([(basis * weights) @ basis.T for weights in chances * (1 - chances)])
+    inverse = np.linalg.inv(own + ridge * np.eye(size))
+
+    # Conjugate gradients on the joint system, preconditioned by each class's own curvature.
+    step, left, direction, energy = (
+        np.zeros_like(gradient),
+        gradient,
+        np.zeros_like(gradient),
+        np.inf,
+    )
+    for _ in range(1 if classes == 2 else 5):
+        guess = (inverse @ left[..., None])[..., 0]
+        before, energy = energy, (guess * left).sum() + 1e-300
+        direction = guess + energy / before * direction
+        moved = chances * (direction @ basis)
+        bent = (moved - chances * moved.sum(axis=0)) @ basis.T + ridge * direction
+        length = energy / ((direction * bent).sum() + 1e-300)
+        step, left = step + length * direction, left - length * bent
+    return step

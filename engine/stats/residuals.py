@@ -1,0 +1,236 @@
+"""What the chosen inputs leave unexplained of the target and of the other candidates."""
+
+from dataclasses import dataclass
+from itertools import accumulate, combinations
+
+import numpy as np
+import scipy
+
+from varsieve.engine.core.arrays import Floats, Ints
+from varsieve.engine.core.dataset import Dataset, indicators
+from varsieve.engine.core.monitor import Monitor, chunks, parallel_map
+from varsieve.engine.kernels.weights import gaussian_weights
+from varsieve.engine.stats.box_cox import scales_of
+from varsieve.engine.stats.dependence import Estimator
+from varsieve.engine.stats.regression import orthonormal
+from varsieve.engine.stats.scaling import ranks, standardised
+
+_ANCHORS = 2000
+_GUIDED_ANCHORS = 700  # After the trend, the kernel has only broad features left to find.
+
+
+@dataclass(frozen=True)
+class Residuals:
+    candidates: Floats
+    """Shape (candidates asked for, rows)."""
+    target: Floats
+    error: float
+    """The share of the target's variance that is left."""
+    parameters: float
+    """The trace of the regression's hat matrix."""
+
+
+class Regression:
+    """Kernel regression of every variable on the chosen inputs.
+
+    When `guided`, a smooth trend is fitted first and the kernel fits what it leaves. A kernel alone
+    flattens slopes and edges, and what it misses there passes for information in other candidates.
+    """
+
+    def __init__(self, data: Dataset, monitor: Monitor, guided: bool) -> None:
+        self.data, self.monitor, self.guided = data, monitor, guided
+        self.scaled = np.empty(data.x.T.shape, np.float32)
+        self._dither: dict[int, Floats] = {}
+        monitor.map(self._scale, chunks(len(self.scaled), 8))
+        self.scales = None if data.is_classes or not guided else scales_of(data.y)
+        count = min(data.rows, _GUIDED_ANCHORS if guided else _ANCHORS)
+        self.anchors = np.linspace(0, data.rows - 1, count).round().astype(np.intp)
+        self.own_anchor = np.full(data.rows, -1)
+        self.own_anchor[self.anchors] = np.arange(count)
+
+    def _scale(self, part: slice) -> None:
+        for j in range(part.start, part.stop):
+            values = self.data.x[:, j]
+            places = ranks(values)
+            self.scaled[j] = standardised(scipy.special.ndtri(places) if self.guided else values)
+            # Tied values would differ only by their fits, and so carry the chosen inputs along.
+            # Spreading each tie over its own span drowns that.
+            if self.guided and len(np.unique(values[:2000])) < 0.8 * min(len(values), 2000):
+                spaced = np.empty(len(values))
+                even = (np.arange(len(values)) + 0.5) / len(values)
+                spaced[np.lexsort((self._chance(j), values))] = even
+                self._dither[j] = (
+                    scipy.special.ndtri(spaced) - scipy.special.ndtri(places)
+                ).astype(np.float32)
+
+    def _chance(self, candidate: int) -> Floats:
+        """The same for every seed, so that the scores are too."""
+        return np.random.default_rng([candidate, 1]).random(self.data.rows)
+
+    def residuals(self, chosen: list[int], wanted: list[int]) -> Residuals:
+        data = self.data
+        basis = self._trend_basis(chosen)
+        target = self._target(basis).T
+        flags = {j: indicators(data.x[:, j]).T for j in wanted if data.candidates[j].levels}
+        further = np.vstack([*flags.values(), target], dtype=np.float32)
+        left, parameters = self._left_over(chosen, wanted, further, basis)
+        candidates, rest, own = left[: len(wanted)], left[-len(target) :], further[-len(target) :]
+        error = float((rest**2).sum() / (own.var(axis=1).sum() * data.rows))
+        starts = dict(
+            zip(flags, accumulate(map(len, flags.values()), initial=len(wanted)), strict=False)
+        )
+
+        def settle(part: slice) -> None:
+            for row, j in enumerate(wanted[part], part.start):
+                its = left[starts[j] :][: len(flags[j])] if j in flags else left[row]
+                # Rounding is all that is left of a copy of a chosen input.
+                if np.vdot(its, its) < 1e-8 * its.size:
+                    candidates[row] = 0
+                elif j in flags:
+                    place = self._chance(j) if chosen else 0.5
+                    candidates[row] = _category_residual(flags[j].astype(np.float32), its, place)
+                elif chosen and j in self._dither:
+                    candidates[row] += self._dither[j]
+
+        self.monitor.map(settle, chunks(len(wanted), 64))
+        if data.is_classes:
+            return Residuals(candidates, _category_residual(own, rest), error, parameters)
+        even = self.guided and chosen
+        return Residuals(
+            candidates,
+            _evened(rest[0], own[0] - rest[0]) if even else rest[0].copy(),
+            error,
+            parameters,
+        )
+
+    def partial_information(self, candidate: int, given: list[int], estimator: Estimator) -> float:
+        left = self.residuals(given, [candidate])
+        pair = (estimator.encode(values)[None] for values in (left.candidates[0], left.target))
+        return float(estimator.between(*pair)[0, 0])
+
+    def _target(self, basis: Floats) -> Floats:
+        """On the scale where the trend fits it best."""
+        if self.scales is None:
+            return (
+                self.data.responses()
+                if self.data.is_classes
+                else standardised(self.data.responses())
+            )
+        values = self.scales.values.T
+        misses = parallel_map(
+            lambda row: np.abs(row - np.dot(np.dot(basis, row), basis)).mean(),
+            values.astype(np.float32),
+        )
+        best = np.argmax(
+            self.scales.stretch - self.data.rows * np.log(np.array(misses, float) + 1e-9)
+        )
+        return self.scales.values[:, [best]]
+
+    def _trend_basis(self, chosen: list[int]) -> Floats:
+        """Orthonormal rows: a curve per input and a twist per pair, as the rows allow."""
+        data = self.data
+        columns: list[Floats] = [np.ones(data.rows)]
+        inputs = chosen if self.guided else []
+        numeric = [j for j in inputs if not data.candidates[j].levels]
+        for j in inputs:
+            categorical = data.candidates[j].levels
+            columns += (
+                [*indicators(data.x[:, j]).T] if categorical else [standardised(data.x[:, j])]
+            )
+        scores = [self.scaled[j] for j in numeric]
+        angles = [np.float32(np.pi) * scipy.special.ndtr(score) for score in scores]
+        curves = [*scores, *(s**2 for s in scores), *(s * s**2 for s in scores)]
+        curves += [np.cos(k * angle) for k in (1, 2, 3) for angle in angles]
+        twists = [a * b for a, b in combinations(scores[:8], 2)]
+        columns += [*curves[: 2 * len(scores)], *twists, *curves[2 * len(scores) :]][
+            : data.rows // 8
+        ]
+        return orthonormal(np.array(columns), np.float32)
+
+    def _left_over(
+        self, chosen: list[int], wanted: list[int], further: Floats, basis: Floats
+    ) -> tuple[Floats, float]:
+        """What the trend and then leave-one-out Nadaraya-Watson leave, and the hat matrix's trace.
+
+        Of the wanted candidates, and then of the rows of `further`. One array holds first the
+        kernel's fit and then the result, since it is as large as the candidates.
+        """
+        data, picked = self.data, np.array(wanted, np.intp)
+
+        def observed(rows: slice | Ints) -> Floats:
+            return np.vstack([self.scaled[:, rows][picked], further[:, rows]])
+
+        def less_trend(rows: slice | Ints) -> Floats:
+            left = observed(rows)
+            left -= slopes @ basis[:, rows]
+            return left
+
+        blocks = chunks(data.rows, max(256, 200_000 // (len(wanted) + 50)))
+        slopes = np.sum(
+            self.monitor.map(lambda rows: np.dot(observed(rows), basis[:, rows].T), blocks), axis=0
+        )
+        result, trace = np.zeros((len(slopes), data.rows), np.float32), 0.0
+        worth = np.ones(len(slopes), np.float32)
+        if chosen:
+            points = self._points(chosen)
+            anchors = np.ascontiguousarray(points[self.anchors].T)
+            known = np.vstack(
+                [less_trend(self.anchors), np.ones(len(self.anchors))], dtype=np.float32
+            )
+
+            def fit_block(rows: slice) -> Floats:
+                sums = known @ gaussian_weights(points[rows], anchors, self.own_anchor[rows]).T
+                # With a trend to fall back on, a point with no neighbours is left at the trend.
+                result[:, rows] = fit = sums[:-1] / (sums[-1] + self.guided)
+                own = (1 / (1 + sums[-1][self.own_anchor[rows] >= 0])).sum()
+                return np.array(
+                    [
+                        np.einsum("ij,ij->i", fit, less_trend(rows)),
+                        np.einsum("ij,ij->i", fit, fit),
+                        np.full(len(fit), own),
+                    ]
+                )
+
+            cross, size, traces = np.sum(
+                self.monitor.map(fit_block, chunks(data.rows, 256)), axis=0
+            )
+            if self.guided:  # Where the trend left only noise, the kernel's fit is noise too.
+                worth = np.clip(cross / (size + 1e-20), 0, 1)
+            trace = float(traces[-1] * worth[-1])
+
+        def subtract(rows: slice) -> None:
+            result[:, rows] = less_trend(rows) - worth[:, None] * result[:, rows]
+
+        self.monitor.map(subtract, blocks)
+        return result, len(basis) + trace
+
+    def _points(self, chosen: list[int]) -> Floats:
+        """Each row's place among the chosen inputs, in bandwidths."""
+        data = self.data
+        axes = [
+            indicators(data.x[:, j]).T * 2 if data.candidates[j].levels else self.scaled[j : j + 1]
+            for j in chosen
+        ]
+        bandwidth = (4 / ((len(chosen) + 2) * len(self.anchors))) ** (1 / (len(chosen) + 4))
+        return np.ascontiguousarray(np.vstack(axes).T / bandwidth, np.float32)
+
+
+def _category_residual(observed: Floats, left: Floats, place: Floats | float = 0.5) -> Floats:
+    """Where each row's category lies in its fitted distribution: the probability-scale residual."""
+    order = np.lexsort((observed.argmax(axis=1), -observed.sum(axis=1)))  # Labels do not matter.
+    chances = np.clip(observed - left, 1e-4, 1)[order]
+    chances /= chances.sum(axis=0)
+    return np.asarray(((chances.cumsum(axis=0) - chances * place) * observed[order]).sum(axis=0))
+
+
+def _evened(residual: Floats, fitted: Floats) -> Floats:
+    """Divided by its usual size at that level of the fit: noise often grows with the signal."""
+    place = ranks(fitted)
+    groups = int(np.clip(len(residual) // 60, 1, 12))
+    group = np.minimum(place * groups, groups - 1).astype(np.intp)
+    members = np.bincount(group)
+    filled = members > 0
+    centres, sizes = (
+        np.bincount(group, v)[filled] / members[filled] for v in (place, np.abs(residual))
+    )
+    return np.asarray(residual / (np.interp(place, centres, sizes) + 1e-9))

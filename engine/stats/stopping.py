@@ -1,0 +1,106 @@
+"""Rules that say whether the best candidate's mutual information is more than chance."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
+
+from varsieve.engine.core.arrays import Floats
+from varsieve.engine.core.monitor import Monitor
+from varsieve.engine.core.options import Option
+from varsieve.engine.stats.mi_scorer import MiScorer
+
+SIGNIFICANCE = Option(
+    "Significance", "The accepted chance of selecting any useless input.", 0.001, 0.5
+)
+_FIRST_LOOK = 20
+
+
+@dataclass(frozen=True)
+class Verdict:
+    best: int
+    bound: float
+
+
+def best_of_many(scorer: MiScorer, scores: Floats, level: float, draws: int) -> Verdict:
+    """Against the best of all candidates when the target is shifted in time."""
+    bounds = chance_bounds(scorer, scores, level, draws, quick=True)
+    passing = scores > bounds
+    best = int(
+        np.argmax(
+            np.where(passing, scores, -np.inf)
+            if passing.any()
+            else (scores + 1e-9) / (np.abs(bounds) + 1e-9)
+        )
+    )
+    return Verdict(best, float(bounds[best]))
+
+
+def chance_bounds(
+    scorer: MiScorer, scores: Floats, level: float, draws: int | None = None, quick: bool = False
+) -> Floats:
+    """For each candidate, the score that chance lets any of them pass with probability `level`.
+
+    A circular shift keeps each series' autocorrelation and the candidates' ties to each other.
+    The target's own lags face shuffles instead, since its autocorrelation is what they offer.
+    If `quick`, a few draws will do where the best score is far beyond them.
+    """
+    draws = draws or max(_FIRST_LOOK, round(2 / level))  # Enough for two to pass the bound.
+    rows, own = len(scorer.target), scorer.own_past
+    margin = max(1, rows // 20)
+    shifts = np.unique(np.linspace(margin, rows - margin, draws).round().astype(int))
+    shifts = scorer.monitor.random().permutation(shifts)
+    shuffled = _shuffles(
+        scorer.target, draws if own.any() or len(shifts) < draws else 0, scorer.monitor
+    )
+    windows = sliding_window_view(np.tile(scorer.target, 2), rows)
+
+    def by_chance(part: slice) -> Floats:
+        # A short record cannot be shifted in enough ways, so shuffles make up the number.
+        shifted = np.vstack([windows[shifts[part]], shuffled[part][len(shifts[part]) :]])
+        found = np.empty((len(scores), len(shifted)))
+        for group, targets in ((own, shuffled[part]), (~own, shifted)):
+            if group.any():
+                found[group] = scorer.information(scorer.candidates[group], targets)
+        return found
+
+    chance = by_chance(slice(_FIRST_LOOK))
+    if not (quick and scores.max() > 2 * chance.max()) and draws > _FIRST_LOOK:
+        chance = np.hstack([chance, by_chance(slice(_FIRST_LOOK, None))])
+
+    # Slow or coarse candidates score differently by chance, so each is measured on its own scale.
+    floor = min(chance.min(), scores.min(), 0.0)
+    roots = np.cbrt(np.column_stack([scores, chance]) - floor)  # Cube roots are nearly normal.
+    centre = roots[:, 1:].mean(axis=1)
+    spread = np.sqrt((roots[:, 1:].var(axis=1) + roots[:, 1:].var(axis=1).mean()) / 2) + 1e-9
+    surprise = (roots - centre[:, None]) / spread[:, None]
+    critical = np.quantile(surprise[:, 1:].max(axis=0), 1 - level, method="higher")
+    return np.asarray(
+        np.maximum((centre + critical * spread) ** 3 + floor, centre**3 + floor + 1e-6)
+    )
+
+
+def bootstrap(scorer: MiScorer, scores: Floats, level: float, draws: int) -> Verdict:
+    """Against shuffles of the best candidate alone, as Sharma (2000) published it."""
+    best = int(np.argmax(scores))
+    chance = scorer.information(
+        _shuffles(scorer.candidates[best], draws, scorer.monitor), scorer.target[None]
+    )
+    return Verdict(best, float(np.quantile(chance, 1 - level)))
+
+
+def critical_value(scorer: MiScorer, scores: Floats, level: float, draws: int) -> Verdict:
+    """Against simulated pairs of independent variables, with this estimator and this many rows."""
+    untied = scorer.estimator.encode(np.arange(len(scorer.target), dtype=float))
+    chance = scorer.information(_shuffles(untied, draws, scorer.monitor), untied[None])
+    return Verdict(int(np.argmax(scores)), float(np.quantile(chance, 1 - level)))
+
+
+def hampel(scorer: MiScorer, scores: Floats, level: float, draws: int) -> Verdict:
+    """Against the other candidates: three scaled median absolute deviations above their median."""
+    bound = np.median(scores) + 3 * 1.4826 * np.median(np.abs(scores - np.median(scores)))
+    return Verdict(int(np.argmax(scores)), float(bound))
+
+
+def _shuffles(values: np.ndarray, draws: int, monitor: Monitor) -> np.ndarray:
+    return monitor.random(len(monitor.steps)).permuted(np.tile(values, (draws, 1)), axis=1)
