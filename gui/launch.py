@@ -14,7 +14,7 @@ if TYPE_CHECKING:
 
 
 def render_report(report: "Report", file: Path) -> bytes:
-    from varsieve.gui.export.reports import render
+    from varsieve.gui.files.reports import render
 
     return render(report, file)
 
@@ -49,6 +49,6 @@ def _open_window(path: str | None) -> int:
         advice = "without one, use 'varsieve select' (see its --help)"
         print(f"There is no display for the window; {advice}.", file=sys.stderr)
         return 2
-    from varsieve.gui.app import run_window
+    from varsieve.gui.shell.app import run_window
 
     return run_window(path)

@@ -8,7 +8,7 @@ from time import perf_counter, sleep
 
 from PySide6.QtWidgets import QApplication
 
-from varsieve.engine.batch.items import Batch
+from varsieve.engine.batch.items import BatchOptions
 from varsieve.engine.batch.running import run_batch
 from varsieve.engine.core.monitor import Monitor
 from varsieve.engine.core.version import VERSION
@@ -22,10 +22,10 @@ from varsieve.engine.project.sources import Source, read_all
 from varsieve.engine.reports.files import save_report
 from varsieve.engine.reports.sheets import save_sheets
 from varsieve.engine.stats.folds import ValidationOptions
-from varsieve.gui.app import make_application
-from varsieve.gui.export.reports import render
+from varsieve.gui.files.reports import render
 from varsieve.gui.plots.pictures import PICTURE_KINDS, picture_of
-from varsieve.gui.window import Window
+from varsieve.gui.shell.app import make_application
+from varsieve.gui.shell.window import Window
 
 _EXAMPLE = "classes"
 _SIGNATURES = {
@@ -35,8 +35,6 @@ _SIGNATURES = {
     ".png": b"\x89PNG",
     ".svg": b"<?xml",
 }
-
-_TURNS_TO_DRAW = 8
 
 
 def _require(condition: object, fault: str) -> None:
@@ -79,7 +77,9 @@ class _Checks:
 
     def run_a_batch(self) -> None:
         plan = replace(self.project.plan, ticked=(METHODS[0].name,))
-        report = run_batch(plan, Batch(targets=("State", "Vibration")), self.folder, Monitor())
+        report = run_batch(
+            plan, BatchOptions(targets=("State", "Vibration")), self.folder, Monitor()
+        )
         _require(not report.cautions, str(report.sheets()["Items"]["Problem"].max()))
 
     def draw_the_window(self) -> None:
@@ -88,11 +88,10 @@ class _Checks:
         window.workbench.document.adopt(self.project, saved=self.project)
         for step in range(window.steps.count()):
             window.steps.setCurrentRow(step)
-            quiet_turns = 0
-            while quiet_turns < _TURNS_TO_DRAW:
+            self.app.processEvents()
+            while not window.jobs.idle:
                 self.app.processEvents()
                 sleep(0.002)
-                quiet_turns = quiet_turns + 1 if window.jobs.idle else 0
             picture = window.grab().toImage().scaled(64, 64)
             colours = {picture.pixel(x, y) for x in range(64) for y in range(64)}
             _require(len(colours) > 5, "a page is blank")

@@ -13,7 +13,7 @@ settings.load_profile("quick")
 def own_state(tmp_path, monkeypatch):
     """Autosaves and logs stay out of the user's own folders."""
     monkeypatch.setenv("XDG_STATE_HOME", str(tmp_path / ".state"))
-    for module, name in (("autosave", "user_state_path"), ("faults", "user_log_path")):
+    for module, name in (("files.autosave", "user_state_path"), ("state.faults", "user_log_path")):
         monkeypatch.setattr(
             f"varsieve.gui.{module}.{name}", lambda *_: tmp_path / ".state" / "VarSieve"
         )

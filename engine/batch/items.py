@@ -29,7 +29,7 @@ MOST_ITEMS = 100_000
 
 
 @dataclass(frozen=True, kw_only=True)
-class Batch(Settings):
+class BatchOptions(Settings):
     files: Annotated[
         Names, Option("Files", "Tables laid out like the project's, to use in its place.")
     ] = ()
@@ -106,7 +106,7 @@ class Failure(NamedTuple):
 class Items:
     """Files are opened one at a time, as their turn comes."""
 
-    def __init__(self, plan: Plan, batch: Batch) -> None:
+    def __init__(self, plan: Plan, batch: BatchOptions) -> None:
         table, question = plan.complete()
         if not (batch.files or batch.each or batch.targets):
             raise InputError("Name the files, the targets, or the column to split the rows by.")

@@ -8,7 +8,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
-from varsieve.engine.batch.items import Batch, Failure, Item, Items
+from varsieve.engine.batch.items import BatchOptions, Failure, Item, Items
 from varsieve.engine.batch.summary import Answers, summary_of
 from varsieve.engine.batch.workers import cluster_workers, local_workers, work_on
 from varsieve.engine.core.errors import InputError, explain
@@ -23,7 +23,7 @@ _SHARED_CELLS = 20_000_000
 """A larger table is not copied to several workers at once."""
 
 
-def run_batch(plan: Plan, batch: Batch, folder: Path, monitor: Monitor) -> Report:
+def run_batch(plan: Plan, batch: BatchOptions, folder: Path, monitor: Monitor) -> Report:
     items, cores = Items(plan, batch), os.cpu_count() or 1
     is_large = plan.table and plan.table.frame.size > _SHARED_CELLS and not batch.each
     count = batch.workers or (1 if is_large else min(cores, items.expected, 60))

@@ -10,7 +10,7 @@ from glob import glob
 from pathlib import Path
 from textwrap import fill
 
-from varsieve.engine.batch.items import Batch
+from varsieve.engine.batch.items import BatchOptions
 from varsieve.engine.candidates.preparation import prepare
 from varsieve.engine.cli import outputs
 from varsieve.engine.cli.flags import build_parser, given, help_of
@@ -111,7 +111,10 @@ def _carry_out(
 def _batch(render: Renderer, args: Namespace) -> int:
     from varsieve.engine.batch.running import run_batch, save_summaries
 
-    batch, folder = Batch(**given(args, options_of(Batch))), Path(args.out).expanduser()
+    batch, folder = (
+        BatchOptions(**given(args, options_of(BatchOptions))),
+        Path(args.out).expanduser(),
+    )
     # The Windows shell leaves patterns such as *.csv to the program.
     names = [
         found

@@ -6,7 +6,7 @@ from dataclasses import replace
 from functools import partial
 from typing import Any, NoReturn
 
-from varsieve.engine.batch.items import Batch
+from varsieve.engine.batch.items import BatchOptions
 from varsieve.engine.candidates.question import Variable
 from varsieve.engine.core.errors import InputError
 from varsieve.engine.core.options import Names, Option, Steps, options_of
@@ -63,7 +63,7 @@ def build_parser() -> ArgumentParser:
     batch = add("batch", help="Apply a project's settings to many files, sites or targets.")
     batch.add_argument("project", metavar="PROJECT", help="A .varsieve file.")
     batch.add_argument("--out", required=True, metavar="FOLDER", help="Where the results are kept.")
-    _add_options(batch, options_of(Batch))
+    _add_options(batch, options_of(BatchOptions))
 
     read = add("read", help="Show how a file is read.")
     read.add_argument("--save", metavar="FILE", help="Save the table as read, as .csv or .xlsx.")

@@ -7,14 +7,14 @@ from typing import Any
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QDialog, QFileDialog, QLineEdit, QListWidget, QWidget
 
-from varsieve.engine.batch.items import Batch
+from varsieve.engine.batch.items import BatchOptions
 from varsieve.engine.batch.running import run_batch, save_summaries
 from varsieve.engine.core.options import options_of
 from varsieve.engine.reports.document import Report
-from varsieve.gui.document import Document
-from varsieve.gui.export.reports import Pictures, contents_of, drawing
+from varsieve.gui.files.reports import Pictures, contents_of, drawing
 from varsieve.gui.plots.strip import ChartStrip
-from varsieve.gui.tasks import Task
+from varsieve.gui.state.document import Document
+from varsieve.gui.state.tasks import Task
 from varsieve.gui.widgets.basics import Notice, Text, button, column, panel, row, stacked
 from varsieve.gui.widgets.dialogs import beside
 from varsieve.gui.widgets.form import OptionsForm
@@ -41,7 +41,7 @@ class BatchDialog(QDialog):
         self.files.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.folder.setAccessibleName("The folder for the results")
         self.add_button = button("Add files…", lambda: self.files.addItems(ask_for_tables(self)))
-        options = (o for o in options_of(Batch) if o.name not in ("files", "targets"))
+        options = (o for o in options_of(BatchOptions) if o.name not in ("files", "targets"))
         self.form = OptionsForm(options, lists=["each"])
         self.start_button = button("Start", self._start, "primary")
         settings = panel(
@@ -66,7 +66,7 @@ class BatchDialog(QDialog):
             Notice(closable=False),
             Queue(self.task.cancel),
         )
-        self.heat, self.table = ChartStrip(), FrameView("The items")
+        self.heat, self.table = ChartStrip(document.jobs), FrameView("The items")
         summary = column(
             self.answer, self.notice, (stacked(self.heat, self.table, 0.6), 1), self.queue
         )
@@ -105,7 +105,7 @@ class BatchDialog(QDialog):
             self.notice.tell(problem)
             return
         files = tuple(self.files.item(i).text() for i in range(self.files.count()))
-        batch = Batch(files=files, targets=tuple(self.targets.ticked()), **self._values)
+        batch = BatchOptions(files=files, targets=tuple(self.targets.ticked()), **self._values)
         folder = Path(self.folder.text()).expanduser()
         self.task.start(
             partial(run_batch, self._document.plan, batch, folder), partial(self._show, folder)
@@ -128,7 +128,7 @@ class BatchDialog(QDialog):
         self.heat.show_charts(report.charts)
         self.table.show_frame(report.sections[0].table)
         self.table.show()
-        self._document.jobs.spread("drawing", drawing(report), save)
+        self._document.jobs.run_sliced("drawing", drawing(report), save)
 
     def reject(self) -> None:
         """Closing stops the batch, which can be resumed."""

@@ -10,11 +10,11 @@ from varsieve.engine.candidates.skipping import period_rule, skipped_rows
 from varsieve.engine.core.errors import InputError
 from varsieve.engine.project.plan import QUESTION_OPTIONS
 from varsieve.engine.reports.charts import column_chart, row_positions
-from varsieve.gui.document import Document
 from varsieve.gui.pages.inspector import Inspector
 from varsieve.gui.plots.actions import offer_exports
 from varsieve.gui.plots.periods import PeriodView
 from varsieve.gui.plots.strip import ChartStrip
+from varsieve.gui.state.document import Document
 from varsieve.gui.widgets.basics import Notice, Text, button, column, panel, row, scrolled, stacked
 from varsieve.gui.widgets.form import OptionsForm
 from varsieve.gui.widgets.variables import VariablesEditor
@@ -59,7 +59,7 @@ class CandidatesPage(QWidget):
         )
         self.variables, self.dependence, self.periods = (
             VariablesEditor(document),
-            ChartStrip(),
+            ChartStrip(document.jobs),
             PeriodView(),
         )
         self.restore_button = button("Use all rows again", lambda: self._edit("skip", ()))

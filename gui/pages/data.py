@@ -10,8 +10,8 @@ from varsieve.engine.core.options import Names, options_of
 from varsieve.engine.project.sources import Source
 from varsieve.engine.reading.settings import Reading
 from varsieve.engine.reports.summary import describe_table
-from varsieve.gui.document import Document
-from varsieve.gui.loading import Loader
+from varsieve.gui.files.loading import Loader
+from varsieve.gui.state.document import Document
 from varsieve.gui.widgets.basics import Notice, Text, button, column, row, scrolled, stacked
 from varsieve.gui.widgets.columns import ColumnsView
 from varsieve.gui.widgets.form import Choice, OptionsForm

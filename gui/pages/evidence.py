@@ -5,7 +5,8 @@ from PySide6.QtWidgets import QStackedWidget
 
 from varsieve.engine.reports.document import EXPLANATIONS, evidence_sections
 from varsieve.gui.plots.strip import ChartStrip
-from varsieve.gui.runs import Run
+from varsieve.gui.state.jobs import Jobs
+from varsieve.gui.state.runs import Run
 from varsieve.gui.widgets.basics import Text, button, centred, column, panel, row
 from varsieve.gui.widgets.tables import FrameView
 
@@ -21,11 +22,11 @@ TITLES = {
 class EvidenceTab(QStackedWidget):
     asked = Signal(str)
 
-    def __init__(self, piece: str) -> None:
+    def __init__(self, piece: str, jobs: Jobs) -> None:
         super().__init__()
         self.piece, self._shown = piece, object()
         self.ask_button = button("Test this answer", lambda: self.asked.emit(piece), "primary")
-        self.sentence, self.table, self.charts = Text(), FrameView(TITLES[piece]), ChartStrip()
+        self.sentence, self.table, self.charts = Text(), FrameView(TITLES[piece]), ChartStrip(jobs)
         invitation = Text(EXPLANATIONS[TITLES[piece]], "muted")
         self.addWidget(centred(column(invitation, row(self.ask_button, None), spacing=14)))
         self.addWidget(panel(column(self.sentence, (self.charts, 1), (self.table, 1), margin=6)))

@@ -9,16 +9,16 @@ from varsieve.engine.core.errors import InputError
 from varsieve.engine.evidence.gathering import Outcome
 from varsieve.engine.project.script import script_of
 from varsieve.engine.reports import files
-from varsieve.gui.document import Document
-from varsieve.gui.filing import Filing
+from varsieve.gui.files.actions import FileActions
+from varsieve.gui.state.document import Document
 from varsieve.gui.widgets.dialogs import beside
 from varsieve.gui.widgets.messages import SHEET_KINDS, ask_where_to_save
 
 
 class ExportMenu(QMenu):
-    def __init__(self, document: Document, filing: Filing, parent: QWidget) -> None:
+    def __init__(self, document: Document, file_actions: FileActions, parent: QWidget) -> None:
         super().__init__("&Export", parent)
-        self._document, self._filing, self._parent = document, filing, parent
+        self._document, self._file_actions, self._parent = document, file_actions, parent
         self._outcome: Outcome | None = None
         self.addAction("Selected &inputs…", self._save_inputs)
         self.addAction("&Lagged table…", partial(self._save, "lagged", files.save_lagged_table))
@@ -44,7 +44,7 @@ class ExportMenu(QMenu):
         if self._outcome:
             result = self._outcome.result
             if path := ask_where_to_save(self._parent, beside(result.prepared.table, what), kinds):
-                self._filing.export(partial(write, result, path), path)
+                self._file_actions.export(partial(write, result, path), path)
 
     def copy_script(self) -> None:
         document = self._document
@@ -54,6 +54,6 @@ class ExportMenu(QMenu):
                 QApplication.clipboard().setText(
                     script_of(document.project, self._outcome, saved_as)
                 )
-                self._filing.status.emit("Copied a Python script that repeats this run.")
+                self._file_actions.status.emit("Copied a Python script that repeats this run.")
             except InputError as error:
                 document.failed.emit(str(error))

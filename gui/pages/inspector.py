@@ -6,14 +6,15 @@ from PySide6.QtWidgets import QDialog, QWidget
 from varsieve.engine.candidates.preparation import Prepared
 from varsieve.engine.reports.charts import input_charts
 from varsieve.gui.plots.strip import ChartStrip
+from varsieve.gui.state.jobs import Jobs
 from varsieve.gui.widgets.basics import column
 
 
 class Inspector(QDialog):
-    def __init__(self, parent: QWidget) -> None:
+    def __init__(self, parent: QWidget, jobs: Jobs) -> None:
         super().__init__(parent, Qt.WindowType.Tool)
         self.setAttribute(Qt.WidgetAttribute.WA_ShowWithoutActivating)
-        self.charts = ChartStrip()
+        self.charts = ChartStrip(jobs)
         self.setLayout(column(self.charts, margin=8))
         self.resize(860, 320)
 

@@ -12,8 +12,8 @@ from varsieve.engine.core.options import options_of
 from varsieve.engine.core.wording import count
 from varsieve.engine.methods.catalog import DEFAULT, METHODS
 from varsieve.engine.reports.sentences import duration
-from varsieve.gui import theme
-from varsieve.gui.document import Document
+from varsieve.gui.state.document import Document
+from varsieve.gui.widgets import theme
 from varsieve.gui.widgets.basics import Notice, Text, clear, column, row, scrolled, tip
 from varsieve.gui.widgets.form import OptionsForm
 

@@ -10,10 +10,10 @@ from varsieve.engine.project.project import Project
 from varsieve.engine.reports import files
 from varsieve.engine.reports.document import Report
 from varsieve.engine.reports.page import page_of
-from varsieve.gui.document import Document
-from varsieve.gui.export.reports import Pictures, contents_of, drawing
-from varsieve.gui.filing import Filing
+from varsieve.gui.files.actions import FileActions
+from varsieve.gui.files.reports import Pictures, contents_of, drawing
 from varsieve.gui.pages.results import ResultsPage
+from varsieve.gui.state.document import Document
 from varsieve.gui.widgets.basics import Text, button, column, row
 from varsieve.gui.widgets.dialogs import beside
 from varsieve.gui.widgets.messages import ask_where_to_save
@@ -23,9 +23,9 @@ _KINDS = {".pdf": "PDF", ".html": "web page", ".xlsx": "workbook"}
 
 
 class ReportPage(QWidget):
-    def __init__(self, document: Document, filing: Filing, results: ResultsPage) -> None:
+    def __init__(self, document: Document, file_actions: FileActions, results: ResultsPage) -> None:
         super().__init__()
-        self._document, self._filing, self._results = document, filing, results
+        self._document, self._file_actions, self._results = document, file_actions, results
         self._previewed: tuple[Project, Outcome | None] | None = None
         self.preview, self.hint = Paper(), Text(role="muted")
         self.test_button = button(
@@ -74,7 +74,7 @@ class ReportPage(QWidget):
 
         if outcome:
             report = document.project.report(outcome)
-            document.jobs.spread(
+            document.jobs.run_sliced(
                 "preview", drawing(report, round(self.devicePixelRatio())), partial(write, report)
             )
         else:
@@ -88,10 +88,10 @@ class ReportPage(QWidget):
 
             def write(pictures: Pictures) -> None:
                 render = partial(contents_of, pictures)
-                self._filing.export(partial(files.save_report, report, path, render), path)
+                self._file_actions.export(partial(files.save_report, report, path, render), path)
 
             if path.suffix.lower() == ".xlsx":
                 write({})
             else:
-                self._filing.status.emit(f"Drawing {path.name}…")
-                self._document.jobs.spread("drawing", drawing(report), write)
+                self._file_actions.status.emit(f"Drawing {path.name}…")
+                self._document.jobs.run_sliced("drawing", drawing(report), write)

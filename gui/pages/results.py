@@ -5,7 +5,7 @@ from dataclasses import replace
 from typing import Any
 
 import pandas as pd
-from PySide6.QtCore import QSignalBlocker, QTimer, Signal
+from PySide6.QtCore import QSignalBlocker, Signal
 from PySide6.QtWidgets import QMenu, QTabWidget, QWidget, QWidgetAction
 
 from varsieve.engine.core.options import options_of
@@ -14,15 +14,15 @@ from varsieve.engine.evidence.gathering import USUAL, Outcome
 from varsieve.engine.methods.result import Result
 from varsieve.engine.reports import sentences, tables
 from varsieve.engine.stats.folds import ValidationOptions
-from varsieve.gui.document import Document
-from varsieve.gui.filing import Filing
+from varsieve.gui.files.actions import FileActions
 from varsieve.gui.pages.comparison import ComparisonTab
 from varsieve.gui.pages.evidence import TITLES, EvidenceTab
 from varsieve.gui.pages.exports import ExportMenu
 from varsieve.gui.pages.inspector import Inspector
 from varsieve.gui.pages.selection import SelectionTab
 from varsieve.gui.plots.strip import ChartStrip
-from varsieve.gui.runs import Run
+from varsieve.gui.state.document import Document
+from varsieve.gui.state.runs import Run
 from varsieve.gui.widgets.basics import Notice, Text, button, column, menu_button, panel, row
 from varsieve.gui.widgets.dialogs import ask_for_inputs
 from varsieve.gui.widgets.form import Choice, OptionsForm
@@ -34,7 +34,7 @@ class ResultsPage(QWidget):
     shown = Signal()
     """Another run is on show, or the same one has changed."""
 
-    def __init__(self, document: Document, filing: Filing, inspector: Inspector) -> None:
+    def __init__(self, document: Document, file_actions: FileActions, inspector: Inspector) -> None:
         super().__init__()
         self._document, self._inspector = document, inspector
         self.run: Run | None = None
@@ -46,7 +46,7 @@ class ResultsPage(QWidget):
             self._edit_by_hand,
             explanation="Add or remove inputs by hand, and score the new set.",
         )
-        self.export_menu = ExportMenu(document, filing, self)
+        self.export_menu = ExportMenu(document, file_actions, self)
         self.export_button = menu_button("Export", self.export_menu)
         self.answer, self.miss = Text(role="answer"), Text(role="muted")
         self.stale, self.cautions = Notice(closable=False), Notice(closable=False)
@@ -65,19 +65,17 @@ class ResultsPage(QWidget):
         for strip in self.findChildren(ChartStrip):
             strip.picked.connect(self._inspect)
             strip.cut_moved.connect(self._cut)
-        # Queueing many runs changes the document many times, and is shown once.
-        self._soon = QTimer(self, singleShot=True, interval=0)
-        self._soon.timeout.connect(self._show)
         self.runs.activated.connect(lambda place: self._turn_to(document.runs.all[place]))
         self.tabs.currentChanged.connect(self._show_tab)
-        document.changed.connect(self._soon.start)
+        document.changed.connect(lambda: document.jobs.next_turn(self._show))
         document.queued.connect(self._show_queued)
         document.opened.connect(self._show_opened)
         document.runs.progressed.connect(lambda: self.queue.show_tasks(document.runs.busy))
 
     def _add_tabs(self) -> None:
-        self.selection, self.comparison = SelectionTab(), ComparisonTab()
-        self.evidence = {piece: EvidenceTab(piece) for piece in TITLES}
+        jobs = self._document.jobs
+        self.selection, self.comparison = SelectionTab(jobs), ComparisonTab()
+        self.evidence = {piece: EvidenceTab(piece, jobs) for piece in TITLES}
         self.own_tables, self.details = TableChooser(), FrameView("Settings and notes")
         self.details.horizontalHeader().setStretchLastSection(True)
         self.tabs = QTabWidget()

@@ -5,17 +5,18 @@ from PySide6.QtWidgets import QWidget
 from varsieve.engine.methods.result import Result
 from varsieve.engine.reports import charts, tables
 from varsieve.gui.plots.strip import ChartStrip
-from varsieve.gui.runs import Run
+from varsieve.gui.state.jobs import Jobs
+from varsieve.gui.state.runs import Run
 from varsieve.gui.widgets.basics import column, panel, row, stacked
 from varsieve.gui.widgets.tables import FrameView
 
 
 class SelectionTab(QWidget):
-    def __init__(self) -> None:
+    def __init__(self, jobs: Jobs) -> None:
         super().__init__()
         self._run: Run | None = None
         self._result: Result | None = None
-        self.live, self.importance = ChartStrip(), ChartStrip()
+        self.live, self.importance = ChartStrip(jobs), ChartStrip(jobs)
         self.inputs = FrameView("Selected inputs")
         self._chosen = panel(row((self.inputs, 4), (self.importance, 3)))
         self.setLayout(column(stacked(self.live, self._chosen, 0.58), margin=6))

@@ -7,8 +7,8 @@ from PySide6.QtGui import QResizeEvent
 
 from varsieve.engine.core.chart import BarChart
 from varsieve.engine.reports.tables import cell_text
-from varsieve.gui import theme
 from varsieve.gui.plots.base import ChartView
+from varsieve.gui.widgets import theme
 
 
 class BarView(ChartView):

@@ -10,7 +10,7 @@ from PySide6.QtGui import QColor, QHelpEvent
 from PySide6.QtWidgets import QFrame, QSizePolicy, QToolTip
 
 from varsieve.engine.core.wording import shortened
-from varsieve.gui import theme
+from varsieve.gui.widgets import theme
 from varsieve.gui.widgets.basics import Text, column, tip
 
 

@@ -7,8 +7,8 @@ import pyqtgraph as pg
 from PySide6.QtCore import Qt, Signal
 
 from varsieve.engine.core.arrays import Flags, Floats
-from varsieve.gui import theme
 from varsieve.gui.plots.xy import XYView
+from varsieve.gui.widgets import theme
 
 _MOST_SHADES = 300
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from PySide6.QtCore import QTimer, Signal
+from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QWidget
 
 from varsieve.engine.core.chart import Chart
@@ -10,6 +10,7 @@ from varsieve.engine.core.monitor import chunks
 from varsieve.gui.plots.actions import offer_exports
 from varsieve.gui.plots.base import ChartView
 from varsieve.gui.plots.views import VIEWS, view_for
+from varsieve.gui.state.jobs import Jobs
 from varsieve.gui.widgets.basics import column, row
 from varsieve.gui.widgets.form import Choice
 
@@ -22,13 +23,10 @@ class ChartStrip(QWidget):
     cut_moved = Signal(str, int)
     picked = Signal(str)
 
-    def __init__(self) -> None:
+    def __init__(self, jobs: Jobs) -> None:
         super().__init__()
         self._places: dict[int, ChartView] = {}
-        self._due: list[int] = []
-        # Making or drawing a view takes tens of milliseconds, so each gets a turn of its own.
-        self._turn = QTimer(self, interval=0)
-        self._turn.timeout.connect(self._update_next)
+        self._jobs, self._due = jobs, list[int]()
         self._charts: Sequence[Chart] = ()
         self._wanted = ""
         self._row, self.pages = row(), Choice()
@@ -60,9 +58,10 @@ class ChartStrip(QWidget):
 
     def _show_page(self) -> None:
         self._due = list(dict.fromkeys([*self._due, *range(_AT_ONCE)]))
-        self._turn.start()
+        self._jobs.next_turn(self._update_next)
 
     def _update_next(self) -> None:
+        """Making or drawing a view takes tens of milliseconds, so each gets a turn of its own."""
         place = self._due.pop(0)
         charts = self._charts[_AT_ONCE * self.pages.currentIndex() :]
         chart = charts[place] if place < len(charts) else None
@@ -75,8 +74,8 @@ class ChartStrip(QWidget):
             self._due.append(place)
         elif chart and view and view.chart is not chart:
             view.show_chart(chart)
-        if not self._due:
-            self._turn.stop()
+        if self._due:
+            self._jobs.next_turn(self._update_next)
 
     def _add_view(self, place: int, view: ChartView) -> None:
         self._places[place] = view

@@ -11,8 +11,8 @@ from PySide6.QtGui import QColor, QResizeEvent
 from varsieve.engine.core.chart import Series, XYChart
 from varsieve.engine.core.wording import shortened
 from varsieve.engine.reports.tables import cell_text
-from varsieve.gui import theme
 from varsieve.gui.plots.base import ChartView
+from varsieve.gui.widgets import theme
 
 _LEGEND_MARKS = {"line": "━", "marked": "━", "points": "●", "limit": "╍", "stems": "┃"}
 _SMALLEST_LOG = 1e-4

@@ -10,7 +10,7 @@ from PySide6.QtWidgets import QStyledItemDelegate, QStyleOptionViewItem
 
 from varsieve.engine.core.table import Profile, Table
 from varsieve.engine.reports.tables import columns_table
-from varsieve.gui import theme
+from varsieve.gui.widgets import theme
 from varsieve.gui.widgets.tables import ChoiceDelegate, FrameModel, FrameView, Index, Role
 
 NAME, KIND, PLOT = 0, 1, 4

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from PySide6.QtWidgets import QFrame, QLabel, QProgressBar, QSizePolicy, QWidget
 
 from varsieve.engine.reports.sentences import duration
-from varsieve.gui.tasks import Task
+from varsieve.gui.state.tasks import Task
 from varsieve.gui.widgets.basics import Text, button, column, row, scrolled
 
 _ROWS_IN_VIEW, _MOST_ROWS = 3, 40

@@ -11,8 +11,8 @@ from PySide6.QtWidgets import QLineEdit, QWidget
 from varsieve.engine.candidates.question import Variable
 from varsieve.engine.core.errors import InputError
 from varsieve.engine.core.options import options_of
-from varsieve.gui import theme
-from varsieve.gui.document import Document
+from varsieve.gui.state.document import Document
+from varsieve.gui.widgets import theme
 from varsieve.gui.widgets.basics import button, column, row, tip
 from varsieve.gui.widgets.form import parse
 from varsieve.gui.widgets.tables import ChoiceDelegate, FrameModel, FrameView, Index, Role

@@ -32,9 +32,9 @@ from varsieve.engine.project.archive import save_project
 from varsieve.engine.reports.document import report_of
 from varsieve.engine.reports.files import save_report
 from varsieve.engine.warm_up import warm_up
-from varsieve.gui.app import make_application
-from varsieve.gui.export.reports import render
-from varsieve.gui.window import Window
+from varsieve.gui.files.reports import render
+from varsieve.gui.shell.app import make_application
+from varsieve.gui.shell.window import Window
 
 SIZES = {"small": (1500, 6, 4), "large": (60_000, 12, 5)}
 """Rows, variables and lags."""
@@ -170,7 +170,7 @@ def features(rows, variables, lags):
             f"{select} --save-table {name}",
             save,
         )
-    save = partial(saving, "filing", "a.varsieve", partial(bench.filing.save, anew=True))
+    save = partial(saving, "filing", "a.varsieve", partial(bench.file_actions.save, anew=True))
     yield (
         "Save the project",
         partial(save_project, document.project, "b.varsieve"),

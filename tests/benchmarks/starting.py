@@ -21,7 +21,8 @@ app.exec()
 # Loading begins once the window has been drawn.
 OURS = """
 import os
-from varsieve.gui import launch, window
+from varsieve.gui import launch
+from varsieve.gui.shell import window
 window.Window.load = lambda *_: os._exit(0)
 launch.main()
 """

@@ -11,7 +11,7 @@ from tables import plain
 
 from varsieve.engine import InputError, Table, read_table
 from varsieve.engine.batch import running
-from varsieve.engine.batch.items import Batch
+from varsieve.engine.batch.items import BatchOptions
 from varsieve.engine.candidates.question import Question
 from varsieve.engine.cli.commands import main
 from varsieve.engine.core.errors import Cancelled
@@ -37,9 +37,9 @@ def plan_of(frame):
 
 
 def items_of(plan, folder, monitor=None, **options):
-    return running.run_batch(plan, Batch(**options), Path(folder), monitor or Monitor()).sheets()[
-        "Items"
-    ]
+    return running.run_batch(
+        plan, BatchOptions(**options), Path(folder), monitor or Monitor()
+    ).sheets()["Items"]
 
 
 def test_one_bad_file_fails_alone(files, capsys):

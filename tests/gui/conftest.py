@@ -13,8 +13,8 @@ from PySide6.QtWidgets import (
 )
 
 from varsieve.engine import example
-from varsieve.gui import theme
-from varsieve.gui.window import Window
+from varsieve.gui.shell.window import Window
+from varsieve.gui.widgets import theme
 
 
 class User:
@@ -26,12 +26,14 @@ class User:
 
     def wait(self, until=None):
         # Sleeping frees the GIL for the workers, which Qt's own waiting does not.
-        deadline = time.monotonic() + 180
-        while QApplication.processEvents() or not (until() if until else self.document.jobs.idle):
+        deadline, jobs = time.monotonic() + 180, self.document.jobs
+        while (
+            QApplication.processEvents()
+            or jobs.at_work("turns")
+            or not (until() if until else jobs.idle)
+        ):
             assert time.monotonic() < deadline
             time.sleep(0.005)
-        for _ in range(8):  # Charts are made and drawn over several turns.
-            QApplication.processEvents()
 
     def click(self, widget, wait=True):
         assert widget.isVisible() and widget.isEnabled()

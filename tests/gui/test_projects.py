@@ -8,7 +8,7 @@ from tables import labels
 
 from varsieve.engine import example, load_project
 from varsieve.engine.methods.auto.method import Auto
-from varsieve.gui.window import Window
+from varsieve.gui.shell.window import Window
 
 
 @pytest.fixture
@@ -144,12 +144,12 @@ WORK_UNTIL_KILLED = """
 import sys, time
 from pathlib import Path
 from PySide6.QtWidgets import QApplication
-from varsieve.gui import autosave
-from varsieve.gui.window import Window
+from varsieve.gui.files import autosave
+from varsieve.gui.shell.window import Window
 
 autosave.user_state_path = lambda *_: Path(sys.argv[1])
 app, window = QApplication([]), Window()
-window.workbench.filing.open_example("classes")
+window.workbench.file_actions.open_example("classes")
 document = window.workbench.document
 while not document.project.results:
     app.processEvents()
@@ -170,12 +170,12 @@ def test_work_comes_back_after_a_kill(user, tmp_path, with_a_file):
         [sys.executable, "-c", WORK_UNTIL_KILLED, state], stdout=subprocess.PIPE
     ) as other:
         other.stdout.readline()
-        user.bench.filing.offer_recovery()
+        user.bench.file_actions.offer_recovery()
         offered_too_soon = user.window.notice.isVisible()
         other.kill()
     assert not offered_too_soon
     (table := tmp_path / "other.csv").write_text("a,b\n1,2\n3,5\n")
-    user.bench.filing.start(str(table) if with_a_file else None)
+    user.bench.file_actions.start(str(table) if with_a_file else None)
     user.wait()
     user.press("Restore")
     assert user.document.question.exclude == ("Model",)

@@ -11,7 +11,7 @@ from varsieve.engine.methods.catalog import METHODS
 from varsieve.engine.project.plan import Plan
 from varsieve.engine.project.project import Project
 from varsieve.engine.project.sources import Source
-from varsieve.gui import faults
+from varsieve.gui.state import faults
 
 
 def test_every_method_on_ten_rows_of_5000_columns(user):
@@ -31,7 +31,7 @@ def test_every_method_on_ten_rows_of_5000_columns(user):
 @pytest.mark.parametrize("stage", ["reading", "candidates", "selection", "evidence"])
 def test_cancelling_at_any_stage_leaves_a_window_that_works(user, river, stage):
     if stage == "reading":
-        user.bench.filing.reload()
+        user.bench.file_actions.reload()
     elif stage == "candidates":
         user.document.change_question(lags=range(9))
     for _ in range(10):

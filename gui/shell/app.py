@@ -8,9 +8,9 @@ from PySide6.QtCore import QEvent, QTimer
 from PySide6.QtGui import QFileOpenEvent
 from PySide6.QtWidgets import QApplication
 
-from varsieve.gui.faults import catch_faults
-from varsieve.gui.theme import follow_system
-from varsieve.gui.window import Window
+from varsieve.gui.shell.window import Window
+from varsieve.gui.state.faults import catch_faults
+from varsieve.gui.widgets.theme import follow_system
 
 
 class _Application(QApplication):

@@ -22,17 +22,17 @@ from varsieve.engine.methods.result import Result
 from varsieve.engine.project.plan import Plan
 from varsieve.engine.project.project import Project
 from varsieve.engine.stats.folds import ValidationOptions
-from varsieve.gui.jobs import Jobs
-from varsieve.gui.tasks import Task
+from varsieve.gui.state.jobs import Jobs
+from varsieve.gui.state.tasks import Task
 
 
 class Run(Task):
     drew = Signal()
     """There are new steps or charts."""
 
-    def __init__(self, title: str, method: Method, seed: int, jobs: Jobs) -> None:
-        super().__init__(title, jobs, seed=seed)
-        self.method = method
+    def __init__(self, number: int, target: str, method: Method, seed: int, jobs: Jobs) -> None:
+        super().__init__(f"{number}. {method.title}: {target}", jobs, seed=seed)
+        self.number, self.method = number, method
         self.steps: list[Step] = []
         self.charts: dict[str, Chart] = {}
         self.outcome: Outcome | None = None
@@ -130,8 +130,7 @@ class Runs(QObject):
 
     def add(self, question: Question, method: Method, seed: int) -> Run:
         target = label(question.target, -question.horizon, question)
-        title = f"{next(self._numbers)}. {method.title}: {target}"
-        self.all.append(run := Run(title, method, seed, self._jobs))
+        self.all.append(run := Run(next(self._numbers), target, method, seed, self._jobs))
         self._watch(run)
         return run
 
@@ -139,7 +138,7 @@ class Runs(QObject):
         for run in removed:
             run.cancel()
         kept = [run for run in self.all if run not in removed]
-        self.all = sorted([*kept, *restored], key=lambda run: int(run.title.partition(".")[0]))
+        self.all = sorted([*kept, *restored], key=lambda run: run.number)
         self.changed.emit()
 
     def compare(self, comparison: Comparison, testing: ValidationOptions) -> Task:

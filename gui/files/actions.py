@@ -15,15 +15,15 @@ from varsieve.engine.project.archive import ENDING, save_project
 from varsieve.engine.project.plan import Plan
 from varsieve.engine.project.project import Project
 from varsieve.engine.project.sources import Source
-from varsieve.gui.autosave import Autosave, Spare
-from varsieve.gui.document import Document
-from varsieve.gui.loading import Loader
+from varsieve.gui.files.autosave import Autosave, RecoveryFile
+from varsieve.gui.files.loading import Loader
+from varsieve.gui.state.document import Document
 from varsieve.gui.widgets.basics import Notice
 from varsieve.gui.widgets.dialogs import ask_how_to_read, beside
 from varsieve.gui.widgets.messages import Button, ask, ask_for_table, ask_where_to_save
 
 
-class Filing(QObject):
+class FileActions(QObject):
     used = Signal(Path)
     """A file has been opened or saved."""
     status = Signal(str)
@@ -155,25 +155,25 @@ class Filing(QObject):
         return not is_busy or ask(self._notice, going, Button.Cancel, Button.Ok) == Button.Ok
 
     def offer_recovery(self) -> None:
-        if spare := self.autosave.abandoned():
-            when = datetime.fromtimestamp(spare.file.stat().st_mtime)
+        if recovery := self.autosave.abandoned():
+            when = datetime.fromtimestamp(recovery.file.stat().st_mtime)
             self._notice.tell(
                 "VarSieve stopped with unsaved work, of which it kept a copy on "
                 f"{when:%Y-%m-%d at %H:%M}.",
                 {
-                    "Restore": partial(self._restore, spare),
-                    "Delete the copy": partial(self._discard, spare),
+                    "Restore": partial(self._restore, recovery),
+                    "Delete the copy": partial(self._discard, recovery),
                 },
             )
 
-    def _restore(self, spare: Spare) -> None:
+    def _restore(self, recovery: RecoveryFile) -> None:
         def adopt(project: Project) -> None:
             self._document.adopt(project, saved=Project(Plan()))
-            self.autosave.inherited = spare
+            self.autosave.inherited = recovery
 
-        self._leave_for(partial(self.loader.open_project, spare.file, adopt))
+        self._leave_for(partial(self.loader.open_project, recovery.file, adopt))
 
-    def _discard(self, spare: Spare) -> None:
-        spare.discard()
+    def _discard(self, recovery: RecoveryFile) -> None:
+        recovery.discard()
         self._notice.hide()
         self.offer_recovery()

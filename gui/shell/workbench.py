@@ -3,14 +3,12 @@
 import gc
 from functools import cached_property
 
-from PySide6.QtCore import QObject, Signal
+from PySide6.QtCore import QObject
 from PySide6.QtWidgets import QWidget
 
 from varsieve.engine.core.wording import count, shortened
 from varsieve.engine.warm_up import warm_up
-from varsieve.gui.document import Document
-from varsieve.gui.filing import Filing
-from varsieve.gui.menus import fill_menus
+from varsieve.gui.files.actions import FileActions
 from varsieve.gui.pages.batch import BatchDialog
 from varsieve.gui.pages.candidates import CandidatesPage
 from varsieve.gui.pages.data import DataPage
@@ -18,29 +16,33 @@ from varsieve.gui.pages.inspector import Inspector
 from varsieve.gui.pages.methods import MethodsPage
 from varsieve.gui.pages.report import ReportPage
 from varsieve.gui.pages.results import ResultsPage
-from varsieve.gui.tasks import Task
+from varsieve.gui.shell.frame import Frame
+from varsieve.gui.shell.menus import fill_menus
+from varsieve.gui.state.document import Document
+from varsieve.gui.state.tasks import Task
 from varsieve.gui.widgets.queue import StatusProgress
-from varsieve.gui.window import Window
 
 
 class Workbench(QObject):
-    refreshed = Signal()
-
-    def __init__(self, window: Window) -> None:
+    def __init__(self, window: Frame) -> None:
         super().__init__(window)
         self.window = window
         self.document = document = Document(window.jobs)
-        self.filing = filing = Filing(document, window.notice)
-        self.inspector = Inspector(window)
-        self.data = DataPage(document, filing.loader)
+        self.file_actions = file_actions = FileActions(document, window.notice)
+        self.inspector = Inspector(window, window.jobs)
+        self.data = DataPage(document, file_actions.loader)
         self.candidates = CandidatesPage(document, self.inspector)
         self.methods = MethodsPage(document)
-        self.results = ResultsPage(document, filing, self.inspector)
-        self.report = ReportPage(document, filing, self.results)
+        self.results = ResultsPage(document, file_actions, self.inspector)
+        self.report = ReportPage(document, file_actions, self.results)
         for page in (self.data, self.candidates, self.methods, self.results, self.report):
             window.pages.addWidget(page)
-        fill_menus(self)
+        self._enable_menus = fill_menus(
+            window, document, file_actions, self.results, self.report, lambda: self.batch.open()
+        )
 
+        window.run_asked.connect(self.run)
+        self.results.shown.connect(self._enable_menus)
         document.table_changed.connect(window.notice.hide)
         document.candidates_changed.connect(self._refresh)
         document.changed.connect(self._refresh)
@@ -49,8 +51,7 @@ class Workbench(QObject):
         document.opened.connect(lambda: window.jobs.next_turn(self._show_opened))
         document.queued.connect(lambda: self.go_to(self.results))
         document.failed.connect(window.notice.tell)
-        filing.status.connect(window.statusBar().showMessage)
-        filing.used.connect(window.start.remember)
+        file_actions.status.connect(window.statusBar().showMessage)
 
     @cached_property
     def batch(self) -> BatchDialog:
@@ -72,7 +73,7 @@ class Workbench(QObject):
             window.setWindowTitle(f"{name}[*] – VarSieve")
             window.setWindowModified(document.is_unsaved)
         window.run_button.setEnabled(question is not None)
-        self.refreshed.emit()
+        self._enable_menus()
         if question is None:
             window.hint.setText("Choose a target." if table else "Open a table.")
             return
@@ -85,14 +86,8 @@ class Workbench(QObject):
         )
         window.hint.setText("\n\n".join(lines))
 
-    def take_typing(self) -> None:
-        """Takes in what was typed but not yet entered."""
-        if typing := self.window.focusWidget():
-            typing.clearFocus()
-            typing.setFocus()
-
     def run(self) -> None:
-        self.take_typing()
+        self.window.take_typing()
         forms = (*self.candidates.forms, self.methods.form)
         problem = next((f.problem for f in forms if f.problem), self.document.preview.problem)
         self.window.notice.tell(problem)

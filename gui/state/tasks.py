@@ -8,7 +8,7 @@ from PySide6.QtCore import QObject, Signal
 
 from varsieve.engine.core.errors import InputError
 from varsieve.engine.core.monitor import Event, Monitor, Progress
-from varsieve.gui.jobs import Channel, Job, Jobs
+from varsieve.gui.state.jobs import Channel, Job, Jobs
 
 _WAITING = Progress("Waiting for its turn", 0.0)
 

@@ -14,7 +14,7 @@ from varsieve.engine.project.archive import load_project
 from varsieve.engine.project.plan import Plan
 from varsieve.engine.project.project import Project
 from varsieve.engine.project.sources import Source
-from varsieve.gui.document import Document
+from varsieve.gui.state.document import Document
 
 Sources = tuple[Source, ...]
 

@@ -3,25 +3,32 @@
 from collections.abc import Callable
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QUrl
 from PySide6.QtGui import QAction, QDesktopServices, QKeySequence
 from PySide6.QtWidgets import QMenu
 
-from varsieve.gui.faults import log_file
+from varsieve.gui.files.actions import FileActions
 from varsieve.gui.pages.help import Manual, show_about
+from varsieve.gui.pages.report import ReportPage
+from varsieve.gui.pages.results import ResultsPage
 from varsieve.gui.pages.start import recent_files
-from varsieve.gui.window import STEPS
-
-if TYPE_CHECKING:
-    from varsieve.gui.workbench import Workbench
+from varsieve.gui.shell.frame import STEPS, Frame
+from varsieve.gui.state.document import Document
+from varsieve.gui.state.faults import log_file
 
 Key = QKeySequence.StandardKey
 
 
-def fill_menus(bench: "Workbench") -> None:
-    window, document, filing, results = bench.window, bench.document, bench.filing, bench.results
+def fill_menus(
+    window: Frame,
+    document: Document,
+    file_actions: FileActions,
+    results: ResultsPage,
+    report: ReportPage,
+    open_batch: Callable[[], None],
+) -> Callable[[], None]:
+    """Returns a function that enables the items which apply at that moment."""
     conditions: dict[QAction, Callable[[], object]] = {}
 
     def add(
@@ -40,8 +47,8 @@ def fill_menus(bench: "Workbench") -> None:
             action.setEnabled(bool(when()))
 
     def save(anew: bool) -> None:
-        bench.take_typing()
-        filing.save(anew=anew)
+        window.take_typing()
+        file_actions.save(anew=anew)
 
     def has_table() -> bool:
         return document.table is not None
@@ -57,18 +64,18 @@ def fill_menus(bench: "Workbench") -> None:
         window.steps.setFocus()
 
     file, edit, view, analysis, help_ = window.menus
-    add(file, "&Open…", Key.Open, filing.choose_file)
+    add(file, "&Open…", Key.Open, file_actions.choose_file)
     recent = file.addMenu("Open &recent")
-    recent.aboutToShow.connect(partial(_list_recent, recent, filing.open_file))
-    add(file, "&Paste a table", Key.Paste, filing.paste)
+    recent.aboutToShow.connect(partial(_list_recent, recent, file_actions.open_file))
+    add(file, "&Paste a table", Key.Paste, file_actions.paste)
     file.addSeparator()
-    add(file, "Re&load the data", "F5", filing.reload, has_table)
-    add(file, "Replace the &data…", "", filing.replace_data, has_table)
+    add(file, "Re&load the data", "F5", file_actions.reload, has_table)
+    add(file, "Replace the &data…", "", file_actions.replace_data, has_table)
     file.addSeparator()
     add(file, "&Save project", Key.Save, partial(save, False), has_table)
     add(file, "Save project &as…", "Ctrl+Shift+S", partial(save, True), has_table)
     file.addMenu(results.export_menu)
-    add(file, "Save the repor&t…", Key.Print, bench.report.save, has_result)
+    add(file, "Save the repor&t…", Key.Print, report.save, has_result)
     file.addSeparator()
     add(file, "&Quit", "Ctrl+Q", window.close)
 
@@ -84,20 +91,19 @@ def fill_menus(bench: "Workbench") -> None:
             view, name, f"Ctrl+{step + 1}", partial(go, step), partial(window.is_step_enabled, step)
         )
 
-    add(analysis, "&Run", "Ctrl+R", bench.run, has_target)
+    add(analysis, "&Run", "Ctrl+R", window.run_asked.emit, has_target)
     add(analysis, "&Test this answer", "Ctrl+T", results.test, has_result)
     add(analysis, "&Cancel all runs", "Ctrl+.", document.cancel, lambda: document.runs.busy)
     analysis.addSeparator()
-    add(analysis, "&Batch…", "Ctrl+B", lambda: bench.batch.open(), has_target)
+    add(analysis, "&Batch…", "Ctrl+B", open_batch, has_target)
 
     add(help_, "&Manual", Key.HelpContents, lambda: Manual(window).show())
     folder = QUrl.fromLocalFile(log_file().parent)
     add(help_, "Show the &log", "", partial(QDesktopServices.openUrl, folder))
     add(help_, "&About VarSieve", "", partial(show_about, window))
 
-    for signal in (bench.refreshed, results.shown):
-        signal.connect(enable)
     enable()
+    return enable
 
 
 def _list_recent(menu: QMenu, open_file: Callable[[str], None]) -> None:

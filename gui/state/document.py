@@ -23,9 +23,9 @@ from varsieve.engine.project.plan import Plan
 from varsieve.engine.project.project import Project
 from varsieve.engine.reports.charts import dependence_map
 from varsieve.engine.warm_up import is_warm
-from varsieve.gui.jobs import Channel, Job, Jobs
-from varsieve.gui.runs import Run, Runs
-from varsieve.gui.tasks import monitor_of
+from varsieve.gui.state.jobs import Channel, Job, Jobs
+from varsieve.gui.state.runs import Run, Runs
+from varsieve.gui.state.tasks import monitor_of
 
 _UNDO_STEPS = 200
 _UNDO_CELLS = 50_000_000
@@ -74,7 +74,7 @@ class Document(QObject):
         self.saved: Project | None = None
         self.identity = object()
         """Tells a job that ends late whether its project is still the open one."""
-        self.stopwatch, self._shelf = Stopwatch(), CandidateCache()
+        self.stopwatch, self._cache = Stopwatch(), CandidateCache()
         self._previewing: Job | None = None
         self._replaced_cells = 0
         self._rivals: list[list[Run]] = []
@@ -111,7 +111,7 @@ class Document(QObject):
     ) -> None:
         self.path, self.saved, self._rivals, self._replaced_cells = path, saved, [], 0
         self.identity = object()
-        self._shelf = CandidateCache(result.prepared for result in project.results)
+        self._cache = CandidateCache(result.prepared for result in project.results)
         self.history.clear()
         self._apply(project.plan)
         self.runs.adopt(project)
@@ -163,7 +163,7 @@ class Document(QObject):
     def _start_preview(self) -> None:
         def work() -> Preview:
             monitor = monitor_of(channel)
-            prepared = shelf.get(*plan.complete(), monitor.check)
+            prepared = cache.get(*plan.complete(), monitor.check)
             return Preview(
                 prepared, dependence_map(prepared.data, monitor), Workload.of(prepared.data)
             )
@@ -176,7 +176,7 @@ class Document(QObject):
         if self._previewing:
             self._previewing.cancel()
         self.preview, self._previewing = Preview(), None
-        plan, shelf, channel = self.plan, self._shelf, Channel()
+        plan, cache, channel = self.plan, self._cache, Channel()
         if plan.question:
             self._previewing = self.jobs.start(
                 "candidates",
@@ -193,10 +193,10 @@ class Document(QObject):
 
     def run(self) -> None:
         """Each ticked method at each horizon, and then their comparisons."""
-        (table, _), shelf = self.plan.complete(), self._shelf
+        (table, _), cache = self.plan.complete(), self._cache
 
         def prepare(question: Question, monitor: Monitor) -> Prepared:
-            return shelf.get(table, question, monitor.check)
+            return cache.get(table, question, monitor.check)
 
         groups = [
             [

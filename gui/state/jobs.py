@@ -11,7 +11,7 @@ from typing import Any
 from PySide6.QtCore import QObject, QTimer
 
 from varsieve.engine.core.errors import Cancelled, InputError
-from varsieve.gui.faults import logged
+from varsieve.gui.state.faults import logged
 
 _DRAIN_MILLISECONDS = 30
 _TURN_SECONDS = 0.01
@@ -70,16 +70,17 @@ class Jobs(QObject):
         super().__init__(parent)
         self._lanes = defaultdict[str, ThreadPoolExecutor](lambda: ThreadPoolExecutor(1))
         self._active: list[Job] = []
-        self._spread, self._closed = list[str](), False
+        self._due: set[Callable[[], None]] = set()
+        self._sliced, self._closed = list[str](), False
         self._timer = QTimer(self, interval=_DRAIN_MILLISECONDS)
         self._timer.timeout.connect(self._drain)
 
     @property
     def idle(self) -> bool:
-        return not (self._active or self._spread)
+        return not (self._active or self._sliced)
 
     def at_work(self, *lanes: str) -> bool:
-        return not {*lanes}.isdisjoint([*self._spread, *(job.lane for job in self._active)])
+        return not {*lanes}.isdisjoint([*self._sliced, *(job.lane for job in self._active)])
 
     def start(
         self,
@@ -105,11 +106,11 @@ class Jobs(QObject):
             self._timer.start()
         return job
 
-    def spread(self, lane: str, steps: Iterator[None], finished: Callable[[Any], None]) -> None:
+    def run_sliced(self, lane: str, steps: Iterator[None], finished: Callable[[Any], None]) -> None:
         """For work that only the window's thread can do: events are handled at each `yield`."""
 
         def step() -> None:
-            self._spread.remove(lane)
+            self._sliced.remove(lane)
             if self._closed:
                 return
             try:
@@ -117,13 +118,21 @@ class Jobs(QObject):
             except StopIteration as end:
                 finished(end.value)
             else:
-                self.spread(lane, steps, finished)
+                self.run_sliced(lane, steps, finished)
 
-        self._spread.append(lane)
+        self._sliced.append(lane)
         QTimer.singleShot(1, self, step)
 
     def next_turn(self, work: Callable[[], None]) -> None:
-        self.spread("turns", iter(()), lambda _: work())
+        """However often it is asked for until then, it is done once."""
+
+        def once(_: None) -> None:
+            self._due.remove(work)
+            work()
+
+        if work not in self._due:
+            self._due.add(work)
+            self.run_sliced("turns", iter(()), once)
 
     def _drain(self) -> None:
         deadline = perf_counter() + _TURN_SECONDS

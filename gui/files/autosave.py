@@ -1,4 +1,4 @@
-"""A spare copy of unsaved work, which outlives a crash or a kill."""
+"""A copy of unsaved work, which outlives a crash or a kill."""
 
 from pathlib import Path
 from time import perf_counter
@@ -10,14 +10,14 @@ from PySide6.QtCore import QLockFile, QObject, QTimer
 from varsieve.engine.core.errors import InputError
 from varsieve.engine.project.archive import ENDING, save_project
 from varsieve.engine.project.project import Project
-from varsieve.gui.document import Document
+from varsieve.gui.state.document import Document
 
 _PAUSE_SECONDS = 2
 _PAUSES_PER_SAVE = 10
 """A large project is saved less often, so that saving takes a tenth of the time at most."""
 
 
-class Spare:
+class RecoveryFile:
     """A folder for one window's copy, locked for as long as that window lives."""
 
     def __init__(self, folder: Path) -> None:
@@ -45,18 +45,20 @@ class Autosave(QObject):
     def __init__(self, document: Document) -> None:
         super().__init__(document)
         self._document, self._home = document, user_state_path("VarSieve", False) / "autosave"
-        self._spare = Spare(self._home / uuid4().hex)
+        self._recovery = RecoveryFile(self._home / uuid4().hex)
         self._written: Project | None = None
-        self.inherited: Spare | None = None
+        self.inherited: RecoveryFile | None = None
         """The copy that the open work was restored from, until it has a newer one."""
         self._timer = QTimer(self, singleShot=True, interval=1000 * _PAUSE_SECONDS)
         self._timer.timeout.connect(self._update)
         document.changed.connect(lambda: self._timer.isActive() or self._timer.start())
 
-    def abandoned(self) -> Spare | None:
+    def abandoned(self) -> RecoveryFile | None:
         """The latest copy whose window is gone."""
         copies = sorted(self._home.glob(f"*/*{ENDING}"), key=lambda file: -file.stat().st_mtime)
-        return next((spare for file in copies if (spare := Spare(file.parent)).claim()), None)
+        return next(
+            (recovery for file in copies if (recovery := RecoveryFile(file.parent)).claim()), None
+        )
 
     def _update(self) -> None:
         project = self._document.project if self._document.is_unsaved else None
@@ -69,7 +71,7 @@ class Autosave(QObject):
         def work() -> float:
             started = perf_counter()
             try:
-                self._spare.write(project) if project else self._spare.discard()
+                self._recovery.write(project) if project else self._recovery.discard()
                 if inherited:
                     inherited.discard()
             except OSError as error:

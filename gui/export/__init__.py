@@ -1,1 +1,0 @@
-"""Reports that need Qt to draw their charts."""

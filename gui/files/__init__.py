@@ -1,0 +1,1 @@
+"""Opening, saving and recovering projects, and writing reports."""

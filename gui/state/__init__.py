@@ -1,0 +1,1 @@
+"""The open project, its runs, and the scheduler that does their work."""
