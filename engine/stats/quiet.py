@@ -1,16 +1,13 @@
 """Silencing scikit-learn where an unfinished fit is good enough."""
 
 import warnings
-from collections.abc import Iterator
-from contextlib import contextmanager
-from threading import Lock
+from contextlib import AbstractContextManager
 
-_LOCK = Lock()  # The warning filters are shared by all threads.
+from varsieve.engine.core.sharing import shared
 
 
-@contextmanager
-def without_convergence_warnings() -> Iterator[None]:
+@shared
+def without_convergence_warnings() -> AbstractContextManager[object]:
     from sklearn.exceptions import ConvergenceWarning
 
-    with _LOCK, warnings.catch_warnings(action="ignore", category=ConvergenceWarning):
-        yield
+    return warnings.catch_warnings(action="ignore", category=ConvergenceWarning)
