@@ -1,8 +1,11 @@
 """What every selection method declares and does."""
 
 from abc import ABC, abstractmethod
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from typing import Annotated, ClassVar
+
+import numpy as np
 
 from varsieve.engine.core.dataset import Dataset
 from varsieve.engine.core.monitor import Monitor
@@ -35,7 +38,7 @@ class Method(Settings, ABC):
     """What a step's score measures, where that is something else."""
     score_unit: ClassVar[str] = "nats"
     chained: ClassVar[bool] = True
-    """Whether `run` returns the information that each input adds to those before it."""
+    """Whether an input's information is what it adds to the inputs before it."""
 
     max_inputs: Annotated[
         int | None,
@@ -60,7 +63,19 @@ class Method(Settings, ABC):
 
     @abstractmethod
     def run(self, data: Dataset, monitor: Monitor) -> dict[int, float]:
-        """The chosen candidates in order, each with its score."""
+        """The chosen candidates in order, each with its score, which may have a sign."""
+
+    def information(self, data: Dataset, chosen: Mapping[int, float]) -> list[float] | None:
+        """Each chosen input's information on the target in nats, if the method measures that."""
+        return self.within_entropy(data, chosen.values()) if self.score_unit == "nats" else None
+
+    def within_entropy(self, data: Dataset, estimates: Iterable[float]) -> list[float]:
+        """Inputs can tell no less than nothing, and together no more than the target holds."""
+        shares = np.unique(data.y, return_counts=True)[1] / data.rows
+        entropy, nats = -shares @ np.log(shares), np.maximum(list(estimates), 0.0)
+        if self.chained:
+            nats = np.diff(np.minimum(np.cumsum(nats), entropy), prepend=0)
+        return [float(value) for value in np.minimum(nats, entropy)]
 
     def room(self, data: Dataset) -> int:
         """The most inputs that may be chosen, forced ones included."""
