@@ -1,7 +1,6 @@
 """A dataset as models want it: standardised rows of single precision, thinned where it is long."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass
 
 import numpy as np
 
@@ -12,7 +11,6 @@ from varsieve.engine.stats.scaling import standardised
 
 MAX_ROWS = 5000
 MIN_ROWS = 20
-_BLOCKS = 20
 
 
 def too_few_rows(data: Dataset) -> str | None:
@@ -56,27 +54,3 @@ class Samples:
     def owners(self, subset: Iterable[int]) -> list[int]:
         """The candidate behind each row of `inputs`."""
         return [j for j in subset for _ in self._blocks[j]]
-
-
-@dataclass(frozen=True)
-class Score:
-    value: float
-    """Lower is better."""
-    slack: float = 0.0
-    """A difference smaller than this is not worth an input."""
-
-    @classmethod
-    def of_losses(cls, losses: Floats) -> "Score":
-        """Their mean, and its standard error by blocks, since neighbouring rows err alike."""
-        blocks = [block.mean() for block in np.array_split(losses, min(_BLOCKS, len(losses)))]
-        mean, error = float(losses.mean()), float(np.std(blocks, ddof=1) / np.sqrt(len(blocks)))
-        # Where all rows err alike, as with even classes, chance still gains a few rows' worth.
-        return cls(mean, max(error, 10 * mean / len(losses)) + 1e-7)
-
-
-def simplest(scores: dict[frozenset[int], Score], room: int) -> frozenset[int]:
-    """The one-standard-error rule: the smallest subset that is as good as the best."""
-    allowed = {subset: score for subset, score in scores.items() if len(subset) <= room}
-    best = min(allowed.values(), key=lambda score: score.value)
-    good = [subset for subset, score in allowed.items() if score.value <= best.value + best.slack]
-    return min(good, key=lambda subset: (len(subset), allowed[subset].value))

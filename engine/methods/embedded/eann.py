@@ -11,7 +11,7 @@ from varsieve.engine.core.monitor import Monitor
 from varsieve.engine.core.options import Option
 from varsieve.engine.learners.samples import Samples
 from varsieve.engine.learners.subset_models import Perceptron
-from varsieve.engine.methods.embedded.elimination import HIDDEN, network_objection, sizes_by_input
+from varsieve.engine.methods.embedded.elimination import HIDDEN, sizes_by_input, why_no_network
 from varsieve.engine.methods.generations import GENERATIONS, PATIENCE, POPULATION, Generations
 from varsieve.engine.methods.ranking import tell_all
 
@@ -55,7 +55,7 @@ class Eann(Method):
         return self.hidden * self.population * min(self.patience, self.generations)
 
     def why_unsuitable(self, data: Dataset) -> str | None:
-        return network_objection(data) or super().why_unsuitable(data)
+        return why_no_network(data) or super().why_unsuitable(data)
 
     def run(self, data: Dataset, monitor: Monitor) -> dict[int, float]:
         samples, rng, everything = (

@@ -13,10 +13,11 @@ from varsieve.engine.core.dataset import Dataset
 from varsieve.engine.core.method import Method, Traits
 from varsieve.engine.core.monitor import Monitor
 from varsieve.engine.core.options import Option
-from varsieve.engine.learners.samples import Samples, Score, simplest, too_few_rows
+from varsieve.engine.learners.samples import Samples, too_few_rows
 from varsieve.engine.learners.subset_models import Perceptron
 from varsieve.engine.methods.ranking import tell_all
 from varsieve.engine.stats.folds import Fold, ValidationOptions, folds_of
+from varsieve.engine.stats.one_se import Score, simplest
 from varsieve.engine.stats.quiet import without_convergence_warnings
 
 MAX_CANDIDATES = 1000
@@ -25,7 +26,7 @@ Stage = tuple[dict[int, float], Floats]
 """The inputs that are left, each with its weight; and the held-out rows' predictions."""
 
 
-def network_objection(data: Dataset) -> str | None:
+def why_no_network(data: Dataset) -> str | None:
     if len(data.candidates) > MAX_CANDIDATES:
         return f"One network takes at most {MAX_CANDIDATES:,} candidates: offer fewer."
     return too_few_rows(data)
@@ -57,7 +58,7 @@ class _Elimination(Method):
         return self.hidden
 
     def why_unsuitable(self, data: Dataset) -> str | None:
-        return network_objection(data) or super().why_unsuitable(data)
+        return why_no_network(data) or super().why_unsuitable(data)
 
     def run(self, data: Dataset, monitor: Monitor) -> dict[int, float]:
         samples = Samples(data, monitor)

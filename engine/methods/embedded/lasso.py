@@ -11,10 +11,11 @@ from varsieve.engine.core.dataset import Dataset
 from varsieve.engine.core.method import Method, Traits
 from varsieve.engine.core.monitor import Monitor
 from varsieve.engine.core.options import Option
-from varsieve.engine.learners.samples import Samples, Score, too_few_rows
+from varsieve.engine.learners.samples import Samples, too_few_rows
 from varsieve.engine.learners.subset_models import Line
 from varsieve.engine.methods.ranking import tell_all
 from varsieve.engine.stats.folds import Fold, ValidationOptions, folds_of
+from varsieve.engine.stats.one_se import Score, one_standard_error
 from varsieve.engine.stats.quiet import without_convergence_warnings
 from varsieve.engine.stats.regression import least_squares
 
@@ -103,8 +104,7 @@ class Lasso(Method):
             )
         )
         scores = [Score.of_losses(row) for row in losses]
-        best = min(scores, key=lambda score: score.value)
-        k = next(k for k, score in enumerate(scores) if score.value <= best.value + best.slack)
+        k = one_standard_error(scores, range(len(scores)))
         errors = np.array([score.value for score in scores])
         series = (
             Series("Error", places, errors),

@@ -24,9 +24,10 @@ from varsieve.engine.learners.constructive import (
     grow_all,
     snapshot,
 )
-from varsieve.engine.learners.samples import Score, too_few_rows
-from varsieve.engine.methods.incremental.weights import THRESHOLD, mse_weights, weights_objection
+from varsieve.engine.learners.samples import too_few_rows
+from varsieve.engine.methods.incremental.weights import THRESHOLD, mse_weights, why_no_weights
 from varsieve.engine.methods.ranking import tell_all
+from varsieve.engine.stats.one_se import Score
 
 
 def _errors(nets: list[Network]) -> Floats:
@@ -83,7 +84,7 @@ class _KnockOut(Growth, Method):
         return self.runs
 
     def why_unsuitable(self, data: Dataset) -> str | None:
-        return too_few_rows(data) or super().why_unsuitable(data) or weights_objection(data)
+        return too_few_rows(data) or super().why_unsuitable(data) or why_no_weights(data)
 
     def run(self, data: Dataset, monitor: Monitor) -> dict[int, float]:
         task = ScaledProblem(data, monitor, self)
@@ -99,7 +100,7 @@ class _KnockOut(Growth, Method):
             monitor.progress(f"Knock-out: training on {size} inputs")
             errors = _errors(nets := from_scratch(task, order[:size]))
             rise = Score.of_losses(errors.mean(axis=0) - best) if stages else Score(-1)
-            gone = rise.value < self.margin * rise.slack
+            gone = rise.value < self.margin * rise.standard_error
             name = f"− {data.candidates[order[size]].label}" if stages else f"All {size}"
             stages[name] = errors.mean(axis=1)
             rows.append(

@@ -37,7 +37,7 @@ def mse_weights(data: Dataset, monitor: Monitor) -> Floats:
     return weights
 
 
-def weights_objection(data: Dataset) -> str | None:
+def why_no_weights(data: Dataset) -> str | None:
     if len(data.candidates) > min(MAX_CANDIDATES, data.rows - 2):
         return (
             f"MSE weights need more rows than candidates, and at most {MAX_CANDIDATES:,} "
@@ -63,7 +63,7 @@ class Mse1(Method):
     threshold: Annotated[float, THRESHOLD] = 0.05
 
     def why_unsuitable(self, data: Dataset) -> str | None:
-        return super().why_unsuitable(data) or weights_objection(data)
+        return super().why_unsuitable(data) or why_no_weights(data)
 
     def run(self, data: Dataset, monitor: Monitor) -> dict[int, float]:
         weights = mse_weights(data, monitor)

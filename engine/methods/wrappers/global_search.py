@@ -12,10 +12,10 @@ from varsieve.engine.core.arrays import Flags, Floats
 from varsieve.engine.core.chart import Series, XYChart
 from varsieve.engine.core.dataset import Dataset
 from varsieve.engine.core.options import Option
-from varsieve.engine.learners.samples import simplest
 from varsieve.engine.methods.generations import GENERATIONS, PATIENCE, POPULATION, Generations
 from varsieve.engine.methods.wrappers.scorer import CRITERIA, Scorer, Subset
 from varsieve.engine.methods.wrappers.wrapper import Wrapper, traits
+from varsieve.engine.stats.one_se import simplest
 
 
 def _announced(scorer: Scorer, room: int) -> dict[int, float]:
@@ -106,7 +106,7 @@ class _Population(Wrapper):
                 return _announced(scorer, room)
             # Half a standard error for each input steers toward the subsets that the final rule
             # prefers.
-            price = min(scores, key=lambda score: score.value).slack / 2
+            price = min(scores, key=lambda score: score.value).standard_error / 2
             fitness = np.array([score.value for score in scores]) + price * members.sum(axis=1)
             members = self.propose(members[np.argsort(fitness, kind="stable")], chances, rng)
 

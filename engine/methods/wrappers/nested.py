@@ -15,13 +15,13 @@ def _best_change(scorer: Scorer, subset: Subset, among: list[int], doing: str) -
 
 
 def _dropped(scorer: Scorer, subset: Subset, room: int) -> Subset:
-    """Drop inputs while the score stays within the slack of the best met on the way."""
+    """Drop inputs while the score stays within a standard error of the best met on the way."""
     best = scorer.score(subset)
     while droppable := sorted(subset - scorer.forced):
         j = _best_change(
             scorer, subset, droppable, f"Trying to drop each of {len(subset):,} inputs"
         )
-        score, bound = scorer.score(subset - {j}), best.value + best.slack
+        score, bound = scorer.score(subset - {j}), best.value + best.standard_error
         if score.value > bound and len(subset) <= room:
             break
         subset, best = subset - {j}, min(best, score, key=lambda score: score.value)
@@ -49,7 +49,7 @@ class Forward(Wrapper):
                 f"Trying {len(untried):,} candidates for input {len(order) + 1}",
             )
             score = scorer.score(subset | {j})
-            bound = scorer.score(subset).value - score.slack
+            bound = scorer.score(subset).value - score.standard_error
             if score.value >= bound:
                 scorer.tell("rejected", j, subset | {j}, bound)
                 break

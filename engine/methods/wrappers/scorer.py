@@ -8,9 +8,10 @@ import numpy as np
 from varsieve.engine.core.arrays import Floats
 from varsieve.engine.core.dataset import Dataset
 from varsieve.engine.core.monitor import Action, Monitor, Step
-from varsieve.engine.learners.samples import Samples, Score
+from varsieve.engine.learners.samples import Samples
 from varsieve.engine.learners.subset_models import MAX_ANCHORS, Fits, Learner
 from varsieve.engine.stats.folds import ValidationOptions, folds_of
+from varsieve.engine.stats.one_se import Score
 
 Subset = frozenset[int]
 CRITERIA = {

@@ -27,7 +27,7 @@ class SingleVariable(Wrapper):
     score_name = "Gain alone"
 
     def bound(self, scorer: Scorer, candidate: int) -> float:
-        return scorer.score(frozenset()).value - scorer.score(frozenset([candidate])).slack
+        return scorer.score(frozenset()).value - scorer.score(frozenset([candidate])).standard_error
 
     def search(self, scorer: Scorer, room: int) -> dict[int, float]:
         alone = [frozenset([j]) for j in range(len(scorer.data.candidates))]
