@@ -8,15 +8,16 @@ import scipy
 
 from varsieve.engine.core.arrays import Floats, Ints
 from varsieve.engine.core.dataset import Dataset, indicators
-from varsieve.engine.core.monitor import Monitor, chunks, parallel_map
+from varsieve.engine.core.monitor import Monitor, chunks
 from varsieve.engine.kernels.weights import gaussian_weights
-from varsieve.engine.stats.box_cox import scales_of
+from varsieve.engine.stats.box_cox import BoxCoxFamily
 from varsieve.engine.stats.dependence import Estimator
 from varsieve.engine.stats.regression import orthonormal
 from varsieve.engine.stats.scaling import ranks, standardised
 
 _ANCHORS = 2000
 _GUIDED_ANCHORS = 700  # After the trend, the kernel has only broad features left to find.
+_SAME_FIT = 1e-3  # In standard deviations of the target: far above single precision's rounding.
 
 
 @dataclass(frozen=True)
@@ -42,7 +43,7 @@ class Regression:
         self.scaled = np.empty(data.x.T.shape, np.float32)
         self._dither: dict[int, Floats] = {}
         monitor.map(self._scale, chunks(len(self.scaled), 8))
-        self.scales = None if data.is_classes or not guided else scales_of(data.y)
+        self.box_cox = None if data.is_classes or not guided else BoxCoxFamily(data.y)
         count = min(data.rows, _GUIDED_ANCHORS if guided else _ANCHORS)
         self.anchors = np.linspace(0, data.rows - 1, count).round().astype(np.intp)
         self.own_anchor = np.full(data.rows, -1)
@@ -109,22 +110,12 @@ class Regression:
         return float(estimator.between(*pair)[0, 0])
 
     def _target(self, basis: Floats) -> Floats:
-        """On the scale where the trend fits it best."""
-        if self.scales is None:
-            return (
-                self.data.responses()
-                if self.data.is_classes
-                else standardised(self.data.responses())
-            )
-        values = self.scales.values.T
-        misses = parallel_map(
-            lambda row: np.abs(row - np.dot(np.dot(basis, row), basis)).mean(),
-            values.astype(np.float32),
-        )
-        best = np.argmax(
-            self.scales.stretch - self.data.rows * np.log(np.array(misses, float) + 1e-9)
-        )
-        return self.scales.values[:, [best]]
+        """Under the Box-Cox transform that the trend fits best."""
+        data = self.data
+        if self.box_cox is None:
+            return data.responses() if data.is_classes else standardised(data.responses())
+        best = self.box_cox.best(lambda z: z - np.dot(np.dot(z.astype(np.float32), basis.T), basis))
+        return best.apply(data.y)[:, None]
 
     def _trend_basis(self, chosen: list[int]) -> Floats:
         """Orthonormal rows: a curve per input and a twist per pair, as the rows allow."""
@@ -224,13 +215,22 @@ def _category_residual(observed: Floats, left: Floats, place: Floats | float = 0
 
 
 def _evened(residual: Floats, fitted: Floats) -> Floats:
-    """Divided by its usual size at that level of the fit: noise often grows with the signal."""
-    place = ranks(fitted)
-    groups = int(np.clip(len(residual) // 60, 1, 12))
-    group = np.minimum(place * groups, groups - 1).astype(np.intp)
-    members = np.bincount(group)
-    filled = members > 0
-    centres, sizes = (
-        np.bincount(group, v)[filled] / members[filled] for v in (place, np.abs(residual))
-    )
-    return np.asarray(residual / (np.interp(place, centres, sizes) + 1e-9))
+    """Divided by its usual size at that level of the fit: noise often grows with the signal.
+
+    The size is continuous in the fit. Rows with equal inputs have fits that differ by rounding
+    alone, so ranks or groups of the fits would depend on the processor.
+    """
+    count = int(np.clip(len(residual) // 60, 1, 12))
+    knots = np.sort(fitted)[((np.arange(count) + 0.5) * len(fitted) / count).astype(np.intp)]
+    knots = knots[np.diff(knots, prepend=-np.inf) > _SAME_FIT]
+    place = np.interp(fitted, knots, np.arange(len(knots)))
+    below = place.astype(np.intp)
+    share = place - below
+
+    def by_knot(values: Floats | float) -> Floats:
+        sums = np.bincount(below, (1 - share) * values, len(knots))
+        sums[1:] += np.bincount(below, share * values, len(knots))[:-1]
+        return np.asarray(sums, float)
+
+    sizes = by_knot(np.abs(residual)) / by_knot(1.0)
+    return np.asarray(residual / (np.interp(fitted, knots, sizes) + 1e-9))
