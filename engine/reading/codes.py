@@ -6,15 +6,15 @@ import numpy as np
 import pandas as pd
 
 from varsieve.engine.core.wording import count, listing
-from varsieve.engine.reading.settings import Account, says_none
+from varsieve.engine.reading.settings import ReadingLog, says_none
 
 _SURE = re.compile(r"-(999+(\.9+)?|99\.9+|7777+|8888+|6999|7999|3276[78]|2147483648)")
 _POSSIBLE = re.compile(r"-?99+(\.9+)?|-(200|888|777|9998)|32767|65535")
 _OVERFLOW = 1e25
 
 
-def blank_codes(frame: pd.DataFrame, account: Account) -> pd.DataFrame:
-    asked = account.asked.missing
+def blank_codes(frame: pd.DataFrame, log: ReadingLog) -> pd.DataFrame:
+    asked = log.asked.missing
     if says_none(asked):
         return frame
     columns = {name: frame[name].to_numpy() for name in frame.select_dtypes(float)}
@@ -24,7 +24,7 @@ def blank_codes(frame: pd.DataFrame, account: Account) -> pd.DataFrame:
         if known := {code for found in codes.values() for code in found}:
             codes = {name: _codes_in(values, known) for name, values in columns.items()}
             shown = sorted(code for code in known if abs(code) < _OVERFLOW)
-            account.guesses["missing"] = tuple(f"{code:g}" for code in shown) or None
+            log.guesses["missing"] = tuple(f"{code:g}" for code in shown) or None
     else:
         numbers = pd.to_numeric(pd.Series(asked).str.replace(",", "."), errors="coerce").dropna()
         codes = {name: [*numbers, np.inf, -np.inf] for name in columns}
@@ -34,9 +34,7 @@ def blank_codes(frame: pd.DataFrame, account: Account) -> pd.DataFrame:
             written = listing(
                 (f"{v:g}" if isinstance(v, float) else v for v in frame[name][coded].unique()), 2
             )
-            account.note(
-                f"{name}: {count(coded.sum(), 'cell')} with the code {written} read as gaps."
-            )
+            log.note(f"{name}: {count(coded.sum(), 'cell')} with the code {written} read as gaps.")
             frame[name] = frame[name].mask(coded)
     return frame
 

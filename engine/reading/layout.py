@@ -7,7 +7,7 @@ from itertools import islice, pairwise
 
 from varsieve.engine.core.errors import InputError
 from varsieve.engine.reading.cells import GAP, STATUS, UNIT, CellKind, cell_kind, is_number
-from varsieve.engine.reading.settings import Account
+from varsieve.engine.reading.settings import ReadingLog
 
 Row = list[str]
 COMMENT = re.compile(r"(?:#+|%+|//|!)(?![A-Z/0]+[!?A]$)\s*")
@@ -22,8 +22,8 @@ class Layout:
     start: int
 
 
-def find_layout(head: list[Row], account: Account) -> Layout:
-    asked = account.asked
+def find_layout(head: list[Row], log: ReadingLog) -> Layout:
+    asked = log.asked
     filled = {i: row for i, row in enumerate(head) if any(row)}
     given = max(asked.header_row or 0, asked.units_row or 0)
     below = {i: row for i, row in filled.items() if i >= given}
@@ -36,7 +36,7 @@ def find_layout(head: list[Row], account: Account) -> Layout:
     if asked.header_row is not None:
         header = asked.header_row - 1 if asked.header_row else None
     else:
-        header = body.best_header(above, exact=account.guesses.get("separator") == "space")
+        header = body.best_header(above, exact=log.guesses.get("separator") == "space")
         if (
             header is None
             and not asked.first_row
@@ -52,14 +52,14 @@ def find_layout(head: list[Row], account: Account) -> Layout:
         i for i in above if header is not None and i > header and _unit_share(above[i]) >= 0.25
     ]
     units = next(iter(under), None) if asked.units_row is None else asked.units_row - 1
-    account.guesses.update(
+    log.guesses.update(
         header_row=0 if header is None else header + 1,
         units_row=0 if units is None else units + 1,
         first_row=start + 1,
     )
     names = above.get(-1 if header is None else header, [])
     unit_row = above.get(-1 if units is None else units, [])
-    if account.guesses.get("separator") == "space" and unit_row:
+    if log.guesses.get("separator") == "space" and unit_row:
         # Blank cells leave no trace between spaces, and it is the leading times that have no unit.
         unit_row = [""] * (len(names) - len(unit_row)) + unit_row
     return Layout(

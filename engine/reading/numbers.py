@@ -13,22 +13,22 @@ from pandas.api.types import is_bool_dtype, is_numeric_dtype
 from varsieve.engine.core.errors import AmbiguityError
 from varsieve.engine.core.wording import count, listing
 from varsieve.engine.reading.cells import GAP, NUMBER, STATUS, as_text, decimal_mark_shown
-from varsieve.engine.reading.settings import DECIMALS, Account
+from varsieve.engine.reading.settings import DECIMALS, ReadingLog
 
 
-def settle_decimal(rows: list[list[str]], account: Account) -> str:
+def settle_decimal(rows: list[list[str]], log: ReadingLog) -> str:
     """The file's decimal mark. It counts as settled only where some number proves it."""
     cells = islice((cell for row in rows for cell in row[:80] if not cell.isdigit()), 2000)
-    mark = account.asked.decimal or _mark_shown(map(NUMBER.fullmatch, cells))
+    mark = log.asked.decimal or _mark_shown(map(NUMBER.fullmatch, cells))
     if mark:
-        account.guesses["decimal"] = mark
+        log.guesses["decimal"] = mark
     # Unsettled, a semicolon file's 1.234 stays text, to be judged with its whole column.
-    return mark or ("comma" if _hides_thousands(rows, account) else "point")
+    return mark or ("comma" if _hides_thousands(rows, log) else "point")
 
 
-def _hides_thousands(rows: list[list[str]], account: Account) -> bool:
+def _hides_thousands(rows: list[list[str]], log: ReadingLog) -> bool:
     dotted = any(re.fullmatch(r"-?[1-9]\d{0,2}\.\d{3}", cell) for row in rows for cell in row)
-    return dotted and account.guesses.get("separator") == "semicolon"
+    return dotted and log.guesses.get("separator") == "semicolon"
 
 
 def _mark_shown(matches: Iterable[re.Match[str] | None]) -> str | None:
@@ -37,18 +37,18 @@ def _mark_shown(matches: Iterable[re.Match[str] | None]) -> str | None:
     return max(marks, key=marks.__getitem__, default=None)
 
 
-def typed_column(column: pd.Series, account: Account) -> tuple[pd.Series, str]:
+def typed_column(column: pd.Series, log: ReadingLog) -> tuple[pd.Series, str]:
     """A column as numbers or as categories, and the unit that its cells spell out, if any."""
     name = str(column.name)
-    if name in account.asked.categories or is_bool_dtype(column):
+    if name in log.asked.categories or is_bool_dtype(column):
         return as_categories(column), ""
     if is_numeric_dtype(column):
         return column.astype(float), ""
     codes, distinct = pd.factorize(column.to_numpy(object))
     cells = _Cells(distinct, np.bincount(codes[codes >= 0], minlength=len(distinct)))
-    if name not in account.asked.numbers and not cells.are_numbers():
+    if name not in log.asked.numbers and not cells.are_numbers():
         return as_categories(column), ""
-    values = np.append(cells.convert(name, account), np.nan)[codes]
+    values = np.append(cells.convert(name, log), np.nan)[codes]
     return pd.Series(values, column.index, name=name), cells.unit
 
 
@@ -109,9 +109,9 @@ class _Cells:
             return False  # Grades such as 1, 2 and 'more'.
         return bool(in_numbers >= in_words or len(numeric) >= 3 * len(unknown))
 
-    def convert(self, name: str, account: Account) -> np.ndarray:
-        mark = self._decimal_mark(name, account)
-        rule, censored, flagged = account.asked.censored, [], []
+    def convert(self, name: str, log: ReadingLog) -> np.ndarray:
+        mark = self._decimal_mark(name, log)
+        rule, censored, flagged = log.asked.censored, [], []
         for i, match in self.matches.items():
             self.values[i] = _value(match, mark)
             if match["limit"]:
@@ -132,21 +132,19 @@ class _Cells:
         ):
             if cells:
                 examples = listing((f"'{self.texts[i][:30]}'" for i in cells), most=3)
-                account.note(
-                    f"{name}: {count(self.uses[cells].sum(), 'cell')} {told} ({examples})."
-                )
+                log.note(f"{name}: {count(self.uses[cells].sum(), 'cell')} {told} ({examples}).")
         return self.values
 
-    def _decimal_mark(self, name: str, account: Account) -> str:
-        mark = account.asked.decimal or _mark_shown(self.matches.values())
-        if mark := mark or account.guesses.get("decimal"):
-            account.guesses.setdefault("decimal", mark)
+    def _decimal_mark(self, name: str, log: ReadingLog) -> str:
+        mark = log.asked.decimal or _mark_shown(self.matches.values())
+        if mark := mark or log.guesses.get("decimal"):
+            log.guesses.setdefault("decimal", mark)
             return str(mark)
         marked = [m for m in self.matches.values() if re.search("[.,]", m["digits"])]
         if not marked:
             return "point"
         written = "comma" if "," in marked[0]["digits"] else "point"
-        separator = account.guesses.get("separator")
+        separator = log.guesses.get("separator")
         if separator == "comma" or (written == "point" and separator != "semicolon"):
             return "point"
         if separator == "semicolon" and len(marked) == len(self.matches):

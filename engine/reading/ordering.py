@@ -9,17 +9,17 @@ import pandas as pd
 from varsieve.engine.core.errors import InputError
 from varsieve.engine.core.wording import count, listing
 from varsieve.engine.reading.cells import as_text
-from varsieve.engine.reading.settings import Account
+from varsieve.engine.reading.settings import ReadingLog
 from varsieve.engine.reading.times import Axis
 
 
-def on_axis(frame: pd.DataFrame, axis: Axis, account: Account) -> pd.DataFrame:
+def on_axis(frame: pd.DataFrame, axis: Axis, log: ReadingLog) -> pd.DataFrame:
     """The rows that have a time, indexed by it, oldest first, without the time's own columns."""
     timeless = axis.times.isna()
     if timeless.any():
         _refuse_bad_dates(frame[timeless], axis.columns)
         rows = listing(frame.index[timeless], most=3)
-        account.note(f"{count(timeless.sum(), 'row')} without a time left out (row {rows}).")
+        log.note(f"{count(timeless.sum(), 'row')} without a time left out (row {rows}).")
         frame = frame[~timeless]
     frame = frame.drop(columns=axis.columns).set_axis(
         axis.times[~timeless].rename(axis.columns[0] if len(axis.columns) == 1 else "Time")
@@ -29,12 +29,12 @@ def on_axis(frame: pd.DataFrame, axis: Axis, account: Account) -> pd.DataFrame:
         and np.median(np.diff(frame.index.unique().as_unit("us").asi8, prepend=0)) < 0
     ):
         frame = frame[::-1]
-        account.note("The newest row came first; the rows now run forward in time.")
-    if account.asked.zone:
-        frame = frame.set_axis(_in_zone(pd.DatetimeIndex(frame.index), account.asked.zone))
+        log.note("The newest row came first; the rows now run forward in time.")
+    if log.asked.zone:
+        frame = frame.set_axis(_in_zone(pd.DatetimeIndex(frame.index), log.asked.zone))
     if not frame.index.is_monotonic_increasing:
         frame = frame.sort_index(kind="stable")
-        account.note("The rows were sorted by time.")
+        log.note("The rows were sorted by time.")
     return frame
 
 
@@ -66,7 +66,7 @@ def _in_zone(times: pd.DatetimeIndex, name: str) -> pd.DatetimeIndex:
     return placed
 
 
-def settle_repeats(frame: pd.DataFrame, site: str | None, account: Account) -> pd.DataFrame:
+def settle_repeats(frame: pd.DataFrame, site: str | None, log: ReadingLog) -> pd.DataFrame:
     """Leave out rows that were exported twice, and apply the user's rule to other repeats."""
     if frame.index.is_unique:
         return frame
@@ -76,11 +76,11 @@ def settle_repeats(frame: pd.DataFrame, site: str | None, account: Account) -> p
     copies[repeated] = frame[repeated].reset_index(allow_duplicates=True).duplicated()
     # Where most times repeat, equal rows are separate samples that happen to agree.
     if copies.any() and (repeated.mean() < 0.5 or copies.sum() >= repeated.sum() / 2):
-        account.note(f"{count(copies.sum(), 'row')} repeating an earlier row left out.")
-        return settle_repeats(frame[~copies], site, account)
+        log.note(f"{count(copies.sum(), 'row')} repeating an earlier row left out.")
+        return settle_repeats(frame[~copies], site, log)
     if not repeated.any():
         return frame
-    rule, stamps = account.asked.repeats, pd.DatetimeIndex(frame.index[repeated])
+    rule, stamps = log.asked.repeats, pd.DatetimeIndex(frame.index[repeated])
     told = f"{count(len(stamps), 'row')} share their time with another, first at {stamps[0]}"
     if rule == "keep":
         at_clock_change = ((stamps.day_of_week == 6) & (stamps.hour <= 3)).all()
@@ -89,9 +89,9 @@ def settle_repeats(frame: pd.DataFrame, site: str | None, account: Account) -> p
             if at_clock_change
             else "To use them, merge the repeated times"
         )
-        account.note(f"{told}. All are kept, but none serves as a lagged value. {cure}.")
+        log.note(f"{told}. All are kept, but none serves as a lagged value. {cure}.")
         return frame
-    account.note(f"{told}; the {rule} of each time is kept.")
+    log.note(f"{told}; the {rule} of each time is kept.")
     if rule == "mean":
         numeric = list(frame.select_dtypes(float))
         frame[numeric] = frame[numeric].groupby(keys, observed=True).transform("mean")

@@ -22,8 +22,8 @@ from varsieve.engine.reading.ordering import on_axis, settle_repeats
 from varsieve.engine.reading.settings import (
     MAX_TEXT_BYTES,
     MAX_WORKBOOK_BYTES,
-    Account,
     Reading,
+    ReadingLog,
 )
 from varsieve.engine.reading.stamps import holds_dates, read_dates
 from varsieve.engine.reading.text import TextGrid
@@ -78,28 +78,28 @@ def read_bytes(raw: bytes, name: str, **options: Any) -> Table:
 
 
 def _read(raw: bytes | mmap, name: str, options: dict[str, Any], file: Path | None) -> Table:
-    account = Account(make(Reading, options))
+    log = ReadingLog(make(Reading, options))
     if not raw[:100_000].strip():
         raise InputError(f"'{name}' is empty.")
     if raw[: len(proben.SIGNATURE)] == proben.SIGNATURE:
         return proben.read_proben(raw[:], name)
     if raw[:4] in SIGNATURES:
-        sheet = open_sheet(raw[:], account)
-        return replace(_read_grid(sheet, name, account), sheets=sheet.sheets)
-    return _read_grid(TextGrid(raw, account, file), name, account)
+        sheet = open_sheet(raw[:], log)
+        return replace(_read_grid(sheet, name, log), sheets=sheet.sheets)
+    return _read_grid(TextGrid(raw, log, file), name, log)
 
 
-def _read_grid(grid: TextGrid | SheetGrid, name: str, account: Account) -> Table:
-    layout = find_layout(grid.head, account)
-    decimal = settle_decimal(grid.head[layout.start :], account)
-    frame = data_rows(grid.body(layout.start, decimal), layout.names, account)
+def _read_grid(grid: TextGrid | SheetGrid, name: str, log: ReadingLog) -> Table:
+    layout = find_layout(grid.head, log)
+    decimal = settle_decimal(grid.head[layout.start :], log)
+    frame = data_rows(grid.body(layout.start, decimal), layout.names, log)
     frame = frame.reindex(columns=range(max(frame.shape[1], len(layout.names))))
     written = [given for given, _ in zip_longest(layout.names, frame.columns, fillvalue="")]
     names = distinct_names(given or f"Column {j}" for j, given in enumerate(written, 1))
     frame = frame.set_axis(names, axis=1)
     units = {column: unit for column, unit in zip(names, layout.units, strict=False) if unit}
-    asked = account.asked
-    account.asked = replace(
+    asked = log.asked
+    log.asked = replace(
         asked,
         categories=tuple(find_name(column, names, "column") for column in asked.categories),
         numbers=tuple(find_name(column, names, "column") for column in asked.numbers),
@@ -107,56 +107,52 @@ def _read_grid(grid: TextGrid | SheetGrid, name: str, account: Account) -> Table
 
     parts = shapes.side_by_side(frame, written)
     if len(parts) > 1:
-        tables = [_table(frame[part].dropna(how="all"), units, account) for part in parts]
+        tables = [_table(frame[part].dropna(how="all"), units, log) for part in parts]
         table = reduce(Table.join, tables)
-        account.note(
-            f"{len(parts)} tables side by side, each with its own times, were joined by time."
-        )
+        log.note(f"{len(parts)} tables side by side, each with its own times, were joined by time.")
     else:
-        table = _table(frame[parts[0]], units, account)
+        table = _table(frame[parts[0]], units, log)
     if table.frame.empty:
         raise InputError(f"'{name}' has no columns of values.")
-    return replace(table, name=name, guesses=account.guesses, notes=tuple(account.notes))
+    return replace(table, name=name, guesses=log.guesses, notes=tuple(log.notes))
 
 
-def _table(cells: pd.DataFrame, units: dict[str, str], account: Account) -> Table:
-    cells = shapes.months_down(cells, account)
-    axis = find_axis(cells, account)
-    notes_before = len(account.notes)
-    frame, spelled = _typed(on_axis(cells, axis, account) if axis else cells, account)
+def _table(cells: pd.DataFrame, units: dict[str, str], log: ReadingLog) -> Table:
+    cells = shapes.months_down(cells, log)
+    axis = find_axis(cells, log)
+    notes_before = len(log.notes)
+    frame, spelled = _typed(on_axis(cells, axis, log) if axis else cells, log)
     key = shapes.key_column(frame) if axis else None
     if axis and not axis.certain and not key and not frame.index.is_unique:
-        del account.notes[notes_before:]
-        axis, (frame, spelled) = None, _typed(cells, account)
+        del log.notes[notes_before:]
+        axis, (frame, spelled) = None, _typed(cells, log)
     units = {**spelled, **units}
-    account.guesses.setdefault("time", tuple(axis.columns) if axis else ("none",))
-    long = (
-        shapes.long_columns(frame, key, account) if axis or account.asked.shape == "long" else None
-    )
-    account.guesses.setdefault("shape", "long" if long else "wide")
+    log.guesses.setdefault("time", tuple(axis.columns) if axis else ("none",))
+    long = shapes.long_columns(frame, key, log) if axis or log.asked.shape == "long" else None
+    log.guesses.setdefault("shape", "long" if long else "wide")
     if long and axis:
-        (frame, units), key = shapes.pivot(frame, *long, account), None
+        (frame, units), key = shapes.pivot(frame, *long, log), None
     elif key:
-        account.note(f"Times repeat for each '{key}', so lags stay within it.")
-    frame = blank_codes(frame, account)
-    frame = settle_repeats(frame, key, account) if axis else frame.reset_index(drop=True)
+        log.note(f"Times repeat for each '{key}', so lags stay within it.")
+    frame = blank_codes(frame, log)
+    frame = settle_repeats(frame, key, log) if axis else frame.reset_index(drop=True)
     return Table(frame=frame, site=key, units={c: units[c] for c in frame.columns if c in units})
 
 
-def _typed(cells: pd.DataFrame, account: Account) -> tuple[pd.DataFrame, dict[str, str]]:
+def _typed(cells: pd.DataFrame, log: ReadingLog) -> tuple[pd.DataFrame, dict[str, str]]:
     """Each column as numbers, categories or times; and the units spelled out in the cells."""
     columns: dict[str, Any] = {}
     units = {}
     for name, cell_column in cells.items():
-        if cell_column.dtype == float and name not in account.asked.categories:
+        if cell_column.dtype == float and name not in log.asked.categories:
             columns[name] = cell_column.to_numpy()
             continue
-        if name not in account.asked.categories and holds_dates(cell_column):
+        if name not in log.asked.categories and holds_dates(cell_column):
             try:
-                columns[name] = read_dates(cell_column, account).array
+                columns[name] = read_dates(cell_column, log).array
                 continue
             except AmbiguityError:
                 pass  # No lag depends on this column, so its dates can stay as written.
-        column, units[name] = typed_column(cell_column, account)
+        column, units[name] = typed_column(cell_column, log)
         columns[name] = column.array
     return pd.DataFrame(columns, cells.index, copy=False), {c: u for c, u in units.items() if u}

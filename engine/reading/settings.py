@@ -1,4 +1,4 @@
-"""The reading options, and the account kept while a file is read."""
+"""The reading options, and the log kept while a file is read."""
 
 from dataclasses import dataclass, field
 from typing import Annotated, Any
@@ -109,7 +109,7 @@ class Reading(Settings):
 
 
 @dataclass
-class Account:
+class ReadingLog:
     """The user's options, and what was guessed and converted under them."""
 
     asked: Reading

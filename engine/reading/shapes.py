@@ -8,7 +8,7 @@ import pandas as pd
 from varsieve.engine.core.errors import InputError
 from varsieve.engine.core.wording import count, listing
 from varsieve.engine.reading.cells import MONTHS, as_text, cell_kind
-from varsieve.engine.reading.settings import Account, check_size
+from varsieve.engine.reading.settings import ReadingLog, check_size
 from varsieve.engine.reading.stamps import dated_columns, holds_dates
 from varsieve.engine.reading.times import part_columns
 
@@ -41,12 +41,12 @@ def side_by_side(frame: pd.DataFrame, names: list[str]) -> list[list[str]]:
     return tables
 
 
-def months_down(frame: pd.DataFrame, account: Account) -> pd.DataFrame:
+def months_down(frame: pd.DataFrame, log: ReadingLog) -> pd.DataFrame:
     """A table with a row per year and a column per month, as a row per month."""
     across = [name for name in frame.columns if cell_kind(name) == "time"]
     parts = part_columns(frame)
     days = [name for name in frame.columns if re.fullmatch(r"(d|day)?\s?_?\d\d?", name, re.I)]
-    if account.asked.shape == "wide":
+    if log.asked.shape == "wide":
         return frame
     if len(across) > max(3, frame.shape[1] / 2) or (
         len(days) in (24, 31) and ("year" in parts or holds_dates(frame.iloc[:, 0]))
@@ -61,7 +61,7 @@ def months_down(frame: pd.DataFrame, account: Account) -> pd.DataFrame:
     keys = list(frame.columns[: frame.columns.get_indexer(pd.Index(months)).min()])
     others = [name for name in frame.columns if name not in keys + months]
     left_out = f"; {listing(others)} left out" if others else ""
-    account.note(f"The twelve month columns were turned into rows{left_out}.")
+    log.note(f"The twelve month columns were turned into rows{left_out}.")
     long = frame.melt(keys, months, "Month", "Value", ignore_index=False)
     return long.sort_index(kind="stable")
 
@@ -79,9 +79,9 @@ def key_column(frame: pd.DataFrame) -> str | None:
     return None
 
 
-def long_columns(frame: pd.DataFrame, key: str | None, account: Account) -> tuple[str, str] | None:
+def long_columns(frame: pd.DataFrame, key: str | None, log: ReadingLog) -> tuple[str, str] | None:
     """The tag and value columns, if the table is long."""
-    asked = account.asked.shape
+    asked = log.asked.shape
     numeric = [name for name in frame.select_dtypes(float) if name != key]
     values = [name for name in numeric if _VALUE_NAME.search(name)]
     texts = list(frame.select_dtypes("category"))
@@ -101,7 +101,7 @@ def long_columns(frame: pd.DataFrame, key: str | None, account: Account) -> tupl
 
 
 def pivot(
-    frame: pd.DataFrame, tag: str, value: str, account: Account
+    frame: pd.DataFrame, tag: str, value: str, log: ReadingLog
 ) -> tuple[pd.DataFrame, dict[str, str]]:
     """A column for each tag, and the tags' units."""
     frame = frame[frame[tag].notna()]
@@ -110,16 +110,16 @@ def pivot(
     rows, times = pd.factorize(_scan_times(pd.DatetimeIndex(frame.index), codes))
     check_size(len(times), len(names))
     cells = pd.Series(frame[value].to_numpy(), [rows, codes])
-    rule = account.asked.repeats.replace("keep", "last")
+    rule = log.asked.repeats.replace("keep", "last")
     wide = cells.groupby(level=[0, 1]).agg(rule).unstack().set_axis(names, axis=1)
     if clashes := cells.index.duplicated().sum():
-        account.note(f"{count(clashes, 'value')} repeated a tag and time; the {rule} is kept.")
+        log.note(f"{count(clashes, 'value')} repeated a tag and time; the {rule} is kept.")
     unit = next(
         (name for name in frame.columns if re.fullmatch(r"(eng\W?)?units?|uom", name, re.I)), None
     )
     units = frame[unit].groupby(codes).first().dropna() if unit else pd.Series()
     others = [name for name in frame.columns if name not in (tag, value, unit)]
-    account.note(
+    log.note(
         f"A long table: '{value}' became a column for each of the {len(names)} tags in '{tag}'"
         + (f"; {listing(others)} left out." if others else ".")
     )

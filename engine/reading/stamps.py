@@ -9,7 +9,7 @@ from pandas.api.types import is_datetime64_any_dtype, is_numeric_dtype, is_timed
 
 from varsieve.engine.core.errors import AmbiguityError
 from varsieve.engine.reading.cells import GAP, RANGE, Stamp, as_text, read_clock, read_stamp
-from varsieve.engine.reading.settings import DATE_ORDERS, Account
+from varsieve.engine.reading.settings import DATE_ORDERS, ReadingLog
 
 _NO_STAMP = Stamp(0, 0, 0, "ymd")
 _ISO = re.compile(r"\d{4}-\d\d-\d\d([T ]\d\d:\d\d(:\d\d(\.\d+)?)?)?")
@@ -55,7 +55,7 @@ def seconds_of_day(column: pd.Series) -> np.ndarray:
     )
 
 
-def read_dates(column: pd.Series, account: Account, clock_beside: bool = False) -> pd.DatetimeIndex:
+def read_dates(column: pd.Series, log: ReadingLog, clock_beside: bool = False) -> pd.DatetimeIndex:
     """The column's times, with NaT where a cell holds none."""
     if is_datetime64_any_dtype(column):
         return pd.DatetimeIndex(column).as_unit("us").round("ms")
@@ -78,7 +78,7 @@ def read_dates(column: pd.Series, account: Account, clock_beside: bool = False) 
     offsets = np.fmax(offsets, stamps["offset"].to_numpy(float)[day_codes])
     clocked = clock_beside or np.fmax.reduce(seconds) > np.fmin.reduce(seconds)
     timed = bool(clocked) and len(column) > 2 * len(day_texts)
-    dates = _settle_order(stamps, day_texts, str(column.name), account, timed)
+    dates = _settle_order(stamps, day_texts, str(column.name), log, timed)
     times = after(pd.DatetimeIndex(dates[day_codes]), seconds)
     if np.isnan(offsets).all():
         return times
@@ -138,13 +138,13 @@ def _factorised(letters: np.ndarray) -> tuple[np.ndarray, list[str]]:
 
 
 def _settle_order(
-    stamps: pd.DataFrame, texts: list[str], name: str, account: Account, timed: bool
+    stamps: pd.DataFrame, texts: list[str], name: str, log: ReadingLog, timed: bool
 ) -> np.ndarray:
     """The dates under the order that makes most of them valid, and then most evenly spaced."""
     is_open = (stamps["order"] == "").to_numpy()
     if not is_open.any():
         return _dates(stamps, "ymd")
-    orders = [account.asked.date_order] if account.asked.date_order else DATE_ORDERS
+    orders = [log.asked.date_order] if log.asked.date_order else DATE_ORDERS
     readings = {order: _dates(stamps, order) for order in orders}
     merits = {order: _merit(dates, timed) for order, dates in readings.items()}
     best = [order for order in merits if merits[order] == max(merits.values())]
@@ -153,13 +153,13 @@ def _settle_order(
     if differing.any():
         example = texts[np.argmax(differing)]
         # No country that puts the month first writes dotted dates or decimal commas.
-        if "." not in example and account.guesses.get("decimal") != "comma":
+        if "." not in example and log.guesses.get("decimal") != "comma":
             raise AmbiguityError(
                 f"In '{name}', nothing shows whether {example} has the day or the month first",
                 "date_order",
                 {order: DATE_ORDERS[order] for order in best},
             )
-    account.guesses.setdefault("date_order", best[0])
+    log.guesses.setdefault("date_order", best[0])
     return readings[best[0]]
 
 

@@ -16,7 +16,7 @@ import pandas as pd
 
 from varsieve.engine.core.errors import InputError
 from varsieve.engine.reading.cells import cell_kind, read_stamp
-from varsieve.engine.reading.settings import HEAD_ROWS, SEPARATORS, Account, check_size
+from varsieve.engine.reading.settings import HEAD_ROWS, SEPARATORS, ReadingLog, check_size
 
 _HEAD_BYTES = 200_000
 _MANY_ROWS = 50_000
@@ -25,8 +25,8 @@ _NOT_TEXT = "The file is neither a workbook nor readable text; if it is text, na
 
 
 class TextGrid:
-    def __init__(self, raw: bytes | mmap, account: Account, file: Path | None) -> None:
-        utf8 = _as_utf8(raw, account)
+    def __init__(self, raw: bytes | mmap, log: ReadingLog, file: Path | None) -> None:
+        utf8 = _as_utf8(raw, log)
         # Given a path, pandas parses on every core.
         self._source = file if file and utf8 is raw else bytes(utf8)
         size = _HEAD_BYTES * (1 if utf8[:_HEAD_BYTES].count(b"\n") > 100 else 20)  # For wide rows.
@@ -34,8 +34,8 @@ class TextGrid:
         lines = (lines if len(utf8) <= size else lines[:-1] or lines)[:HEAD_ROWS]
         self._rows = len(utf8) * len(lines) // max(1, sum(map(len, lines)))  # An estimate.
         texts = [line.decode(errors="replace") for line in lines]
-        name = account.asked.separator or _guess_separator(texts)
-        account.guesses["separator"] = name
+        name = log.asked.separator or _guess_separator(texts)
+        log.guesses["separator"] = name
         self._separator = SEPARATORS[name]
         # Skipping spaces slows pandas down, so it is asked for only where there are some.
         self._padded = any(f"{self._separator} " in text for text in texts)
@@ -98,8 +98,8 @@ class TextGrid:
             raise InputError("The file has a quotation mark that is never closed.") from None
 
 
-def _as_utf8(raw: bytes | mmap, account: Account) -> bytes | mmap:
-    encoding = account.asked.encoding
+def _as_utf8(raw: bytes | mmap, log: ReadingLog) -> bytes | mmap:
+    encoding = log.asked.encoding
     if encoding is None:
         windows = locale.getencoding() if sys.platform == "win32" else "cp1252"
         ascii_below = np.frombuffer(raw, np.uint8)[_HEAD_BYTES:].max(initial=0) < 128
@@ -110,7 +110,7 @@ def _as_utf8(raw: bytes | mmap, account: Account) -> bytes | mmap:
         )
         # Valid UTF-8 is never an accident, however odd its words look.
         encoding = min((m.encoding for m in matches), key=lambda name: name != "utf_8", default="")
-    account.guesses["encoding"] = encoding.replace("_", "-")
+    log.guesses["encoding"] = encoding.replace("_", "-")
     try:
         utf8 = raw if encoding == "utf_8" else str(raw, encoding or "utf_8").encode()
     except LookupError:

@@ -12,7 +12,7 @@ from varsieve.engine.core.errors import InputError
 from varsieve.engine.core.wording import count, listing
 from varsieve.engine.reading.cells import STATUS, as_text, cell_kind
 from varsieve.engine.reading.layout import COMMENT
-from varsieve.engine.reading.settings import Account
+from varsieve.engine.reading.settings import ReadingLog
 
 _SUMMARY = re.compile(
     r"(grand |sub)?(totals?|sum|summe|gesamt|mean|average|avg|mittel\w*|median|min(imum)?"
@@ -22,7 +22,7 @@ _SUMMARY = re.compile(
 _FOOTER_ROWS = 30
 
 
-def data_rows(frame: pd.DataFrame, names: list[str], account: Account) -> pd.DataFrame:
+def data_rows(frame: pd.DataFrame, names: list[str], log: ReadingLog) -> pd.DataFrame:
     if frame.iloc[:, 0].hasnans:
         frame = frame.dropna(how="all")
     if frame.empty:
@@ -30,7 +30,7 @@ def data_rows(frame: pd.DataFrame, names: list[str], account: Account) -> pd.Dat
     strays = {*_inner_strays(frame, names), *_footer(frame)}
     if strays:
         rows = listing(sorted(strays), most=3)
-        account.note(
+        log.note(
             f"{count(len(strays), 'row')} of headings, remarks or totals left out (row {rows})."
         )
         frame = frame.drop(index=list(strays)).infer_objects()

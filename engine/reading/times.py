@@ -10,7 +10,7 @@ from pandas.api.types import is_numeric_dtype
 from varsieve.engine.core.errors import InputError
 from varsieve.engine.core.wording import find_name, listing
 from varsieve.engine.reading.cells import MONTHS, as_text
-from varsieve.engine.reading.settings import Account, says_none
+from varsieve.engine.reading.settings import ReadingLog, says_none
 from varsieve.engine.reading.stamps import (
     after,
     calendar_dates,
@@ -45,12 +45,12 @@ class Axis:
     """False for a year or a month, which can also be an attribute of each row."""
 
 
-def find_axis(frame: pd.DataFrame, account: Account) -> Axis | None:
-    asked = account.asked.time
+def find_axis(frame: pd.DataFrame, log: ReadingLog) -> Axis | None:
+    asked = log.asked.time
     if says_none(asked):
         return None
     if asked is not None:
-        return _named_axis(frame, [find_name(n, list(frame), "column") for n in asked], account)
+        return _named_axis(frame, [find_name(n, list(frame), "column") for n in asked], log)
     parts = part_columns(frame)
     dated = dated_columns(frame)
     if dated:
@@ -58,9 +58,7 @@ def find_axis(frame: pd.DataFrame, account: Account) -> Axis | None:
             (n for n in dated if not dated[1:] or frame[n].count() > 0.9 * len(frame)), dated[0]
         )
         clocked = any(holds_clock(frame[other]) for other in frame.columns[:5] if other != name)
-        return _with_time_of_day(
-            Axis(read_dates(frame[name], account, clocked), [name]), frame, parts
-        )
+        return _with_time_of_day(Axis(read_dates(frame[name], log, clocked), [name]), frame, parts)
     for position, name in enumerate(frame):
         suggestive = position == 0 or _DATE_NAME.search(name) or _TIME_NAME.search(name)
         if suggestive and (times := _numbers_as_times(frame[name])) is not None:
@@ -68,9 +66,9 @@ def find_axis(frame: pd.DataFrame, account: Account) -> Axis | None:
     return _from_parts(frame, parts)
 
 
-def _named_axis(frame: pd.DataFrame, names: list[str], account: Account) -> Axis:
+def _named_axis(frame: pd.DataFrame, names: list[str], log: ReadingLog) -> Axis:
     first, chosen = frame[names[0]], frame[names]
-    times = read_dates(first, account) if holds_dates(first) else None
+    times = read_dates(first, log) if holds_dates(first) else None
     if times is None and is_numeric_dtype(first):
         times = _numbers_as_times(first.rename("date"))
     if times is not None:

@@ -16,7 +16,7 @@ from python_calamine import CalamineError, CalamineWorkbook, SheetTypeEnum, Shee
 from varsieve.engine.core.errors import InputError
 from varsieve.engine.core.wording import find_name
 from varsieve.engine.reading.cells import as_text, cell_kind
-from varsieve.engine.reading.settings import HEAD_ROWS, MAX_TEXT_BYTES, Account, check_size
+from varsieve.engine.reading.settings import HEAD_ROWS, MAX_TEXT_BYTES, ReadingLog, check_size
 
 SIGNATURES = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 _CELLS_AT_ONCE = 100_000
@@ -44,7 +44,7 @@ class SheetGrid:
         return frame.set_axis(pd.RangeIndex(start + 1, start + 1 + len(frame)))
 
 
-def open_sheet(raw: bytes, account: Account) -> SheetGrid:
+def open_sheet(raw: bytes, log: ReadingLog) -> SheetGrid:
     """The sheet that was asked for, or else the one with the most values."""
     try:
         _check_declared_size(raw)
@@ -52,14 +52,14 @@ def open_sheet(raw: bytes, account: Account) -> SheetGrid:
         listed = [s for s in workbook.sheets_metadata if s.typ == SheetTypeEnum.WorkSheet]
         names = tuple(sheet.name for sheet in listed)
         wanted = [sheet.name for sheet in listed if sheet.visible == SheetVisibleEnum.Visible]
-        if account.asked.sheet is not None:
-            wanted = [find_name(account.asked.sheet, names, "sheet")]
+        if log.asked.sheet is not None:
+            wanted = [find_name(log.asked.sheet, names, "sheet")]
         sheet = max(
             (workbook.get_sheet_by_name(name, load_merged_cells=False) for name in wanted or names),
             key=_values_in,
         )
         check_size(sheet.total_height, sheet.total_width)
-        account.guesses["sheet"] = sheet.name
+        log.guesses["sheet"] = sheet.name
         return SheetGrid(sheet, names)
     except (CalamineError, BadZipFile, zlib.error) as error:
         raise InputError(f"The workbook is damaged or protected by a password ({error}).") from None
