@@ -12,6 +12,7 @@ import pandas as pd
 from pandas.api.types import is_bool_dtype, is_datetime64_any_dtype, is_numeric_dtype
 
 from varsieve.engine.core.errors import InputError
+from varsieve.engine.core.kinds import is_direction, is_total
 
 ROLES = ("training", "validation", "test")
 Kind = Literal["number", "category", "time"]
@@ -41,6 +42,8 @@ class Table:
     """The columns of each joined table. Each group has its own clock."""
     directions: tuple[str, ...] = ()
     """The columns that hold compass directions in degrees, which wrap around at 360."""
+    totals: tuple[str, ...] = ()
+    """The columns that hold running totals, which fall only when they restart."""
     guesses: Mapping[str, Any] = field(default_factory=dict)
     """The value that each reading option took."""
     notes: tuple[str, ...] = ()
@@ -57,7 +60,21 @@ class Table:
             if frame.index.hasnans:
                 raise InputError("Some rows of the table have no time in its index.")
             frame = frame.sort_index(kind="stable")
-        return cls(frame=frame)
+        return cls(frame=frame).with_kinds_found()
+
+    def with_kinds_found(self) -> Self:
+        """This table with its directions and running totals recognised."""
+        sites = self.numbers(self.site)[0] if self.site else None
+        rows = slice(None) if sites is None else np.argsort(sites, kind="stable")
+        directions, totals = [], []
+        for column in self.columns:
+            if self.kind(column) == "number" and column != self.site:
+                values = self.numbers(column)[0][rows]
+                if is_direction(values, f"{column} {self.units.get(column, '')}".strip()):
+                    directions.append(column)
+                elif is_total(values, self.has_times):
+                    totals.append(column)
+        return replace(self, directions=tuple(directions), totals=tuple(totals))
 
     @property
     def has_times(self) -> bool:
@@ -92,6 +109,12 @@ class Table:
         if is_datetime64_any_dtype(dtype):
             return "time"
         return "number" if is_numeric_dtype(dtype) and not is_bool_dtype(dtype) else "category"
+
+    def shown_kind(self, column: str) -> str:
+        """The kind as users see it, with directions and totals apart from other numbers."""
+        if column in self.directions:
+            return "direction"
+        return "running total" if column in self.totals else self.kind(column)
 
     def numbers(self, column: str) -> tuple[np.ndarray, tuple[str, ...]]:
         """A column as floats with NaN for gaps, and the categories that they number, if any."""
@@ -131,6 +154,8 @@ class Table:
             site=site,
             paths=self.paths + other.paths,
             units={**self.units, **{names[c]: u for c, u in other.units.items() if c in names}},
+            directions=(*self.directions, *(names[c] for c in other.directions)),
+            totals=(*self.totals, *(names[c] for c in other.totals)),
             groups=(*(self.groups or [tuple(self.columns)]), *added),
             notes=(
                 *self.notes,

@@ -11,11 +11,11 @@ from typing import Any
 import pandas as pd
 
 from varsieve.engine.core.errors import AmbiguityError, InputError
-from varsieve.engine.core.options import make
+from varsieve.engine.core.options import Names, make
 from varsieve.engine.core.table import Table, distinct_names
-from varsieve.engine.core.wording import find_name
 from varsieve.engine.reading import proben, shapes
 from varsieve.engine.reading.codes import blank_codes
+from varsieve.engine.reading.corrections import corrected
 from varsieve.engine.reading.layout import find_layout
 from varsieve.engine.reading.numbers import settle_decimal, typed_column
 from varsieve.engine.reading.ordering import on_axis, settle_repeats
@@ -82,7 +82,7 @@ def _read(raw: bytes | mmap, name: str, options: dict[str, Any], file: Path | No
     if not raw[:100_000].strip():
         raise InputError(f"'{name}' is empty.")
     if raw[: len(proben.SIGNATURE)] == proben.SIGNATURE:
-        return proben.read_proben(raw[:], name)
+        return corrected(proben.read_proben(raw[:], name), log.asked)
     if raw[:4] in SIGNATURES:
         sheet = open_sheet(raw[:], log)
         return replace(_read_grid(sheet, name, log), sheets=sheet.sheets)
@@ -101,8 +101,8 @@ def _read_grid(grid: TextGrid | SheetGrid, name: str, log: ReadingLog) -> Table:
     asked = log.asked
     log.asked = replace(
         asked,
-        categories=tuple(find_name(column, names, "column") for column in asked.categories),
-        numbers=tuple(find_name(column, names, "column") for column in asked.numbers),
+        categories=_among(asked.categories, names),
+        numbers=_among((*asked.numbers, *asked.directions, *asked.totals), names),
     )
 
     parts = shapes.side_by_side(frame, written)
@@ -114,7 +114,14 @@ def _read_grid(grid: TextGrid | SheetGrid, name: str, log: ReadingLog) -> Table:
         table = _table(frame[parts[0]], units, log)
     if table.frame.empty:
         raise InputError(f"'{name}' has no columns of values.")
-    return replace(table, name=name, guesses=log.guesses, notes=tuple(log.notes))
+    table = replace(table, name=name, guesses=log.guesses, notes=tuple(log.notes))
+    return corrected(table.with_kinds_found(), asked, names)
+
+
+def _among(wanted: Names, names: list[str]) -> Names:
+    """The others may name columns that only reshaping makes, and are checked after it."""
+    folded = {name.strip().casefold() for name in wanted if name not in names}
+    return tuple(name for name in names if name in wanted or name.casefold() in folded)
 
 
 def _table(cells: pd.DataFrame, units: dict[str, str], log: ReadingLog) -> Table:

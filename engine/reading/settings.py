@@ -1,5 +1,6 @@
 """The reading options, and the log kept while a file is read."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Annotated, Any
 
@@ -104,8 +105,24 @@ class Reading(Settings):
         Names, Option("Read as categories", "Columns whose numbers are only labels.")
     ] = ()
     numbers: Annotated[
-        Names, Option("Read as numbers", "Columns to read as numbers, with any text as gaps.")
+        Names, Option("Read as numbers", "Columns to read as plain numbers, with text as gaps.")
     ] = ()
+    directions: Annotated[
+        Names, Option("Read as directions", "Columns of degrees, which wrap around at 360.")
+    ] = ()
+    totals: Annotated[
+        Names, Option("Read as running totals", "Columns that add up, and may restart from zero.")
+    ] = ()
+    rename: Annotated[
+        Names, Option("New names", "Names to give to columns, such as Column 5=Flow.")
+    ] = ()
+    units: Annotated[Names, Option("Units", "Units to give to columns, such as Flow=m³/s.")] = ()
+
+    def __post_init__(self) -> None:
+        for name in ("rename", "units"):
+            if isinstance(given := getattr(self, name), Mapping):
+                object.__setattr__(self, name, [f"{old}={new}" for old, new in given.items()])
+        super().__post_init__()
 
 
 @dataclass
