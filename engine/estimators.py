@@ -9,8 +9,6 @@ from sklearn.base import BaseEstimator, TransformerMixin
 from sklearn.feature_selection import SelectorMixin
 from sklearn.utils.validation import check_is_fitted, validate_data
 
-from varsieve.engine.candidates.evaluator import Lagger
-from varsieve.engine.candidates.question import Question
 from varsieve.engine.core.arrays import Flags, Floats
 from varsieve.engine.core.dataset import MOST_CLASS_CODES
 from varsieve.engine.core.table import Table, distinct_names
@@ -86,7 +84,7 @@ class InputSelector(SelectorMixin, _Selecting):  # type: ignore[misc]
         self.method, self.max_inputs, self.seed, self.options = method, max_inputs, seed, options
 
     def fit(self, X: Any, y: Any) -> Self:
-        return self._select(X, y)
+        return self._select(X, y, lags=[0])
 
     def _get_support_mask(self) -> Flags:
         check_is_fitted(self)
@@ -119,22 +117,16 @@ class LagSelector(TransformerMixin, _Selecting):  # type: ignore[misc]
 
     def fit(self, X: Any, y: Any) -> Self:
         self._select(X, y, lags=self.lags)
-        if any(chosen.column not in self._names() for chosen in self.result_.selected):
-            raise ValueError("LagSelector builds only lags: add sums and seasons as columns of X.")
         return self
 
     def transform(self, X: Any) -> Floats:
         check_is_fitted(self)
         values = validate_data(self, X, ensure_all_finite="allow-nan", reset=False)
         frame, place = self._frame(X, values, np.arange(len(values)))
-        table, rows = Table.from_frame(frame), len(frame)
-        question = Question(target=place, step=self.result_.prepared.step)
-        lagger = Lagger(table, question, np.zeros(rows, np.intp), np.ones(rows, bool))
-        built = np.empty((rows, len(self.result_.selected)))
-        for j, chosen in enumerate(self.result_.selected):
-            column = table.numbers(chosen.column)[0]
-            built[table.frame[place], j] = lagger.values(chosen.column, column, chosen.lag, 0)
-        return built
+        table = Table.from_frame(frame)
+        inputs = self.result_.inputs_for(table)[: len(frame)]
+        numeric = inputs.apply(lambda c: c.cat.codes if c.dtype == "category" else c)
+        return np.asarray(numeric.to_numpy(float)[np.argsort(table.frame[place].to_numpy())])
 
     def get_feature_names_out(self, input_features: Any = None) -> np.ndarray:
         check_is_fitted(self)

@@ -2,28 +2,26 @@
 
 import re
 from dataclasses import replace
-from functools import reduce
 from itertools import chain
-from operator import and_
 
 import numpy as np
 import pandas as pd
 
-from varsieve.engine.candidates.evaluator import Lagger
+from varsieve.engine.candidates.evaluator import Evaluator
 from varsieve.engine.candidates.offers import (
-    Offer,
-    calendar,
+    calendar_offers,
     describe_target,
+    described,
     lags_of,
     offers_of,
     unusable,
 )
 from varsieve.engine.candidates.question import Question
-from varsieve.engine.candidates.skipping import skipped_rows
 from varsieve.engine.core.arrays import Flags, Floats, Ints
 from varsieve.engine.core.dataset import Candidate, Dataset
 from varsieve.engine.core.errors import InputError
 from varsieve.engine.core.monitor import chunks, parallel_map
+from varsieve.engine.core.recipe import Recipe
 from varsieve.engine.core.table import ROLES, Table
 from varsieve.engine.core.wording import count, find_name, listing
 
@@ -53,20 +51,14 @@ class Builder:
     def __init__(self, table: Table, question: Question) -> None:
         self.table, self.question = table, question
         self.set_aside: dict[str, str] = {}
-        rows = len(table.frame)
-        self.usable = np.ones(rows, bool)
-        for rule in question.skip:
-            self.usable &= ~skipped_rows(table, rule)
         self.sites = pd.Categorical(table.frame[question.site]) if question.site else None
-        codes = np.zeros(rows, np.intp) if self.sites is None else self.sites.codes.astype(np.intp)
-        self.usable &= codes >= 0
         self.y, levels = table.numbers(question.target)
         self.target = describe_target(table, question, levels)
-        self.lagger = Lagger(table, question, codes, self.usable)
-        self._check_target(self.y[self.lagger.targets], "")
+        self.evaluator = Evaluator.on_targets(table, question)
+        self._check_target(self.y[self.evaluator.rows], "")
         self.columns: dict[Candidate, Floats] = {}
         self.gaps: dict[str, Flags] = {}
-        self.reached = np.ones(len(self.lagger.targets), bool)
+        self.reached = np.ones(len(self.evaluator.rows), bool)
         self.reach = 0
         self.forced: set[str] = set()
         self.excluded: set[str] = set()
@@ -81,7 +73,7 @@ class Builder:
                 "nothing to predict."
             )
 
-    def plan(self) -> dict[str, list[Offer]]:
+    def plan(self) -> dict[str, list[Candidate]]:
         """What each column offers. Refuses too much work before any memory is taken."""
         table, question = self.table, self.question
         self._check_size(
@@ -91,31 +83,33 @@ class Builder:
                 if column not in question.exclude
             )
         )
-        plan = {c: offers_of(c, question, table.units.get(c, ""), ()) for c in self._wanted()}
-        offered = [offer.candidate for offers in plan.values() for offer in offers]
-        offered += [candidate for candidate, _ in calendar(table.frame.index[:1], question)]
+        plan = {c: self._described(offers_of(c, question)) for c in self._wanted()}
+        offered = [*chain(*plan.values()), *self._described(calendar_offers(table, question))]
         names = dict.fromkeys(
             [*table.columns, *(n for c in offered for n in (c.variable, c.column, c.label))]
         )
         self.forced = {find_name(name, names, "column or input") for name in question.force}
         self.excluded = {find_name(name, names, "column or input") for name in question.exclude}
         plan = {
-            column: [o for o in offers if not _named(o.candidate, self.excluded)]
+            column: [o for o in offers if not _named(o, self.excluded)]
             for column, offers in plan.items()
         }
         self._check_size(sum(map(len, plan.values())))
         for column, offers in plan.items():
-            deepest = max((offer.lags[-1] for offer in offers), default=0)
+            deepest = max((offer.depth for offer in offers), default=0)
             self.reach = max(self.reach, deepest + question.horizon)
             # With joined tables, the horizon counts in the steps of the target's table.
             back = deepest if table.groups else deepest + question.horizon
-            if back and 0 < (span := self.lagger.steps_on_record(column)) <= back:
+            if back and 0 < (span := self.evaluator.source(column).steps) <= back:
                 raise InputError(
                     "The lags and the horizon reach back "
                     f"{count(deepest + question.horizon, 'step')}, "
                     f"but the record is only {count(span, 'step')} long."
                 )
         return {column: offers for column, offers in plan.items() if offers}
+
+    def _described(self, recipes: list[Recipe]) -> list[Candidate]:
+        return [described(recipe, self.table, self.question) for recipe in recipes]
 
     def _wanted(self) -> list[str]:
         question = self.question
@@ -129,7 +123,7 @@ class Builder:
         return list(dict.fromkeys([*question.candidates, *forced, question.target]))
 
     def _check_size(self, candidates: int) -> None:
-        rows = len(self.lagger.targets)
+        rows = len(self.evaluator.rows)
         if candidates > MAX_CANDIDATES or candidates * rows > MAX_VALUES:
             raise InputError(
                 f"{candidates:,} candidates on {rows:,} rows is past the limit of "
@@ -137,46 +131,35 @@ class Builder:
                 "use fewer lags or columns, or a shorter period."
             )
 
-    def add(self, column: str, offers: list[Offer]) -> None:
+    def add(self, column: str, offers: list[Candidate]) -> None:
         question = self.question
         if self.table.kind(column) == "time":
             self.set_aside[column] = "it holds dates"
             return
         values, levels = self.table.numbers(column)
-        kept = column in question.keep or any(_named(o.candidate, self.forced) for o in offers)
+        kept = column in question.keep or any(_named(o, self.forced) for o in offers)
         alone = column == question.target or len(self.table.frame.columns) <= 2
         if reason := unusable(values, levels, kept, alone):
             self.set_aside[column] = reason
             return
         built, sparse, gaps = {}, [], np.zeros_like(self.reached)
         for offer in offers:
-            if levels and offer.candidate.column != column:
+            if levels and offer.window:
                 continue  # Categories have no sums.
-            lagged = self._look_up(offer, values)
+            lagged = self.evaluator.values(offer, values)
             if (absent := np.isnan(lagged)).any():
-                reach = reduce(and_, (self.lagger.reaches(column, lag) for lag in offer.lags))
+                reach = self.evaluator.reaches(offer)
                 missing, tolerated = absent & reach, 0.999 if kept else _NEARLY_EMPTY
                 if np.count_nonzero(missing) > tolerated * np.count_nonzero(reach):
-                    sparse.append(offer.candidate.label)
+                    sparse.append(offer.label)
                     continue
                 gaps |= missing
                 self.reached &= reach | ~absent
-            built[replace(offer.candidate, levels=levels)] = lagged
+            built[replace(offer, levels=levels)] = lagged
         self.set_aside |= dict.fromkeys(sparse if built else [column], "it is nearly empty")
         self.columns |= built
         if gaps.any():
             self.gaps[column] = gaps
-
-    def _look_up(self, offer: Offer, values: Floats) -> Floats:
-        column, (first, *rest) = offer.candidate.variable, offer.lags
-        total = self.lagger.values(column, values, first, self.question.carry)
-        if rest:
-            total = offer.weights[0] * total
-        for lag in rest:
-            total += offer.weights[-1] * self.lagger.values(
-                column, values, lag, self.question.carry
-            )
-        return total
 
     def costs(self) -> dict[str, int]:
         costs = {name: int((gaps & self.reached).sum()) for name, gaps in self.gaps.items()}
@@ -189,7 +172,7 @@ class Builder:
     def remedy(self) -> str:
         if self.reached.mean() < 0.5 or not self.costs():
             return (
-                f"at steps of {self.lagger.clock}, the lags fall on absent or "
+                f"at steps of {self.evaluator.clock}, the lags fall on absent or "
                 "repeated times, so use "
                 "fewer lags, carry values over gaps, or change the step"
             )
@@ -218,15 +201,13 @@ class Builder:
 
     def finish(self) -> Dataset:
         complete = self._complete_rows()
-        rows = self.lagger.targets[complete]
+        rows = self.evaluator.rows[complete]
         if len(rows) < 2:
             raise InputError(f"No complete rows are left: {self.remedy()}.")
         self._check_target(self.y[rows], " in the complete rows")
-        for candidate, values in calendar(
-            self.table.frame.index[self.lagger.targets], self.question
-        ):
+        for candidate in self._described(calendar_offers(self.table, self.question)):
             if not _named(candidate, self.excluded):
-                self.columns[candidate] = values
+                self.columns[candidate] = self.evaluator.values(candidate)
         candidates, x = self._matrix(complete)
         is_series = self.table.has_times or self.question.has_lags
         return Dataset(
@@ -237,6 +218,7 @@ class Builder:
             index=self.table.frame.index[rows]
             if self.table.has_times
             else pd.Index(rows + 1, name="Row"),
+            table_rows=rows,
             sites=None if self.sites is None else self.sites[rows],
             forced=tuple(j for j, c in enumerate(candidates) if _named(c, self.forced)),
             serial=is_series or not _is_sorted(self.y[rows], len(self.target.levels)),
@@ -293,8 +275,11 @@ class Builder:
 
     def _last_known(self, complete: Flags) -> Floats | None:
         name = self.question.target
-        lags = lags_of(name, self.question) or ([0] if self.question.horizon else [])
-        return self.lagger.values(name, self.y, lags[0], 0)[complete] if lags else None
+        own = self.question.variable(name)
+        lags = lags_of(name, self.question) or ([own.delay] if self.question.horizon else [])
+        if not lags:
+            return None
+        return self.evaluator.values(Recipe(variable=name, lag=lags[0]), self.y)[complete]
 
 
 def _named(candidate: Candidate, names: set[str]) -> bool:

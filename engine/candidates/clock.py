@@ -1,4 +1,4 @@
-"""Finding the row that lies a number of steps before another, by the clock and within a site."""
+"""The length of one step, and times as whole numbers of ticks."""
 
 import re
 from dataclasses import dataclass
@@ -20,6 +20,7 @@ _UNITS = {
     "second": _SECOND,
     "millisecond": 1000,
 }
+_SHORT = {"hour": "h", "minute": "min", "second": "s", "millisecond": "ms"}
 
 
 @dataclass(frozen=True)
@@ -28,6 +29,8 @@ class Clock:
 
     tick: Literal["microsecond", "month", "working day", "row"]
     size: int = 1
+    week: str = "1111100"
+    """Which days are working days, from Monday."""
 
     @classmethod
     def of(cls, index: pd.Index) -> Self:
@@ -39,8 +42,8 @@ class Clock:
         if gaps.min() >= 27 * _DAY and wall.to_period("M").is_unique:
             return cls("month", _usual(np.diff(np.sort(_months(wall)))))
         size = _usual(gaps)
-        if size == _DAY and len(wall) >= 10 and wall.day_of_week.max() < 5:
-            return cls("working day")
+        if size == _DAY and "0" in (week := _working_week(wall)):
+            return cls("working day", 1, week)
         return cls("microsecond", size)
 
     @classmethod
@@ -71,23 +74,60 @@ class Clock:
             return _months(wall)
         if self.tick == "working day":
             return np.asarray(
-                np.busday_count(np.datetime64("1970-01-01"), wall.to_numpy("datetime64[D]"))
+                np.busday_count("1970-01-01", wall.to_numpy("datetime64[D]"), self.week)
             )
         # A day is a day of the calendar, though a clock change makes it 23 or 25 hours.
         return microseconds(times if self.size % _DAY else wall)
 
-    def offset(self, steps: int) -> pd.DateOffset | pd.offsets.BusinessDay:
+    def shifted(self, times: pd.DatetimeIndex, steps: int) -> pd.DatetimeIndex:
+        """`times`, that many steps later. A month's last day stays a month's last day."""
+        if self.tick == "microsecond" and self.size % _DAY:
+            return times + pd.Timedelta(microseconds=steps * self.size)
+        wall = times.tz_localize(None)
         if self.tick == "working day":
-            return pd.offsets.BusinessDay(steps * self.size)
-        if self.tick == "month":
-            return pd.DateOffset(months=steps * self.size)
-        return pd.DateOffset(microseconds=steps * self.size)
+            days = wall.to_numpy("datetime64[D]")
+            wall += np.busday_offset(days, steps * self.size, "forward", self.week) - days
+        elif self.tick == "month":
+            later = wall + pd.DateOffset(months=steps * self.size)
+            wall = later + pd.offsets.MonthEnd(0) if wall.is_month_end.all() else later
+        else:
+            wall += pd.Timedelta(microseconds=steps * self.size)
+        first = np.ones(len(wall), bool)
+        return wall.tz_localize(times.tz, ambiguous=first, nonexistent="shift_forward")
+
+    @property
+    def days(self) -> float:
+        """The usual length of a step. A row has none."""
+        ticks = {"microsecond": 1 / _DAY, "month": 365.25 / 12, "working day": 1.0, "row": 0.0}
+        return self.size * ticks[self.tick]
+
+    def duration(self, steps: float) -> str:
+        """That many steps, in the largest unit of which there are at least two."""
+        if self.tick != "microsecond":
+            return _amount(steps * self.size, "step" if self.tick == "row" else self.tick)
+        length = steps * self.size
+        fitting = (name for name, size in _UNITS.items() if length >= 2 * size or length == size)
+        name = next(fitting, "millisecond")
+        return _amount(length / _UNITS[name], name)
 
     def __str__(self) -> str:
         if self.tick != "microsecond":
             return count(self.size, self.tick)
         name = next((name for name, size in _UNITS.items() if self.size % size == 0), self.tick)
         return count(self.size // _UNITS.get(name, 1), name)
+
+
+def _amount(number: float, unit: str) -> str:
+    shown = f"{number:,.0f}" if number >= 100 else f"{round(number, 1):g}"
+    return f"{shown} {_SHORT.get(unit, unit + 's' * (shown != '1'))}"
+
+
+def _working_week(days: pd.DatetimeIndex) -> str:
+    """The weekdays that occur. In a short record, only a whole weekend is more than a gap."""
+    seen = np.bincount(days.day_of_week, minlength=7)
+    week = "".join("1" if times else "0" for times in seen)
+    weeks = (days.max() - days.min()).days / 7
+    return week if weeks >= 4 or (week == Clock.week and len(days) >= 10) else "1111111"
 
 
 def _months(times: pd.DatetimeIndex) -> Ints:
@@ -104,35 +144,3 @@ def _usual(gaps: np.ndarray) -> int:
         if abs((rounded := round(median / unit) * unit) - median) <= 0.05 * median:
             return rounded
     return round(median)
-
-
-class Timeline:
-    """Some rows of a table, searched by tick and site."""
-
-    def __init__(self, rows: Ints, ticks: Ints, sites: Ints) -> None:
-        line = pd.DataFrame({"tick": ticks[rows], "site": sites[rows], "row": rows})
-        self._by = "site" if sites.any() else None
-        if self._by or not (np.diff(line["tick"]) > 0).all():
-            # Of rows with one time, none can be told to be the right one.
-            line.loc[line.duplicated(["tick", "site"], keep=False), "row"] = -1
-        self._line = line.sort_values("tick", kind="stable")
-
-    def nearest(self, ticks: Ints, sites: Ints, within: int) -> Ints:
-        """The row nearest each tick, or -1."""
-        return self._search(ticks, sites, "nearest", within)
-
-    def latest(self, ticks: Ints, sites: Ints, within: int) -> Ints:
-        """The last row at or before each tick, or -1."""
-        return self._search(ticks, sites, "backward", within)
-
-    def _search(
-        self, ticks: Ints, sites: Ints, direction: Literal["nearest", "backward"], within: int
-    ) -> Ints:
-        order = np.argsort(ticks, kind="stable")
-        wanted = pd.DataFrame({"tick": ticks[order], "site": sites[order]})
-        found = pd.merge_asof(
-            wanted, self._line, on="tick", by=self._by, direction=direction, tolerance=within
-        )
-        rows = np.empty(len(ticks), np.intp)
-        rows[order] = found["row"].fillna(-1)
-        return rows

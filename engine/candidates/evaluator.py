@@ -1,149 +1,220 @@
-"""Each column's values at a lag from the target's rows. Nothing here looks past time t."""
+"""The one evaluator of recipes. Nothing here looks past time t."""
 
-from dataclasses import dataclass
+from collections.abc import Mapping
+from copy import copy
+from dataclasses import replace
 from functools import cached_property
+from typing import Self
 
 import numpy as np
 import pandas as pd
 
-from varsieve.engine.candidates.clock import Clock, Timeline
+from varsieve.engine.candidates.clock import Clock
 from varsieve.engine.candidates.question import Question
+from varsieve.engine.candidates.skipping import skipped_rows
+from varsieve.engine.candidates.sources import Source, rows_of
+from varsieve.engine.candidates.timeline import Timeline
 from varsieve.engine.core.arrays import Flags, Floats, Ints
 from varsieve.engine.core.errors import InputError
+from varsieve.engine.core.recipe import SEASON, Recipe
 from varsieve.engine.core.table import Table
 
-
-@dataclass(eq=False)
-class _Source:
-    """The rows of one of the joined tables, and the step of its lags."""
-
-    rows: Ints
-    sites: Ints
-    index: pd.Index
-    own_clock: Clock
-    clock: Clock
-
-    @cached_property
-    def ticks(self) -> Ints:
-        return self.clock.ticks(self.index, self.sites)
-
-    @cached_property
-    def line(self) -> Timeline:
-        return Timeline(self.rows, self.ticks, self.sites)
-
-    @property
-    def spacing(self) -> int:
-        """Ticks between its rows."""
-        return self.own_clock.size if self.own_clock.tick == self.clock.tick else 1
+_REMEMBERED_ROWS = 30_000_000
 
 
-class Lagger:
-    """Builds values only at `targets`: the rows where the target is known, site by site."""
+class Evaluator:
+    """Builds inputs for a target at the times of `rows`, which at first are all the table's.
 
-    def __init__(self, table: Table, question: Question, sites: Ints, usable: Flags) -> None:
-        self._question, self._sites, self._usable = question, sites, usable
-        self._table = table
-        self._sources: dict[str, _Source] = {}
-        for group in table.groups or [tuple(table.columns)]:
-            self._sources |= dict.fromkeys(group, self._source(group))
-        self._home = self._sources[question.target]
-        self.clock = self._home.clock
-        known = np.flatnonzero(usable & ~np.isnan(table.numbers(question.target)[0]))
-        self.targets = known[np.argsort(sites[known], kind="stable")]
-        self._found: dict[tuple[_Source, int], Ints] = {}
+    The table needs no target column. `clocks` gives the columns' own steps, where they are known.
+    """
 
-    def _source(self, columns: tuple[str, ...]) -> _Source:
-        frame, step = self._table.frame, self._question.step
-        rows = np.arange(len(frame))
-        if self._table.groups:
-            measured = [column for column in columns if column != self._question.site]
-            rows = rows[frame[measured].notna().any(axis=1)]
-        own_clock = Clock.of(frame.index[rows[self._sites[rows] == self._sites[rows[:1]].sum()]])
-        if own_clock.tick == "row":
-            own_clock = Clock.of(frame.index[rows])
+    def __init__(
+        self, table: Table, question: Question, clocks: Mapping[str, Clock] | None = None
+    ) -> None:
+        self.table, self.question = table, question
+        self.rows: Ints = np.arange(len(table.frame))
+        self.sites = np.zeros(len(self.rows), np.intp)
+        if question.site:
+            self.sites += pd.Categorical(table.frame[question.site]).codes
+        self.usable = self.sites >= 0
+        for rule in question.skip:
+            self.usable &= ~skipped_rows(table, rule)
+        self._sources: dict[str, Source] = {}
+        for group in table.groups or [(*table.columns, question.target)]:
+            known = next((clocks[c] for c in group if c in clocks), None) if clocks else None
+            self._sources |= dict.fromkeys(group, self._source_of(group, known))
+        self.home = self._sources[question.target]
+        self.clock = self.home.clock
+        self._forget()
+
+    @classmethod
+    def on_targets(cls, table: Table, question: Question) -> Self:
+        """At the rows where the target is known, site by site."""
+        whole = cls(table, question)
+        known = np.flatnonzero(whole.usable & ~np.isnan(table.numbers(question.target)[0]))
+        return whole.at(known[np.argsort(whole.sites[known], kind="stable")])
+
+    def at(self, rows: Ints) -> Self:
+        if np.array_equal(rows, self.rows):
+            return self
+        other = copy(self)
+        other.rows = rows
+        other._forget()
+        return other
+
+    def _forget(self) -> None:
+        self._found: dict[tuple[Source, bool, int], Ints] = {}
+        self._present: dict[tuple[Source, bool], Ints] = {}
+        self.row_sites = self.sites[self.rows]
+        vars(self).pop("_origins", None)
+
+    def source(self, column: str) -> Source:
+        return self._sources[column]
+
+    def _source_of(self, columns: tuple[str, ...], own_clock: Clock | None) -> Source:
+        table, step, index = self.table, self.question.step, self.table.frame.index
+        rows = rows_of(table, tuple(c for c in columns if c in table.frame), self.question.site)
+        if own_clock is None:
+            own_clock = Clock.of(index[rows[self.sites[rows] == self.sites[rows[:1]].sum()]])
+        if own_clock.tick == "row" and self.question.site:
+            own_clock = Clock.of(index[rows])
         clock = Clock.named(step) if step else own_clock
-        if clock.tick != "row" and not self._table.has_times:
+        if clock.tick == own_clock.tick:
+            clock = replace(clock, week=own_clock.week)
+        if clock.tick != "row" and not table.has_times:
             raise InputError(f"A step of {clock} needs times, and the table has none.")
-        if clock.tick == "row" and self._table.groups:
+        if clock.tick == "row" and table.groups:
             raise InputError("Joined tables need a step in time, not in rows.")
-        return _Source(rows, self._sites, frame.index, own_clock, clock)
+        return Source(rows, self.sites, index, own_clock, clock)
 
-    def steps_on_record(self, column: str) -> int:
-        source = self._sources[column]
-        return (
-            int(np.ptp(source.ticks[source.rows]) // source.clock.size) + 1
-            if len(source.rows)
-            else 0
-        )
+    def values(self, recipe: Recipe, column: Floats | None = None) -> Floats:
+        """The input at each of `rows`, or NaN. `column` saves looking up its variable."""
+        if recipe.is_calendar:
+            return _calendar(recipe, pd.DatetimeIndex(self.table.frame.index[self.rows]))
+        values = self.table.numbers(recipe.variable)[0] if column is None else column
+        if not self.usable.all():
+            values = np.where(self.usable, values, np.nan)
+        if recipe.variable not in self.table.directions or recipe.form == "sum":
+            return self._built(recipe, recipe.curved(values))
+        if recipe.form == "diff":
+            return (self._built(recipe, values) + 180) % 360 - 180
+        if not (recipe.window or recipe.time_constant):
+            return self._built(recipe, values)
+        east, north = (self._built(recipe, wave(np.radians(values))) for wave in (np.sin, np.cos))
+        return np.asarray(np.degrees(np.arctan2(east, north)).round(9) % 360)
 
-    def reaches(self, column: str, lag: int) -> Flags:
-        """Whether the table has a row at that lag, whatever the column holds there."""
-        return self._rows_at(self._sources[column], lag) >= 0
+    def reaches(self, recipe: Recipe) -> Flags:
+        """Whether the table has the rows that the input needs, whatever they hold."""
+        return ~np.isnan(self._built(recipe, np.zeros(len(self.sites)), carry=0))
 
-    def values(self, column: str, values: Floats, lag: int, carry: int) -> Floats:
-        """`values`, one per table row, at `lag`; NaN where there is none."""
-        source = self._sources[column]
-        rows = self._rows_at(source, lag)
-        if rows is self.targets and len(rows) == len(values) and self._question.site is None:
+    def _built(self, recipe: Recipe, values: Floats, carry: int | None = None) -> Floats:
+        column, lag, source = recipe.variable, recipe.lag, self.source(recipe.variable)
+        carry = self.question.carry if carry is None else carry
+        if recipe.time_constant:
+            ticks = self.present(column) - lag * source.clock.size
+            if source is self.home and lag > max(0, -self.question.horizon):
+                ticks = ticks + source.slack
+            return source.store(values, recipe.time_constant, ticks, self.row_sites)
+        if recipe.form == "diff":
+            now, before = (self._lagged(column, values, k, carry) for k in (lag, recipe.depth))
+            return now - before
+        if not recipe.window:
+            return self._lagged(column, values, lag, carry)
+        total = np.full(len(self.rows), np.nan)
+        if source.clock.size >= source.spacing:
+            total = self._lagged(column, source.trailing_sums(values, recipe.window), lag, 0)
+        if carry or source.clock.size < source.spacing:
+            # Here one value may count at several steps, so each step is looked up.
+            rest = self.at(self.rows[gaps := np.isnan(total)])
+            lags = range(lag, recipe.depth + 1) if gaps.any() else ()
+            total = total.copy()
+            total[gaps] = sum(rest._lagged(column, values, k, carry) for k in lags)
+        return total / recipe.window if recipe.form == "mean" else total
+
+    def _lagged(self, column: str, values: Floats, lag: int, carry: int) -> Floats:
+        source, rows = self.source(column), self._rows_at(column, lag)
+        if rows is self.rows and len(rows) == len(values) and self.question.site is None:
             lagged = values
         else:
-            lagged = np.where((rows >= 0) & self._usable[rows], values[rows], np.nan)
+            lagged = np.where(rows >= 0, values[rows], np.nan)
         if carry and (gaps := np.isnan(lagged)).any():
-            line = Timeline(
-                np.flatnonzero(self._usable & ~np.isnan(values)), source.ticks, self._sites
-            )
+            line = Timeline(np.flatnonzero(~np.isnan(values)), source.ticks, self.sites)
+            wanted = self.present(column)[gaps] - lag * source.clock.size
             reach = carry * source.clock.size + source.spacing - 1
-            earlier = line.latest(self._wanted(source, lag)[gaps], self._target_sites[gaps], reach)
+            earlier = line.latest(wanted, self.row_sites[gaps], reach)
             lagged = lagged.copy()
             lagged[gaps] = np.where(earlier >= 0, values[earlier], np.nan)
         return lagged
 
-    @cached_property
-    def _target_sites(self) -> Ints:
-        return self._sites[self.targets]
+    def _rows_at(self, column: str, lag: int) -> Ints:
+        source = self.source(column)
+        if source is self.home and lag == -self.question.horizon:
+            return self.rows
+        key = source, self.question.variable(column).known_ahead, lag
+        if (rows := self._found.get(key)) is None:
+            if len(self._found) * len(self.rows) > _REMEMBERED_ROWS:
+                self._found.clear()
+            wanted = self.present(column) - lag * source.clock.size
+            if source is self.home:
+                rows = source.line.nearest(wanted, self.row_sites, source.slack if lag else 0)
+            else:
+                rows = source.line.latest(wanted, self.row_sites, source.spacing - 1)
+            self._found[key] = rows
+        return rows
 
     @cached_property
     def _origins(self) -> Ints:
         """The row at each time t, or -1. Where stamps jitter, its stamp is t."""
-        home = self._home
-        if not self._question.horizon:
-            return self.targets
-        ticks = home.ticks[self.targets] - self._question.horizon * home.clock.size
-        return home.line.nearest(ticks, self._target_sites, self._slack(home))
+        home = self.home
+        if not self.question.horizon:
+            return self.rows
+        ticks = home.ticks[self.rows] - self.question.horizon * home.clock.size
+        return home.line.nearest(ticks, self.row_sites, home.slack)
 
-    def _slack(self, source: _Source) -> int:
-        return (min(source.spacing, source.clock.size) - 1) // 2
+    def present(self, column: str) -> Ints:
+        """For each row, the latest tick of the column's clock whose value is known at time t."""
+        key = self.source(column), self.question.variable(column).known_ahead
+        if key not in self._present:
+            self._present[key] = self._present_on(*key)
+        return self._present[key]
 
-    def _wanted(self, source: _Source, lag: int) -> Ints:
-        """The ticks of t - lag on the clock of `source`."""
-        home, horizon = self._home, self._question.horizon
+    def _present_on(self, source: Source, known_ahead: bool) -> Ints:
+        home, horizon = self.home, self.question.horizon
         if source.clock.tick == home.clock.tick:
-            nominal = source.ticks[self.targets] - horizon * home.clock.size
+            nominal = source.ticks[self.rows] - horizon * home.clock.size
         else:
-            times = pd.DatetimeIndex(home.index[self.targets]) - home.clock.offset(horizon)
-            nominal = source.clock.ticks(times, self._target_sites)
+            nominal = source.clock.ticks(self._times_t(), self.row_sites)
         now = np.where(self._origins >= 0, source.ticks[self._origins], nominal)
-        return now - lag * source.clock.size
-
-    def _rows_at(self, source: _Source, lag: int) -> Ints:
-        if (source, lag) not in self._found:
-            if len(self._found) * len(self.targets) > 30_000_000:
-                self._found.clear()
-            self._found[source, lag] = self._find_rows(source, lag)
-        return self._found[source, lag]
-
-    def _find_rows(self, source: _Source, lag: int) -> Ints:
-        if source is self._home and lag == -self._question.horizon:
-            return self.targets
-        wanted = self._wanted(source, lag)
-        if source is self._home:
-            return source.line.nearest(
-                wanted, self._target_sites, self._slack(source) if lag else 0
-            )
-        rows = source.line.latest(wanted, self._target_sites, source.spacing - 1)
-        if source.clock.tick == "microsecond" or lag:
-            return rows
+        if source is home or known_ahead:
+            return now
+        if source.own_clock.days > home.own_clock.days and source.is_stamped_by_days:
+            return self._before_period(source, now)
+        if source.clock.tick == "microsecond":
+            return now
         # A month or a working day may be stamped after t, though t falls within it.
-        times = pd.DatetimeIndex(source.index)
-        late = times[rows] > times[self.targets] - self._home.clock.offset(self._question.horizon)
-        return np.where(late, self._find_rows(source, 1), rows)
+        rows = source.line.latest(now, self.row_sites, 0)
+        return now - np.asarray((rows >= 0) & (source.index[rows] > self._times_t()), np.intp)
+
+    def _before_period(self, source: Source, now: Ints) -> Ints:
+        """A daily, monthly or yearly value describes its whole period, so it waits for its end."""
+        stamps, own = pd.DatetimeIndex(source.index[source.rows]), source.own_clock
+        stamped_at_end = own.tick == "month" and stamps.is_month_end.all()
+        if source.clock.tick == own.tick:
+            return now - (1 if stamped_at_end else own.size)
+        period = Clock.named("1d") if stamped_at_end else own
+        return source.clock.ticks(period.shifted(self._times_t(), -1), self.row_sites)
+
+    def _times_t(self) -> pd.DatetimeIndex:
+        times = pd.DatetimeIndex(self.table.frame.index[self.rows])
+        return self.clock.shifted(times, -self.question.horizon) if self.question.horizon else times
+
+
+def _calendar(recipe: Recipe, times: pd.DatetimeIndex) -> Floats:
+    """At the target's own times, which are always known ahead."""
+    if recipe.form == "weekday":
+        return np.asarray(times.day_of_week, float)
+    if recipe.variable == SEASON:
+        turns = (times.day_of_year.to_numpy() - 1) / 365.25
+    else:
+        turns = (times.hour + times.minute / 60).to_numpy() / 24
+    return np.asarray((np.cos if recipe.form == "cos" else np.sin)(2 * np.pi * turns).round(12))

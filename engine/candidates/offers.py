@@ -1,29 +1,17 @@
 """The list of candidates that a question asks for, before any values are looked up."""
 
-from dataclasses import dataclass
-
 import numpy as np
-import pandas as pd
 
-from varsieve.engine.candidates.question import Question, Variable
+from varsieve.engine.candidates.question import Question
 from varsieve.engine.core.arrays import Floats
 from varsieve.engine.core.dataset import Candidate
 from varsieve.engine.core.errors import InputError
+from varsieve.engine.core.options import Steps
+from varsieve.engine.core.recipe import SEASON, TIME_OF_DAY, WEEKDAY, Form, Recipe
 from varsieve.engine.core.table import Table
 
 MAX_CATEGORIES = 100
-_PLAIN = Variable()
 _WEEKDAYS = ("Monday", "Tuesday", "Wednesday", "Thursday", "Friday", "Saturday", "Sunday")
-
-
-@dataclass(frozen=True)
-class Offer:
-    """A candidate, as a weighted sum of its variable at some lags."""
-
-    candidate: Candidate
-    lags: range
-    weights: tuple[float, ...] = (1.0,)
-    """The last weight repeats."""
 
 
 def label(name: str, lag: int, question: Question) -> str:
@@ -32,11 +20,24 @@ def label(name: str, lag: int, question: Question) -> str:
     return f"{name}(t{-lag:+})" if lag else f"{name}(t)"
 
 
+def described(
+    recipe: Recipe, table: Table, question: Question, levels: tuple[str, ...] = ()
+) -> Candidate:
+    name = recipe.name(table.frame.columns)
+    if recipe.is_calendar:
+        levels = _WEEKDAYS if recipe.form == "weekday" else ()
+        return Candidate(**vars(recipe), column=name, label=name, levels=levels)
+    shown, unit = label(name, recipe.lag, question), table.units.get(recipe.variable, "")
+    return Candidate(**vars(recipe), column=name, label=shown, unit=unit, levels=levels)
+
+
 def lags_of(column: str, question: Question) -> list[int]:
-    own = question.variables.get(column, _PLAIN)
-    is_target = column == question.target
-    usual = question.target_lags if is_target else question.lags
-    lags = [lag + own.delay for lag in (usual if own.lags is None else own.lags)]
+    """Where they are to be found, only those that need no search: the latest that is known."""
+    own, is_target = question.variable(column), column == question.target
+    typed = question.typed_lags(column)
+    if typed is None:
+        typed = () if is_target and not (question.find_lags and question.horizon) else (0,)
+    lags = [lag + own.delay for lag in typed]
     if is_target and not question.horizon and 0 in lags:
         raise InputError(
             "Target lag 0 is the target itself: set a horizon of 1 or more, or start the "
@@ -50,46 +51,31 @@ def lags_of(column: str, question: Question) -> list[int]:
     return [*range(-question.horizon, 0), *lags] if own.known_ahead else lags
 
 
-def offers_of(column: str, question: Question, unit: str, levels: tuple[str, ...]) -> list[Offer]:
-    def offer(name: str, lags: range, *weights: float) -> Offer:
-        shown = label(name, lags[0], question)
-        return Offer(Candidate(name, lags[0], column, shown, unit, levels), lags, weights)
-
-    lags = lags_of(column, question)
-    offers = [offer(column, range(lag, lag + 1), 1.0) for lag in lags]
-    if lags and not levels:
-        own, now = question.variables.get(column, _PLAIN), lags[0]
-        for n in question.sums if own.sums is None else own.sums:
-            offers.append(offer(f"{column} sum{n}", range(now, now + n), 1.0))
-        for n in question.means if own.means is None else own.means:
-            offers.append(offer(f"{column} mean{n}", range(now, now + n), 1 / n))
-        for n in question.differences if own.differences is None else own.differences:
-            offers.append(offer(f"{column} diff{n}", range(now, now + n + 1, n), 1.0, -1.0))
-    return offers
-
-
-def calendar(index: pd.Index, question: Question) -> list[tuple[Candidate, Floats]]:
-    """Season, time of day and weekday at the target's own times, which are always known ahead."""
-    if not (question.season or question.time_of_day or question.weekday):
-        return []
-    if not isinstance(index, pd.DatetimeIndex):
-        raise InputError("Season, time of day and weekday need times, and the table has none.")
-    day = (index.hour + index.minute / 60).to_numpy() / 24
-    cycles = {
-        "Season": (question.season, (index.day_of_year.to_numpy() - 1) / 365.25),
-        "Time of day": (question.time_of_day, day),
+def offers_of(column: str, question: Question) -> list[Recipe]:
+    lags, own = lags_of(column, question), question.variable(column)
+    windows: dict[Form, Steps] = {
+        "sum": question.sums if own.sums is None else own.sums,
+        "mean": question.means if own.means is None else own.means,
+        "diff": question.differences if own.differences is None else own.differences,
     }
-    made = []
-    for variable, (wanted, turns) in cycles.items():
-        for wave in (np.cos, np.sin) if wanted else ():
-            name = f"{variable} ({wave.__name__})"
-            made.append((Candidate(name, 0, variable, name), wave(2 * np.pi * turns).round(12)))
-    if question.weekday:
-        name = "Day of the week"
-        made.append(
-            (Candidate(name, 0, name, name, "", _WEEKDAYS), index.day_of_week.to_numpy(float))
-        )
-    return made
+    return [Recipe(variable=column, lag=lag) for lag in lags] + [
+        Recipe(variable=column, lag=lag, form=form, window=window)
+        for lag in lags[:1]
+        for form, spans in windows.items()
+        for window in spans
+    ]
+
+
+def calendar_part(variable: str) -> list[Recipe]:
+    forms: tuple[Form, ...] = ("weekday",) if variable == WEEKDAY else ("cos", "sin")
+    return [Recipe(variable=variable, form=form) for form in forms]
+
+
+def calendar_offers(table: Table, question: Question) -> list[Recipe]:
+    asked = {SEASON: question.season, TIME_OF_DAY: question.time_of_day, WEEKDAY: question.weekday}
+    if any(asked.values()) and not table.has_times:
+        raise InputError("Season, time of day and weekday need times, and the table has none.")
+    return [recipe for variable in asked if asked[variable] for recipe in calendar_part(variable)]
 
 
 def unusable(values: Floats, levels: tuple[str, ...], kept: bool, alone: bool) -> str | None:
@@ -120,5 +106,4 @@ def describe_target(table: Table, question: Question, levels: tuple[str, ...]) -
             f"The target '{name}' is text with {len(levels):,} different labels, and the limit "
             f"for classes is {MAX_CATEGORIES}."
         )
-    shown = label(name, -question.horizon, question)
-    return Candidate(name, -question.horizon, name, shown, table.units.get(name, ""), levels)
+    return described(Recipe(variable=name, lag=-question.horizon), table, question, levels)

@@ -1,9 +1,11 @@
 """From a table and a question to complete rows of candidates, with an account of what was lost."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 from varsieve.engine.candidates.building import Builder, costliest
+from varsieve.engine.candidates.evaluator import Evaluator
 from varsieve.engine.candidates.leaks import leak_warning, leaking
 from varsieve.engine.candidates.question import Question
 from varsieve.engine.core.dataset import Candidate, Dataset
@@ -20,7 +22,7 @@ class Prepared:
     table: Table
     asked: Question
     question: Question
-    """As asked, with the table's own spelling, site and roles."""
+    """As asked, with the table's own spelling, site and roles, and `find_lags` settled."""
     step: str
     set_aside: dict[str, str]
     """The reason for each column or input that is not offered."""
@@ -31,6 +33,18 @@ class Prepared:
 
     def answers(self, table: Table | None, question: Question | None) -> bool:
         return self.table is table and self.asked == question
+
+    @cached_property
+    def evaluator(self) -> Evaluator:
+        return Evaluator.on_targets(self.table, self.question)
+
+    def with_inputs(self, data: Dataset, inputs: Iterable[Candidate]) -> Dataset:
+        """The rows of `data` with exactly these candidates, whether it has them or not."""
+        held = {candidate: j for j, candidate in enumerate(data.candidates)}
+        evaluator = self.evaluator.at(data.table_rows)
+        return data.with_values(
+            {c: data.values(held[c]) if c in held else evaluator.values(c) for c in inputs}
+        )
 
     @property
     def summary(self) -> str:
@@ -65,9 +79,9 @@ def prepare(table: Table, question: Question, check: Callable[[], None] = lambda
     simultaneous = [j for j, c in enumerate(data.candidates) if c.lag == -question.horizon]
     leaks = leaking(data, simultaneous)
     cautions = [leak_warning(data, leaks)] if leaks else []
-    if data.rows < len(builder.lagger.targets) / 2:
+    if data.rows < len(builder.evaluator.rows) / 2:
         cautions.append(
-            f"Only {data.rows:,} of the target's {len(builder.lagger.targets):,} rows are "
+            f"Only {data.rows:,} of the target's {len(builder.evaluator.rows):,} rows are "
             f"complete: {builder.remedy()}."
         )
     return Prepared(
@@ -75,7 +89,7 @@ def prepare(table: Table, question: Question, check: Callable[[], None] = lambda
         table=table,
         asked=asked,
         question=question,
-        step=str(builder.lagger.clock),
+        step=str(builder.evaluator.clock),
         set_aside=builder.set_aside,
         costs=builder.costs(),
         leaks=tuple(data.candidates[j] for j in leaks),
@@ -93,6 +107,7 @@ def _with_exact_names(question: Question, table: Table) -> Question:
     return replace(
         question,
         target=exact(question.target),
+        find_lags=question.finds_lags_in(table),
         site=exact(site) if site else None,
         roles=exact(roles) if roles else None,
         candidates=None if question.candidates is None else tuple(map(exact, question.candidates)),

@@ -1,12 +1,16 @@
 """What is to be predicted, and from which columns at which lags."""
 
+import re
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field, replace
-from typing import Annotated, Self
+from typing import Annotated, Any, Self
 
+from varsieve.engine.candidates.durations import in_steps
 from varsieve.engine.core.options import MAX_STEPS, Names, Option, Settings, Steps
+from varsieve.engine.core.table import Table
 
 MAX_WINDOW = 2000
+_LAG = re.compile(r"\(t([+-]\d+)?\)$")
 _SUMS = Option(
     "Trailing sums",
     "Also offer sums over these numbers of steps.",
@@ -57,6 +61,9 @@ class Variable(Settings):
     differences: Annotated[Steps | None, _CHANGES] = None
 
 
+_PLAIN = Variable()
+
+
 @dataclass(frozen=True, kw_only=True)
 class Question(Settings):
     """The target is at time t + horizon, and lag k is the value at t - k."""
@@ -66,18 +73,36 @@ class Question(Settings):
         int, Option("Horizon", "How many steps ahead the target is predicted.", 0, MAX_STEPS)
     ] = 0
     lags: Annotated[
-        Steps,
-        Option("Lags", "How many steps back each input is offered, such as 0-9.", 0, MAX_STEPS),
-    ] = (0,)
+        Steps | None,
+        Option(
+            "Lags",
+            "How many steps back each input is offered, such as 0-9. Without these or target "
+            "lags, the lags of a table with times are found. 'auto' finds them in any table.",
+            0,
+            MAX_STEPS,
+        ),
+    ] = None
     target_lags: Annotated[
-        Steps,
+        Steps | None,
         Option(
             "Target lags",
             "The target's own past values to offer. Lag 0 needs a horizon.",
             0,
             MAX_STEPS,
         ),
-    ] = ()
+    ] = None
+    find_lags: Annotated[
+        bool,
+        Option(
+            "Find the lags",
+            "Search for the dead times and time constants of all variables without typed lags, "
+            "also where the rows have an order but no times.",
+        ),
+    ] = False
+    longest_delay: Annotated[
+        int | None,
+        Option("Longest delay", "Look for no dead time of more steps than this.", 0, MAX_STEPS),
+    ] = None
     candidates: Annotated[
         Names | None, Option("Candidates", "Offer only these columns.", unset="All usable columns")
     ] = None
@@ -138,17 +163,41 @@ class Question(Settings):
     ] = ()
     variables: Mapping[str, Variable] = field(default_factory=dict)
 
+    def __post_init__(self) -> None:
+        if str(self.lags).strip().lower() == "auto":
+            object.__setattr__(self, "lags", None)
+            object.__setattr__(self, "find_lags", True)
+        super().__post_init__()
+
+    @classmethod
+    def of(cls, table: Table, **settings: Any) -> Self:
+        """With any lengths of time, such as "0-2h", turned into the table's steps."""
+        return cls(**in_steps(table, settings))
+
+    def finds_lags_in(self, table: Table) -> bool:
+        untyped = self.lags is None and self.target_lags is None
+        return self.find_lags or (untyped and table.has_times)
+
+    def variable(self, column: str) -> Variable:
+        return self.variables.get(column, _PLAIN)
+
+    def typed_lags(self, column: str) -> Steps | None:
+        own = self.variable(column).lags
+        usual = self.target_lags if column == self.target else self.lags
+        return usual if own is None else own
+
     @property
     def has_lags(self) -> bool:
         own = any(v.delay or any(v.lags or ()) for v in self.variables.values())
-        return bool(self.horizon or any(self.lags) or self.target_lags or own)
+        typed = any(self.lags or ()) or self.target_lags
+        return bool(self.find_lags or self.horizon or typed or own)
 
     def without(self, columns: Collection[str]) -> Self:
         """What is left of the question once these columns are gone. The target must stay."""
         gone = set(columns)
 
         def remaining(names: Names) -> Names:
-            return tuple(name for name in names if not gone & {name, name.rpartition("(t")[0]})
+            return tuple(name for name in names if not gone & {name, _LAG.sub("", name)})
 
         return replace(
             self,

@@ -1,7 +1,7 @@
-"""What a method sees: complete rows of candidates, and the target."""
+"""What a method sees: rows of candidates, and the target."""
 
-from collections.abc import Iterable
-from dataclasses import dataclass, replace
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Self
 
@@ -9,18 +9,19 @@ import numpy as np
 import pandas as pd
 
 from varsieve.engine.core.arrays import Flags, Floats, Ints
+from varsieve.engine.core.recipe import Recipe
 
 MOST_CLASS_CODES = 20
 
 
-@dataclass(frozen=True)
-class Candidate:
-    """One column at one lag. A derived column, such as a trailing sum, names its `variable`."""
+@dataclass(frozen=True, kw_only=True)
+class Candidate(Recipe):
+    """A recipe with its names."""
 
     column: str
-    lag: int
-    variable: str
+    """The variable, or for a sum or the like a name such as "Rain sum7"."""
     label: str
+    """The column with its lag. No two inputs share one."""
     unit: str = ""
     levels: tuple[str, ...] = ()
     """The categories that its values number; empty for a quantity."""
@@ -29,12 +30,16 @@ class Candidate:
 @dataclass(frozen=True, kw_only=True, eq=False)
 class Dataset:
     x: Floats
-    """Shape (rows, candidates), column-major, with no gaps."""
+    """Shape (rows, candidates), column-major and finite: a typical value stands in each gap."""
+    gaps: Mapping[int, Flags] = field(default_factory=dict)
+    """For each candidate that has any, the rows where it is not known."""
     y: Floats
     candidates: tuple[Candidate, ...]
     target: Candidate
     index: pd.Index
     """Each row's target time, or its row number in the table."""
+    table_rows: Ints
+    """Each row's position in the table."""
     sites: pd.Categorical | None = None
     """Each row's site or batch. The rows of one site are adjacent."""
     roles: Ints | None = None
@@ -71,13 +76,18 @@ class Dataset:
     @cached_property
     def own_past(self) -> Flags:
         """Which candidates are made from the target's earlier values."""
-        return np.array([c.variable == self.target.variable for c in self.candidates])
+        return np.array(
+            [c.variable == self.target.variable and not c.is_calendar for c in self.candidates],
+            bool,
+        )
 
     def take(self, rows: Ints) -> Self:
         return replace(
             self,
             x=self.x.T.take(rows, axis=1).T,
+            gaps={j: gaps[rows] for j, gaps in self.gaps.items()},
             y=self.y[rows],
+            table_rows=self.table_rows[rows],
             index=self.index[rows],
             sites=None if self.sites is None else self.sites[rows],
             roles=None if self.roles is None else self.roles[rows],
@@ -92,9 +102,37 @@ class Dataset:
         return replace(
             self,
             x=np.asfortranarray(self.x[:, positions]),
+            gaps={new: self.gaps[old] for new, old in enumerate(positions) if old in self.gaps},
             candidates=tuple(self.candidates[j] for j in positions),
             forced=tuple(new for new, old in enumerate(positions) if old in self.forced),
         )
+
+    def with_values(self, columns: Mapping[Candidate, Floats]) -> Self:
+        """The same rows with these candidates, whose gaps are NaN."""
+        x, gaps = np.empty((self.rows, len(columns)), order="F"), {}
+        for j, (candidate, values) in enumerate(columns.items()):
+            x[:, j] = values
+            if (absent := np.isnan(values)).any():
+                gaps[j] = absent
+                x[absent, j] = _typical(values[~absent], bool(candidate.levels))
+        forced = {self.candidates[j] for j in self.forced}
+        return replace(
+            self,
+            x=x,
+            gaps=gaps,
+            candidates=tuple(columns),
+            forced=tuple(j for j, candidate in enumerate(columns) if candidate in forced),
+        )
+
+    def values(self, position: int) -> Floats:
+        """One candidate, with NaN in its gaps."""
+        gaps = self.gaps.get(position)
+        return self.x[:, position] if gaps is None else np.where(gaps, np.nan, self.x[:, position])
+
+    def complete_in(self, positions: Iterable[int]) -> Self:
+        """Only the rows where all those candidates are known."""
+        absent = np.any([self.gaps[j] for j in positions if j in self.gaps], axis=0)
+        return self.take(np.flatnonzero(~absent)) if absent.any() else self
 
     def design(self, positions: Iterable[int], rows: Ints | slice = slice(None)) -> Floats:
         """Those candidates as numeric columns, with an indicator for each category."""
@@ -106,6 +144,12 @@ class Dataset:
     def responses(self) -> Floats:
         """The target as columns to regress: itself, or an indicator for each class."""
         return indicators(self.y) if self.is_classes else self.y[:, None]
+
+
+def _typical(known: Floats, is_category: bool) -> float:
+    if not len(known):
+        return 0.0
+    return float(np.bincount(known.astype(np.intp)).argmax() if is_category else known.mean())
 
 
 def indicators(codes: Floats) -> Floats:

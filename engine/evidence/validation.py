@@ -1,6 +1,6 @@
 """Skill on rows that decided nothing: the whole selection is repeated inside each fold."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from hashlib import sha256
 from weakref import WeakKeyDictionary
 
@@ -10,8 +10,8 @@ from varsieve.engine.core.arrays import Ints
 from varsieve.engine.core.dataset import Dataset
 from varsieve.engine.core.monitor import Monitor
 from varsieve.engine.evidence.judge import Skill, naive, skill_of, skills
+from varsieve.engine.methods import runner
 from varsieve.engine.methods.result import Result
-from varsieve.engine.methods.runner import choose
 from varsieve.engine.stats.folds import Fold, ValidationOptions, folds_of, split_for
 
 _CURVE_POINTS = 12
@@ -38,14 +38,8 @@ def reselect(result: Result, rows: Ints, monitor: Monitor) -> list[int]:
     known, key = _reselected.setdefault(result, {}), sha256(rows.tobytes()).digest()
     if key in known:
         return known[key]
-    part = result.data.take(rows)
-    varying = np.flatnonzero(np.ptp(part.x, axis=0) > 0).tolist()
-    if not varying or np.ptp(part.y) == 0:
-        return []
-    if len(varying) < len(part.candidates):
-        part = part.with_candidates(varying)
-    inner = replace(monitor.silent(), seed=result.seed)
-    known[key] = [varying[j] for j in choose(part, result.method, inner)]
+    places = {candidate: j for j, candidate in enumerate(result.data.candidates)}
+    known[key] = [places[candidate] for candidate in runner.reselect(result, rows, monitor)]
     return known[key]
 
 

@@ -3,15 +3,15 @@
 from collections.abc import Mapping
 from dataclasses import dataclass
 
-import numpy as np
 import pandas as pd
 
+from varsieve.engine.candidates.applying import decoded, inputs_on
 from varsieve.engine.candidates.preparation import Prepared
-from varsieve.engine.core.arrays import Floats
 from varsieve.engine.core.chart import Chart
 from varsieve.engine.core.dataset import Candidate, Dataset
 from varsieve.engine.core.method import Method
 from varsieve.engine.core.monitor import Step
+from varsieve.engine.core.table import Table
 from varsieve.engine.core.version import VERSION
 
 
@@ -38,6 +38,8 @@ class Result:
     """Those that the method made itself, such as "Components" and "Loadings"."""
     findings: tuple[str, ...]
     prepared: Prepared
+    data: Dataset
+    """The candidates that the method chose among, found lags included, on the rows used."""
     method: Method
     seed: int
     seconds: float
@@ -45,10 +47,6 @@ class Result:
     cautions: tuple[str, ...] = ()
     version: str = VERSION
     """Of the program that found it."""
-
-    @property
-    def data(self) -> Dataset:
-        return self.prepared.data
 
     @property
     def notes(self) -> tuple[str, ...]:
@@ -68,18 +66,22 @@ class Result:
         """The selected inputs and then the target, on the rows used, ready for modelling."""
         data = self.data
         pairs = [(c, data.x[:, c.position]) for c in self.selected]
-        columns = {c.label: _decoded(c, values) for c, values in [*pairs, (data.target, data.y)]}
+        columns = {
+            c.label: decoded(values, c.levels) for c, values in [*pairs, (data.target, data.y)]
+        }
         table = pd.DataFrame(columns, index=data.index)
         if data.sites is not None:
             table.insert(0, "Site or batch", data.sites, allow_duplicates=True)
         return table
 
+    def inputs_for(self, table: Table | pd.DataFrame) -> pd.DataFrame:
+        """The selected inputs, built on any table with their columns.
+
+        The index is the target's time, or without times its row's label. A forecast's rows run
+        past the table's end by its horizon. An input that is not known is NaN.
+        """
+        return inputs_on(table, self.selected, self.prepared.evaluator)
+
     def __repr__(self) -> str:
         inputs = ", ".join(chosen.label for chosen in self.selected) or "nothing"
         return f"<Result of {self.method.name} for {self.data.target.label}: {inputs}>"
-
-
-def _decoded(candidate: Candidate, values: Floats) -> Floats | pd.Categorical:
-    if candidate.levels:
-        return pd.Categorical.from_codes(values.astype(np.intp), pd.Index(candidate.levels))
-    return values

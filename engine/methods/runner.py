@@ -6,11 +6,13 @@ from itertools import accumulate
 from time import perf_counter
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
 from varsieve.engine.candidates.preparation import Prepared, prepare
 from varsieve.engine.candidates.question import Question
-from varsieve.engine.core.dataset import Dataset
+from varsieve.engine.core.arrays import Ints
+from varsieve.engine.core.dataset import Candidate, Dataset
 from varsieve.engine.core.errors import Cancelled, InputError
 from varsieve.engine.core.method import Method
 from varsieve.engine.core.monitor import Monitor
@@ -18,6 +20,7 @@ from varsieve.engine.core.options import make
 from varsieve.engine.core.table import Table
 from varsieve.engine.core.wording import find_name
 from varsieve.engine.methods.catalog import DEFAULT, method_named
+from varsieve.engine.methods.lags.finding import Found, find_lags
 from varsieve.engine.methods.result import Result, Selected
 
 # Rows that a density estimate needs in 1, 2, ... dimensions for one accuracy (Silverman, 1986).
@@ -59,9 +62,9 @@ def select(
     kind = method_named(method)
     asks, takes = ([field.name for field in fields(owner)] for owner in (Question, kind))
     given = {find_name(name, asks + takes, "option"): value for name, value in settings.items()}
-    question = Question(target=target, **{k: v for k, v in given.items() if k in asks})
     chosen = make(kind, {k: v for k, v in given.items() if k in takes})
     source = table if isinstance(table, Table) else Table.from_frame(table)
+    question = Question.of(source, target=target, **{k: v for k, v in given.items() if k in asks})
     monitor = Monitor(seed=seed, threads=threads)
     with monitor.running():
         prepared = prepare(source, question)
@@ -73,7 +76,9 @@ def run(prepared: Prepared, method: Method, monitor: Monitor) -> Result:
     data, started = prepared.data, perf_counter()
     try:
         with monitor.running():
-            chosen, cancelled = choose(data, method, monitor), False
+            found = find_lags(prepared, data, method, monitor)
+            data = found.data
+            chosen, cancelled = _choose_among(found, method, monitor), False
     except Cancelled:
         chosen, cancelled = _chosen_so_far(data, monitor), True
     return Result(
@@ -83,6 +88,7 @@ def run(prepared: Prepared, method: Method, monitor: Monitor) -> Result:
         tables=monitor.tables,
         findings=tuple(monitor.findings),
         prepared=prepared,
+        data=data.complete_in(chosen),
         method=method,
         seed=monitor.seed,
         seconds=perf_counter() - started,
@@ -93,6 +99,24 @@ def run(prepared: Prepared, method: Method, monitor: Monitor) -> Result:
             *_too_few_rows(data.rows, len(chosen) * method.traits.sees_target),
         ),
     )
+
+
+def reselect(result: Result, rows: Ints, monitor: Monitor) -> list[Candidate]:
+    """What the whole selection, the lag search included, chooses from those of its rows alone."""
+    whole = result.prepared.data
+    part = whole.take(np.flatnonzero(np.isin(whole.table_rows, result.data.table_rows[rows])))
+    varying = np.flatnonzero(np.ptp(part.x, axis=0) > 0).tolist()
+    if not varying or np.ptp(part.y) == 0:
+        return []
+    if len(varying) < len(part.candidates):
+        part = part.with_candidates(varying)
+    inner = replace(monitor.silent(), seed=result.seed)
+    found = find_lags(result.prepared, part, result.method, inner)
+    return [found.data.candidates[j] for j in _choose_among(found, result.method, inner)]
+
+
+def _choose_among(found: Found, method: Method, monitor: Monitor) -> dict[int, float]:
+    return choose(found.data, method, monitor) if found.chosen is None else found.chosen
 
 
 def choose(data: Dataset, method: Method, monitor: Monitor) -> dict[int, float]:

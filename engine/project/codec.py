@@ -78,7 +78,8 @@ class Encoder:
         # Lags multiply the table, so candidates are built again rather than stored.
         is_built = isinstance(value, Prepared)
         names = ("table", "asked", "summary") if is_built else (f.name for f in fields(value))
-        return {"class": type(value).__name__, **{n: self(getattr(value, n)) for n in names}}
+        kept = (name for name in names if (type(value), name) != (Result, "data"))
+        return {"class": type(value).__name__, **{n: self(getattr(value, n)) for n in kept}}
 
     def _spellings(self, path: Path) -> list[str]:
         """Relative first, for a project that is moved together with its data."""
@@ -105,6 +106,7 @@ class Decoder:
         self._folder, self._fetch = folder, fetch
         self._classes: dict[str, Any] = {kind.__name__: kind for kind in _RECORDS} | {
             "Prepared": _built,
+            "Result": lambda **given: Result(data=given["prepared"].data, **given),
             "Testing": ValidationOptions,
         }
         self._made: list[Any] = []

@@ -124,8 +124,8 @@ def test_nothing_is_filled_silently():
 
 def test_carrying_is_a_choice_with_a_limit():
     table = daily(x=[1, nan, nan, nan, 5, 6], y=[1, 2, 3, 4, 5, 6])
-    assert list(built(table).x) == [1, 5, 6]
-    assert list(built(table, carry=2).x) == [1, 1, 1, 5, 6]
+    assert list(built(table, lags=[0]).x) == [1, 5, 6]
+    assert list(built(table, lags=[0], carry=2).x) == [1, 1, 1, 5, 6]
     assert prepared(table).costs == {"x": 3}
 
 

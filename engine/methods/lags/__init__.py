@@ -1,0 +1,1 @@
+"""The search for dead times and time constants."""
