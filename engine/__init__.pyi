@@ -1,5 +1,6 @@
 from .candidates.question import Variable as Variable
 from .core.errors import InputError as InputError
+from .core.recipe import Recipe as Recipe
 from .core.table import Table as Table
 from .estimators import InputSelector as InputSelector
 from .estimators import LagSelector as LagSelector

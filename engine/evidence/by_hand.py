@@ -1,16 +1,19 @@
 """A set of inputs that the user has put together, as a result like any other."""
 
-from collections.abc import Iterable
-from dataclasses import dataclass
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, fields
 
+from varsieve.engine.candidates.offers import described, lags_of
 from varsieve.engine.candidates.preparation import Prepared
 from varsieve.engine.core.dataset import Candidate, Dataset
+from varsieve.engine.core.errors import InputError
 from varsieve.engine.core.method import Method, Traits
 from varsieve.engine.core.monitor import Monitor
+from varsieve.engine.core.recipe import Recipe
 from varsieve.engine.core.wording import find_name
 from varsieve.engine.methods.ranking import tell_chain
 
-Input = Candidate | str | tuple[str, int]
+Input = Recipe | str | tuple[str, int]
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -22,19 +25,25 @@ class ByHand(Method):
     score_name = "Partial mutual information"
 
     labels: tuple[str, ...]
+    found: tuple[Candidate, ...] = ()
+    """The recipes of those that the question does not offer by itself."""
 
     @classmethod
-    def of(cls, prepared: Prepared, inputs: Iterable[Input]) -> "ByHand":
-        labels = {(c.column, c.lag): c.label for c in prepared.data.candidates}
-        names = (
-            i.label if isinstance(i, Candidate) else labels.get(i, i) if isinstance(i, tuple) else i
-            for i in inputs
-        )
+    def of(
+        cls, prepared: Prepared, inputs: Iterable[Input], found: Sequence[Candidate] = ()
+    ) -> "ByHand":
+        """A label may name a prepared candidate, or one of `found`."""
+        known = {c.label: c for c in (*found, *prepared.data.candidates)}
+        chosen = dict.fromkeys(_candidate(given, known, prepared) for given in inputs)
+        offered = set(prepared.data.candidates)
         return cls(
-            labels=tuple(
-                dict.fromkeys(find_name(name, labels.values(), "candidate") for name in names)
-            )
+            labels=tuple(c.label for c in chosen),
+            found=tuple(c for c in chosen if c not in offered),
         )
+
+    @property
+    def given_inputs(self) -> tuple[Candidate, ...]:
+        return self.found
 
     def run(self, data: Dataset, monitor: Monitor) -> dict[int, float]:
         positions = {candidate.label: j for j, candidate in enumerate(data.candidates)}
@@ -44,3 +53,23 @@ class ByHand(Method):
         return tell_chain(
             data, [positions[label] for label in self.labels if label in positions], monitor
         )
+
+
+def _candidate(given: Input, known: dict[str, Candidate], prepared: Prepared) -> Candidate:
+    if isinstance(given, tuple):
+        same = [c for c in known.values() if (c.column, c.lag) == given]
+        given = same[0] if same else Recipe(variable=given[0], lag=given[1])
+    if isinstance(given, str):
+        return known[find_name(given, known, "candidate")]
+    recipe = Recipe(**{field.name: getattr(given, field.name) for field in fields(Recipe)})
+    table, question = prepared.table, prepared.question
+    levels = next((c.levels for c in known.values() if c.column == recipe.variable), ())
+    candidate = described(recipe, table, question, levels)
+    if candidate.label in known or not question.find_lags:
+        return known[find_name(candidate.label, known, "candidate")]
+    if not recipe.is_calendar:
+        if recipe.variable not in {c.variable for c in prepared.data.candidates}:
+            raise InputError(f"There is no candidate made from '{recipe.variable}'.")
+        if recipe.lag < min(lags_of(recipe.variable, question)):
+            raise InputError(f"{candidate.label} is not yet known when the prediction is made.")
+    return candidate

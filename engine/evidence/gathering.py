@@ -45,23 +45,23 @@ class Outcome:
 
 
 PIECES: dict[str, Callable[[Result, ValidationOptions, Monitor], Any]] = {
-    "reasons": lambda result, testing, monitor: reasons_of(result, monitor),
+    "reasons": lambda result, options, monitor: reasons_of(result, monitor),
     "validation": validation_of,
     "stand_ins": stand_ins_of,
     "stability": stability_of,
-    "network": lambda result, testing, monitor: network_check(
-        result, testing.network_runs, monitor
+    "network": lambda result, options, monitor: network_check(
+        result, options.network_runs, monitor
     ),
 }
 USUAL = ("reasons", "validation", "stand_ins", "stability")
 
 
 def gather(
-    result: Result, pieces: Iterable[str], testing: ValidationOptions, monitor: Monitor
+    result: Result, pieces: Iterable[str], options: ValidationOptions, monitor: Monitor
 ) -> Evidence:
     with monitor.running():
-        found = {piece: PIECES[piece](result, testing, monitor) for piece in pieces}
-    return Evidence(**found, testing=testing)
+        found = {piece: PIECES[piece](result, options, monitor) for piece in pieces}
+    return Evidence(**found, testing=options)
 
 
 def _alone(
@@ -101,12 +101,13 @@ def compare(results: Iterable[Result], **options: Any) -> Comparison:
     """Where results of one question agree, and each set's skill. Options: `folds`, `split`."""
     comparison = Comparison(tuple(results))
     return _alone(
-        lambda _, testing, monitor: comparison.validated(testing, monitor),
+        lambda _, options, monitor: comparison.validated(options, monitor),
         comparison.results[0],
         options,
     )
 
 
 def edit(result: Result, inputs: Iterable[Input]) -> Result:
-    """A result with exactly these inputs, each a candidate, a label or a (column, lag) pair."""
-    return run(result.prepared, ByHand.of(result.prepared, inputs), Monitor(seed=result.seed))
+    """A result with exactly these inputs, each a recipe, a label or a (column, lag) pair."""
+    method = ByHand.of(result.prepared, inputs, result.data.candidates)
+    return run(result.prepared, method, Monitor(seed=result.seed))

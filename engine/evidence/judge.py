@@ -4,8 +4,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from varsieve.engine.candidates.preparation import Prepared
 from varsieve.engine.core.arrays import Floats, Ints
-from varsieve.engine.core.dataset import Dataset
+from varsieve.engine.core.dataset import Candidate, Dataset
 from varsieve.engine.core.monitor import Monitor
 from varsieve.engine.kernels.trees import tree_predictions
 from varsieve.engine.stats.folds import Fold
@@ -117,9 +118,18 @@ def skill_of(data: Dataset, folds: list[Fold], predictions: list[Floats]) -> Ski
 
 
 def skills(
-    data: Dataset, folds: list[Fold], sets: list[list[list[int]]], monitor: Monitor
+    prepared: Prepared,
+    data: Dataset,
+    folds: list[Fold],
+    entries: list[list[list[Candidate]]],
+    monitor: Monitor,
 ) -> list[Skill]:
-    """The skill of each entry of `sets`, which holds a set of inputs for each fold."""
+    """The skill of each entry, which holds a set of inputs for each fold."""
+    needed = dict.fromkeys(c for entry in entries for inputs in entry for c in inputs)
+    if not needed.keys() <= set(data.candidates):
+        data = prepared.with_inputs(data, needed)
+    places = {candidate: j for j, candidate in enumerate(data.candidates)}
+    sets = [[[places[c] for c in inputs] for inputs in entry] for entry in entries]
     jobs = list(
         dict.fromkeys((k, frozenset(inputs)) for entry in sets for k, inputs in enumerate(entry))
     )

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 from varsieve.engine.core.dataset import Candidate
 from varsieve.engine.core.monitor import Monitor
+from varsieve.engine.evidence.matching import matched
 from varsieve.engine.evidence.validation import reselect
 from varsieve.engine.methods.result import Result
 from varsieve.engine.stats.folds import ValidationOptions, resamples_of
@@ -19,16 +20,17 @@ class Stability:
     """The share that chose each variable at any lag."""
 
 
-def stability_of(result: Result, testing: ValidationOptions, monitor: Monitor) -> Stability:
-    candidates, samples = result.data.candidates, resamples_of(result.data, testing, result.seed)
+def stability_of(result: Result, options: ValidationOptions, monitor: Monitor) -> Stability:
+    samples = resamples_of(result.data, options, result.seed)
     choices = monitor.map(
         lambda rows: reselect(result, rows, monitor), samples, "Selecting on resamples"
     )
-    inputs = Counter(dict.fromkeys((candidates[j] for j in result.positions), 0))
-    variables = Counter(dict.fromkeys((chosen.variable for chosen in result.selected), 0))
+    own, *choices = matched([result.inputs, *choices], bool(result.prepared.question.find_lags))
+    inputs = Counter(dict.fromkeys(own, 0))
+    variables = Counter(dict.fromkeys((chosen.variable for chosen in own), 0))
     for chosen in choices:
-        inputs.update(candidates[j] for j in chosen)
-        variables.update(dict.fromkeys((candidates[j].variable for j in chosen), 1))
+        inputs.update(chosen)
+        variables.update(dict.fromkeys((candidate.variable for candidate in chosen), 1))
     return Stability(
         len(samples),
         {candidate: times / len(samples) for candidate, times in inputs.most_common()},

@@ -29,14 +29,15 @@ class StandIns:
 
 
 def stand_ins_of(
-    result: Result, testing: ValidationOptions, monitor: Monitor
+    result: Result, options: ValidationOptions, monitor: Monitor
 ) -> tuple[StandIns, ...]:
     data, chosen = result.data, result.positions
-    regression, folds = Regression(data, monitor, guided=True), folds_of(data, testing, result.seed)
+    regression, folds = Regression(data, monitor, guided=True), folds_of(data, options, result.seed)
     tries = {j: _look_alikes(regression, chosen, j) for j in chosen[:MOST_INPUTS]}
     swaps = [(j, new) for j in tries for new in [None, *tries[j]]]
     sets = [chosen, *([k for k in [*chosen, new] if k is not None and k != j] for j, new in swaps)]
-    whole, *changed = skills(data, folds, [[inputs] * len(folds) for inputs in sets], monitor)
+    entries = [[[data.candidates[j] for j in inputs]] * len(folds) for inputs in sets]
+    whole, *changed = skills(result.prepared, data, folds, entries, monitor)
     loss = {swap: skill.error - whole.error for swap, skill in zip(swaps, changed, strict=True)}
     return tuple(
         StandIns(

@@ -7,7 +7,7 @@ from weakref import WeakKeyDictionary
 import numpy as np
 
 from varsieve.engine.core.arrays import Ints
-from varsieve.engine.core.dataset import Dataset
+from varsieve.engine.core.dataset import Candidate, Dataset
 from varsieve.engine.core.monitor import Monitor
 from varsieve.engine.evidence.judge import Skill, naive, skill_of, skills
 from varsieve.engine.methods import runner
@@ -16,7 +16,7 @@ from varsieve.engine.stats.folds import Fold, ValidationOptions, folds_of, split
 
 _CURVE_POINTS = 12
 # A comparison and a validation ask for the same folds.
-_reselected = WeakKeyDictionary[Result, dict[bytes, list[int]]]()
+_reselected = WeakKeyDictionary[Result, dict[bytes, list[Candidate]]]()
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)
@@ -33,19 +33,21 @@ class Validation:
     """Counts of observed classes, down, against predicted ones, across."""
 
 
-def reselect(result: Result, rows: Ints, monitor: Monitor) -> list[int]:
+def reselect(result: Result, rows: Ints, monitor: Monitor) -> list[Candidate]:
     """What the result's method chooses from those rows alone."""
     known, key = _reselected.setdefault(result, {}), sha256(rows.tobytes()).digest()
-    if key in known:
-        return known[key]
-    places = {candidate: j for j, candidate in enumerate(result.data.candidates)}
-    known[key] = [places[candidate] for candidate in runner.reselect(result, rows, monitor)]
+    if key not in known:
+        known[key] = runner.reselect(result, rows, monitor)
     return known[key]
 
 
-def reselect_in_folds(result: Result, folds: list[Fold], monitor: Monitor) -> list[list[int]]:
+def reselect_in_folds(
+    result: Result, data: Dataset, folds: list[Fold], monitor: Monitor
+) -> list[list[Candidate]]:
+    """The folds are those of `data`, whose rows are all among the result's."""
+    own = np.flatnonzero(np.isin(result.data.table_rows, data.table_rows))
     doing = f"Repeating {result.method.name} in each fold"
-    return monitor.map(lambda fold: reselect(result, fold.train, monitor), folds, doing)
+    return monitor.map(lambda fold: reselect(result, own[fold.train], monitor), folds, doing)
 
 
 def naive_skill(data: Dataset, folds: list[Fold]) -> Skill:
@@ -58,18 +60,18 @@ def naive_name(data: Dataset) -> str:
     return "persistence"
 
 
-def validation_of(result: Result, testing: ValidationOptions, monitor: Monitor) -> Validation:
+def validation_of(result: Result, options: ValidationOptions, monitor: Monitor) -> Validation:
     data = result.data
-    folds = folds_of(data, testing, result.seed)
-    chosen = reselect_in_folds(result, folds, monitor)
+    folds = folds_of(data, options, result.seed)
+    chosen = reselect_in_folds(result, data, folds, monitor)
     size = len(result.selected)
     counts = sorted({round(k) for k in np.linspace(0, size, _CURVE_POINTS)})
     sets = [
         chosen,
-        [list(range(len(data.candidates)))] * len(folds),
+        [list(data.candidates)] * len(folds),
         *([inputs[:k] for inputs in chosen] for k in counts),
     ]
-    selected, everything, *curve = skills(data, folds, sets, monitor)
+    selected, everything, *curve = skills(result.prepared, data, folds, sets, monitor)
     confusion = None
     if data.is_classes:
         confusion = np.zeros((len(data.target.levels),) * 2, np.intp)
@@ -79,7 +81,7 @@ def validation_of(result: Result, testing: ValidationOptions, monitor: Monitor) 
             1,
         )
     return Validation(
-        split=split_for(data, testing),
+        split=split_for(data, options),
         folds=len(folds),
         selected=selected,
         everything=everything,

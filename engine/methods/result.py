@@ -58,6 +58,11 @@ class Result:
         return [chosen.position for chosen in self.selected]
 
     @property
+    def inputs(self) -> list[Candidate]:
+        """The selected inputs without their scores, so that they compare with other results'."""
+        return [self.data.candidates[j] for j in self.positions]
+
+    @property
     def nearest_miss(self) -> Step | None:
         """The candidate that came closest to being the next input."""
         return next((step for step in reversed(self.steps) if step.action == "rejected"), None)

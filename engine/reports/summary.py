@@ -76,7 +76,8 @@ def comparison_data(comparison: Comparison) -> dict[str, Any]:
 
 
 def _named(candidate: Candidate) -> dict[str, Any]:
-    return {"column": candidate.column, "lag": candidate.lag, "label": candidate.label}
+    shown = ("column", "variable", "lag", "time_constant", "label")
+    return {name: getattr(candidate, name) for name in shown}
 
 
 def _step(step: Step) -> dict[str, Any]:

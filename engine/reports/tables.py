@@ -20,7 +20,7 @@ from varsieve.engine.reading.settings import Reading
 
 def columns_table(table: Table) -> pd.DataFrame:
     rows = [
-        (name, table.kind(name), table.units.get(name, ""), round(100 * profile.missing, 1))
+        (name, table.shown_kind(name), table.units.get(name, ""), round(100 * profile.missing, 1))
         for name, profile in table.profiles.items()
     ]
     return pd.DataFrame(rows, columns=["Column", "Kind", "Unit", "Missing (%)"])
@@ -130,7 +130,7 @@ def skill_table(validation: Validation) -> pd.DataFrame:
 def agreement_table(comparison: Comparison) -> pd.DataFrame:
     """Each input's place in each method's order."""
     results, candidates = comparison.results, comparison.data.candidates
-    places = [{j: place for place, j in enumerate(r.positions, 1)} for r in results]
+    places = [{j: place for place, j in enumerate(own, 1)} for own in comparison.sets]
     consensus = set(comparison.consensus)
     rows = [
         (
@@ -139,7 +139,7 @@ def agreement_table(comparison: Comparison) -> pd.DataFrame:
             f"{votes} of {len(results)}",
             *(place.get(j, np.nan) for place in places),
         )
-        for j, votes in votes_of([result.positions for result in results]).items()
+        for j, votes in votes_of(comparison.sets).items()
     ]
     return pd.DataFrame(rows, columns=["Input", "Consensus", "Chosen by", *comparison.names])
 
