@@ -104,7 +104,7 @@ def test_evidence_and_comparisons_come_back():
 
 @pytest.mark.parametrize("number", range(1, FORMAT + 1))
 def test_each_format_opens_whole(number):
-    project = load_project(SAMPLES / f"format-{number}.varsieve")
+    project = load_project(SAMPLES / f"format-{number}" / "river.varsieve")
     assert project.plan.horizons == (1, 2)
     assert project.plan.question.variables["Rain"] == Variable(lags=range(4))
     assert [result.method.name for result in project.results] == ["auto", "pmis", "pca"] * 2
@@ -115,7 +115,7 @@ def test_each_format_opens_whole(number):
 
 
 def test_damage_gets_a_message_and_changes_nothing():
-    whole, rng = (SAMPLES / "format-1.varsieve").read_bytes(), random.Random(0)
+    whole, rng = (SAMPLES / "format-1" / "river.varsieve").read_bytes(), random.Random(0)
     for _ in range(30):
         at = rng.randrange(len(whole) - 100)
         damaged = rng.choice([whole[:at], whole[:at] + rng.randbytes(100) + whole[at + 100 :]])
@@ -143,7 +143,7 @@ def test_newer_files_foreign_classes_and_pickles_are_refused(document, cause):
 
 
 def test_a_kill_during_a_save_leaves_the_old_file():
-    shutil.copy(SAMPLES / "format-1.varsieve", "a.varsieve")
+    shutil.copy(SAMPLES / "format-1" / "river.varsieve", "a.varsieve")
     script = """
 import os, zipfile
 from varsieve.engine.project import archive
@@ -151,7 +151,7 @@ zipfile.ZipFile.writestr = lambda *_: os._exit(9)
 archive.save_project(archive.load_project("a.varsieve"), "a.varsieve")
 """
     assert subprocess.run([sys.executable, "-c", script]).returncode == 9
-    assert Path("a.varsieve").read_bytes() == (SAMPLES / "format-1.varsieve").read_bytes()
+    assert Path("a.varsieve").read_bytes() == (SAMPLES / "format-1" / "river.varsieve").read_bytes()
 
 
 def test_a_project_finds_data_that_moved_with_it():
