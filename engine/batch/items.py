@@ -9,21 +9,18 @@ from typing import Annotated, Any, NamedTuple
 
 import pandas as pd
 
-from varsieve.engine.candidates.preparation import prepare
 from varsieve.engine.candidates.question import Question
 from varsieve.engine.core.errors import InputError
-from varsieve.engine.core.method import Method
 from varsieve.engine.core.monitor import Monitor
 from varsieve.engine.core.options import Names, Option, Settings
 from varsieve.engine.core.table import Table
 from varsieve.engine.core.version import VERSION
 from varsieve.engine.core.wording import find_name
-from varsieve.engine.evidence.gathering import gather
-from varsieve.engine.methods.runner import run
+from varsieve.engine.project.candidate_cache import CandidateCache
 from varsieve.engine.project.plan import Plan
+from varsieve.engine.project.request import Request
 from varsieve.engine.reading.reader import file_contents, read_bytes, read_table
 from varsieve.engine.reports.summary import result_data
-from varsieve.engine.stats.folds import ValidationOptions
 
 MOST_ITEMS = 100_000
 
@@ -75,13 +72,10 @@ class Item:
     data: Table | Unread
     columns: list[str]
     """Those of the project's own table."""
-    question: Question
-    method: Method
-    seed: int
-    testing: ValidationOptions | None
+    request: Request
 
     def answer(self, monitor: Monitor) -> dict[str, Any]:
-        data, own = self.data, replace(monitor, seed=self.seed)
+        data, asked = self.data, self.request.question
         table = (
             data
             if isinstance(data, Table)
@@ -89,13 +83,11 @@ class Item:
         )
         table = _spelled_like(table, self.columns)
         absent = {*self.columns} - {*table.columns}
-        question = replace(self.question.without(absent), force=self.question.force)
-        result = run(prepare(table, question, own.check), self.method, own)
-        own.check()
-        evidence = gather(
-            result, ["validation"] * bool(self.testing), self.testing or ValidationOptions(), own
+        question = replace(asked.without(absent), force=asked.force)
+        outcome = replace(self.request, question=question).carry_out(
+            table, CandidateCache(), monitor
         )
-        return result_data(result, evidence)
+        return result_data(outcome.result, outcome.evidence)
 
 
 class Failure(NamedTuple):
@@ -161,7 +153,7 @@ class Items:
 
     def _vary(self, name: str, data: Table | Unread, digest: bytes) -> Iterator[Item]:
         plan, digest = self._plan, sha256(digest).digest()
-        testing = plan.testing if self._batch.validate else None
+        pieces = ("validation",) if self._batch.validate else ()
         for target, question, method in self._variants:
             title = _joined(
                 name,
@@ -169,9 +161,9 @@ class Items:
                 f"t+{question.horizon}" * (len(plan.horizons) > 1),
                 method.name * (len(plan.methods) > 1),
             )
-            settings = (_aimed_at(question, target), method, plan.seed, testing)
-            key = sha256(digest + repr((VERSION, settings)).encode()).hexdigest()[:24]
-            yield Item(title, key, data, self._table.columns, *settings)
+            request = Request(_aimed_at(question, target), method, plan.seed, pieces, plan.testing)
+            key = sha256(digest + repr((VERSION, request)).encode()).hexdigest()[:24]
+            yield Item(title, key, data, self._table.columns, request)
 
 
 def _joined(*parts: str) -> str:

@@ -24,7 +24,8 @@ from varsieve.engine.evidence.by_hand import ByHand
 from varsieve.engine.methods.catalog import METHODS
 from varsieve.engine.project.archive import load_project
 from varsieve.engine.project.plan import Plan
-from varsieve.engine.project.project import Project, Request
+from varsieve.engine.project.project import Project
+from varsieve.engine.project.request import Request
 from varsieve.engine.project.sources import read_all
 from varsieve.engine.reports import summary
 from varsieve.engine.reports.files import Renderer
@@ -81,7 +82,7 @@ def _select(render: Renderer, args: Namespace) -> None:
         requests = Project(plan).requests(pieces_of(args))
         if args.inputs and plan.table:
             by_hand = ByHand.of(prepare(plan.table, requests[0].question), args.inputs)
-            requests = [r._replace(method=by_hand) for r in requests[:: len(plan.ticked)]]
+            requests = [replace(r, method=by_hand) for r in requests[:: len(plan.ticked)]]
         text = _carry_out(plan, requests, args, render, monitor)
     _say(text)
 

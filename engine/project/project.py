@@ -2,29 +2,18 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
-from typing import NamedTuple, Self
+from typing import Self
 
 from varsieve.engine.candidates.preparation import Prepared
-from varsieve.engine.candidates.question import Question
-from varsieve.engine.core.method import Method
 from varsieve.engine.core.monitor import Monitor
 from varsieve.engine.evidence.by_hand import ByHand
 from varsieve.engine.evidence.comparison import Comparison
-from varsieve.engine.evidence.gathering import Outcome, gather
+from varsieve.engine.evidence.gathering import Outcome
 from varsieve.engine.methods.result import Result
-from varsieve.engine.methods.runner import run
 from varsieve.engine.project.candidate_cache import CandidateCache
 from varsieve.engine.project.plan import Plan
+from varsieve.engine.project.request import Request
 from varsieve.engine.reports.document import Report, report_of
-from varsieve.engine.stats.folds import ValidationOptions
-
-
-class Request(NamedTuple):
-    question: Question
-    method: Method
-    pieces: Sequence[str]
-    """The evidence to gather."""
-    testing: ValidationOptions
 
 
 @dataclass(frozen=True)
@@ -74,13 +63,14 @@ class Project:
             Request(
                 o.result.prepared.asked,
                 o.result.method,
-                list(dict.fromkeys([*o.evidence.pieces, *pieces])),
+                plan.seed,
+                tuple(dict.fromkeys([*o.evidence.pieces, *pieces])),
                 o.evidence.testing,
             )
             for o in done
         ]
         return requests or [
-            Request(question, method, pieces, plan.testing)
+            Request(question, method, plan.seed, tuple(pieces), plan.testing)
             for question in plan.questions
             for method in plan.methods
         ]
@@ -89,13 +79,8 @@ class Project:
     def carry_out(cls, plan: Plan, requests: Iterable[Request], monitor: Monitor) -> Self:
         """Run each request, and then validate the comparisons."""
         table, _ = plan.complete()
-        shelf, outcomes = CandidateCache(), []
-        for question, method, pieces, testing in requests:
-            prepared = shelf.get(table, question, monitor.check)
-            own = replace(monitor, seed=plan.seed)
-            result = run(prepared, method, own)
-            outcomes.append(Outcome(result, gather(result, pieces, testing, own)))
-        project, own = cls(plan, tuple(outcomes)), replace(monitor, seed=plan.seed)
+        cache, own = CandidateCache(), replace(monitor, seed=plan.seed)
+        project = cls(plan, tuple(request.carry_out(table, cache, own) for request in requests))
         with own.running():
             built = dict.fromkeys(result.prepared for result in project.results)
             found = filter(None, map(project.comparison_on, built))

@@ -228,6 +228,5 @@ class ResultsPage(QWidget):
 
     def _score(self, inputs: Iterable[Input]) -> None:
         if result := self.result:
-            run = self._document.run_again(result, ByHand.of(result.prepared, inputs))
-            run.gather(["validation"], self._document.plan.testing)
+            self._document.run_again(result, ByHand.of(result.prepared, inputs), "validation")
             self.tabs.setCurrentWidget(self.evidence["validation"])

@@ -14,13 +14,13 @@ from varsieve.engine.candidates.question import Question
 from varsieve.engine.core.chart import Chart
 from varsieve.engine.core.errors import InputError
 from varsieve.engine.core.method import Method
-from varsieve.engine.core.monitor import Monitor
 from varsieve.engine.core.table import Table
 from varsieve.engine.methods.result import Result
 from varsieve.engine.methods.timing import Stopwatch, Workload
 from varsieve.engine.project.candidate_cache import CandidateCache
 from varsieve.engine.project.plan import Plan
 from varsieve.engine.project.project import Project
+from varsieve.engine.project.request import Request
 from varsieve.engine.reports.charts import dependence_map
 from varsieve.engine.warm_up import is_warm
 from varsieve.gui.state.jobs import Channel, Job, Jobs
@@ -193,33 +193,25 @@ class Document(QObject):
 
     def run(self) -> None:
         """Each ticked method at each horizon, and then their comparisons."""
-        (table, _), cache = self.plan.complete(), self._cache
-
-        def prepare(question: Question, monitor: Monitor) -> Prepared:
-            return cache.get(table, question, monitor.check)
-
+        plan, (table, _) = self.plan, self.plan.complete()
         groups = [
-            [
-                self._queue(question, method, partial(prepare, question))
-                for method in self.plan.methods
-            ]
-            for question in self.plan.questions
+            [self._queue(table, question, method) for method in plan.methods]
+            for question in plan.questions
         ]
         self._rivals += [group for group in groups if len(group) > 1]
         self.queued.emit(groups[0])
 
-    def run_again(self, result: Result, method: Method) -> Run:
+    def run_again(self, result: Result, method: Method, *pieces: str) -> None:
         """Another method on the same candidates."""
-        run = self._queue(result.prepared.question, method, lambda monitor: result.prepared)
-        self.queued.emit([run])
-        return run
+        self.queued.emit(
+            [self._queue(result.prepared.table, result.prepared.asked, method, *pieces)]
+        )
 
-    def _queue(
-        self, question: Question, method: Method, prepare: Callable[[Monitor], Prepared]
-    ) -> Run:
-        run = self.runs.add(question, method, self.plan.seed)
+    def _queue(self, table: Table, question: Question, method: Method, *pieces: str) -> Run:
+        request = Request(question, method, self.plan.seed, pieces, self.plan.testing)
+        run = self.runs.add(question, method, request.seed)
         run.estimate = self.estimate(method)
-        run.select(prepare, self._learn)
+        run.carry_out(request, table, self._cache, self._learn)
         return run
 
     def _learn(self, result: Result) -> None:

@@ -1,26 +1,24 @@
 """The runs of the open project, and the comparisons between them."""
 
 from collections.abc import Callable, Iterable
-from concurrent.futures import Future
-from dataclasses import replace
 from functools import partial
 from itertools import count
-from typing import Any
 
 from PySide6.QtCore import QObject, Signal
 
 from varsieve.engine.candidates.offers import label
-from varsieve.engine.candidates.preparation import Prepared
 from varsieve.engine.candidates.question import Question
 from varsieve.engine.core.chart import Chart
 from varsieve.engine.core.method import Method
 from varsieve.engine.core.monitor import Event, Monitor, Progress, Step
+from varsieve.engine.core.table import Table
 from varsieve.engine.evidence.comparison import Comparison
-from varsieve.engine.evidence.gathering import PIECES, Evidence, Outcome
-from varsieve.engine.methods import runner
+from varsieve.engine.evidence.gathering import Evidence, Outcome
 from varsieve.engine.methods.result import Result
+from varsieve.engine.project.candidate_cache import CandidateCache
 from varsieve.engine.project.plan import Plan
 from varsieve.engine.project.project import Project
+from varsieve.engine.project.request import Request, with_evidence
 from varsieve.engine.stats.folds import ValidationOptions
 from varsieve.gui.state.jobs import Jobs
 from varsieve.gui.state.tasks import Task
@@ -36,7 +34,8 @@ class Run(Task):
         self.steps: list[Step] = []
         self.charts: dict[str, Chart] = {}
         self.outcome: Outcome | None = None
-        self._selection: Future[Result] | None = None
+        self._latest: Outcome | None = None
+        """As the worker knows it, which may be ahead of the window."""
 
     @property
     def result(self) -> Result | None:
@@ -46,18 +45,21 @@ class Run(Task):
     def evidence(self) -> Evidence:
         return self.outcome.evidence if self.outcome else Evidence()
 
-    def select(
-        self, prepare: Callable[[Monitor], Prepared], then: Callable[[Result], None]
+    def carry_out(
+        self, request: Request, table: Table, cache: CandidateCache, then: Callable[[Result], None]
     ) -> None:
-        def work(monitor: Monitor) -> Result:
-            monitor.progress("Building the candidates")
-            return runner.run(prepare(monitor), self.method, monitor)
+        """The answer shows first, and then each piece of its evidence as it comes."""
 
-        def keep(result: Result) -> None:
-            self.keep(Outcome(result))
-            then(result)
+        def select(monitor: Monitor) -> Outcome:
+            self._latest = request.select(table, cache, monitor)
+            return self._latest
 
-        self._selection = self.start(work, keep).future
+        def keep(outcome: Outcome) -> None:
+            self.keep(outcome)
+            then(outcome.result)
+
+        self.start(select, keep)
+        self.gather(request.pieces, request.testing)
 
     def keep(self, outcome: Outcome) -> None:
         self.outcome, self.steps = outcome, list(outcome.result.steps)
@@ -65,21 +67,14 @@ class Run(Task):
 
     def gather(self, pieces: Iterable[str], testing: ValidationOptions) -> None:
         """The lane keeps each piece behind the selection itself."""
-        known, selection = self.result, self._selection
 
-        def work(piece: str, monitor: Monitor) -> Any:
-            with monitor.running():
-                result = known or (selection and selection.result())
-                return result and PIECES[piece](result, testing, monitor)
-
-        def keep(piece: str, found: Any) -> None:
-            # Pieces that were tested in different ways do not belong together.
-            kept = self.evidence if self.evidence.testing == testing else Evidence(testing=testing)
-            if self.result:
-                self.outcome = Outcome(self.result, replace(kept, **{piece: found}))
+        def work(piece: str, monitor: Monitor) -> Outcome | None:
+            if outcome := self._latest or self.outcome:
+                self._latest = with_evidence(outcome, [piece], testing, monitor)
+            return self._latest
 
         for piece in pieces:
-            self.start(partial(work, piece), partial(keep, piece))
+            self.start(partial(work, piece), partial(setattr, self, "outcome"))
 
     def hear(self, events: list[Event]) -> None:
         drawn = [event for event in events if not isinstance(event, Progress)]

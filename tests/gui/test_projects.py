@@ -119,7 +119,7 @@ def test_closing_during_a_run_asks_and_stops_it(user, river, endless):
     asked = user.answer("Discard")
     assert user.window.close()
     assert "still running" in asked[0]
-    assert job.future.result(timeout=30).cancelled
+    assert job.future.result(timeout=30).result.cancelled
 
 
 def test_opening_another_file_during_a_run(user, river, endless, tmp_path):
