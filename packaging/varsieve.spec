@@ -88,7 +88,7 @@ if sys.platform == "darwin":
         bundle_identifier="org.varsieve.VarSieve",
         version=re.match(r"\d+(\.\d+)*", VERSION)[0],
         info_plist={
-            "LSMinimumSystemVersion": "14.0",
+            "LSMinimumSystemVersion": "14.4",
             "NSHighResolutionCapable": True,
             "CFBundleDocumentTypes": [
                 {

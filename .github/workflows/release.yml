@@ -12,8 +12,8 @@ jobs:
     strategy:
       fail-fast: false
       matrix:
-        # The oldest Ubuntu, since the build needs that system's glibc or a later one.
-        os: [ubuntu-22.04, windows-2022, macos-14]
+        # The oldest Ubuntu that is not about to retire, since the build needs its glibc or a later one.
+        os: [ubuntu-24.04, windows-2025, macos-15]
     runs-on: ${{ matrix.os }}
     defaults:
       run:
@@ -47,7 +47,7 @@ jobs:
         run: |
           python -m pip install uv
           uv pip install --system --constraint packaging/pins.txt --editable ".[dev]"
-          pytest
+          pytest --numprocesses 2
 
       - name: Import the Windows certificate
         if: runner.os == 'Windows' && env.SIGN_WINDOWS == 'true'

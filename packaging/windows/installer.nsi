@@ -30,15 +30,25 @@ InstallDirRegKey HKCU "${UNINSTALL_KEY}" "InstallLocation"
 !insertmacro MUI_UNPAGE_INSTFILES
 !insertmacro MUI_LANGUAGE English
 
+; A running program cannot be opened for writing, and trying that changes nothing.
+!macro AbortIfRunning PROGRAM
+  ${If} ${FileExists} "${PROGRAM}"
+    ClearErrors
+    FileOpen $0 "${PROGRAM}" a
+    ${If} ${Errors}
+      MessageBox MB_ICONSTOP "VarSieve is running. Close it, and try again." /SD IDOK
+      Abort
+    ${EndIf}
+    FileClose $0
+  ${EndIf}
+!macroend
+
 ; Only what was installed, since the folder may hold the user's own files too.
 !macro RemoveProgram
-  ClearErrors
+  !insertmacro AbortIfRunning "${APP}"
+  !insertmacro AbortIfRunning "$INSTDIR\varsieve.exe"
   Delete "${APP}"
   Delete "$INSTDIR\varsieve.exe"
-  ${If} ${Errors}
-    MessageBox MB_ICONSTOP "VarSieve is running. Close it, and try again." /SD IDOK
-    Abort
-  ${EndIf}
   RMDir /r "$INSTDIR\varsieve-lib"
 !macroend
 
