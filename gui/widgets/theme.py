@@ -79,5 +79,7 @@ def apply_theme(app: QApplication, dark: bool) -> None:
             )
     app.setPalette(palette)
     app.setStyleSheet(
-        Template((files("varsieve.resources") / "style.qss").read_text()).safe_substitute(colours)
+        Template((files("varsieve.resources") / "style.qss").read_text("utf-8")).safe_substitute(
+            colours
+        )
     )

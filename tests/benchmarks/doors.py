@@ -8,6 +8,7 @@ import gc
 import os
 import subprocess
 import sys
+import sysconfig
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
@@ -57,7 +58,7 @@ def seconds(work):
 
 
 def command(line):
-    program = Path(sys.executable).with_name("varsieve")
+    program = Path(sysconfig.get_path("scripts"), "varsieve")
     return seconds(
         lambda: subprocess.run([program, *line.split()], check=True, capture_output=True)
     )

@@ -5,7 +5,7 @@ Unix only.
 
 import resource
 import subprocess
-import sys
+import sysconfig
 from pathlib import Path
 from tempfile import gettempdir
 from time import perf_counter
@@ -33,7 +33,7 @@ if __name__ == "__main__":
     if not (FOLDER / "lab.csv").exists():
         write()
     line = "select tags.csv --join lab.csv --target Lab --lags 0-1380/60 --report report.pdf"
-    program, started = Path(sys.executable).with_name("varsieve"), perf_counter()
+    program, started = Path(sysconfig.get_path("scripts"), "varsieve"), perf_counter()
     done = subprocess.run([program, *line.split()], cwd=FOLDER, check=True, capture_output=True)
     peak = resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss / 1e6
     print(done.stdout.decode().splitlines()[0])

@@ -2,6 +2,7 @@
 
 import subprocess
 import sys
+import sysconfig
 from pathlib import Path
 from statistics import median
 from tempfile import TemporaryDirectory
@@ -43,6 +44,6 @@ if __name__ == "__main__":
     compare("The window", [*python, OURS], [*python, BARE])
     with TemporaryDirectory() as folder:
         example("river").frame[:600].to_csv(file := Path(folder) / "river.csv")
-        program = Path(sys.executable).with_name("varsieve")
+        program = Path(sysconfig.get_path("scripts"), "varsieve")
         select = [program, "select", file, "--target", "Flow", "--lags", "0-3"]
         compare("A selection", select, [*python, "import pandas, numba"])
