@@ -78,7 +78,7 @@ class _Checks:
     def run_a_batch(self) -> None:
         plan = replace(self.project.plan, ticked=(METHODS[0].name,))
         report = run_batch(
-            plan, BatchOptions(targets=("State", "Vibration")), self.folder, Monitor()
+            Project(plan), BatchOptions(targets=("State", "Vibration")), self.folder, Monitor()
         )
         _require(not report.cautions, str(report.sheets()["Items"]["Problem"].max()))
 

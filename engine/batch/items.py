@@ -1,10 +1,10 @@
 """The items of a batch. Each holds all that it needs, so any process or machine can do it."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, replace
+from functools import partial
 from hashlib import sha256
 from itertools import product
-from pathlib import Path
 from typing import Annotated, Any, NamedTuple
 
 import pandas as pd
@@ -17,12 +17,22 @@ from varsieve.engine.core.table import Table
 from varsieve.engine.core.version import VERSION
 from varsieve.engine.core.wording import find_name
 from varsieve.engine.project.candidate_cache import CandidateCache
+from varsieve.engine.project.other_data import (
+    absent,
+    check_needed,
+    lapses,
+    read_without_lapsed,
+    respellings,
+)
 from varsieve.engine.project.plan import Plan
 from varsieve.engine.project.request import Request
 from varsieve.engine.reading.reader import file_contents, read_bytes, read_table
+from varsieve.engine.reports.destination import typed_path
 from varsieve.engine.reports.summary import result_data
 
 MOST_ITEMS = 100_000
+_COMPANIONS = ("~$", ".~lock.", "._")
+"""How Excel, LibreOffice and macOS begin the names of the files that they keep beside one."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -61,7 +71,6 @@ class Unread(NamedTuple):
 
     contents: bytes
     name: str
-    options: dict[str, Any]
 
 
 @dataclass(frozen=True)
@@ -72,22 +81,20 @@ class Item:
     data: Table | Unread
     columns: list[str]
     """Those of the project's own table."""
+    reading: Mapping[str, Any]
     request: Request
 
     def answer(self, monitor: Monitor) -> dict[str, Any]:
-        data, asked = self.data, self.request.question
-        table = (
-            data
-            if isinstance(data, Table)
-            else read_bytes(data.contents, data.name, **data.options)
-        )
-        table = _spelled_like(table, self.columns)
-        absent = {*self.columns} - {*table.columns}
-        question = replace(asked.without(absent), force=asked.force)
-        outcome = replace(self.request, question=question).carry_out(
-            table, CandidateCache(), monitor
-        )
-        return result_data(outcome.result, outcome.evidence)
+        table, asked = self.data, self.request.question
+        if not isinstance(table, Table):
+            table = _read_like(partial(read_bytes, *table), self.reading, self.columns)
+        gone = absent(self.columns, table.columns)
+        check_needed(asked, gone)
+        request = replace(self.request, question=asked.without(gone))
+        outcome = request.carry_out(table, CandidateCache(), monitor)
+        answer = result_data(outcome.result, outcome.evidence)
+        lapsed = lapses(asked, [self.reading], gone)
+        return answer | {"cautions": [*answer["cautions"], *filter(None, [lapsed])]}
 
 
 class Failure(NamedTuple):
@@ -112,8 +119,12 @@ class Items:
         self._variants = list(
             product(dict.fromkeys(targets or [question.target]), plan.questions, plan.methods)
         )
-        self.files = list(dict.fromkeys(Path(name).expanduser() for name in batch.files))
-        splits = table.frame[self._each].nunique() if self._each else 1
+        self._reading = dict(plan.sources[0].options) if plan.sources else {}
+        files = dict.fromkeys(map(typed_path, batch.files))
+        self.files = [file for file in files if not file.name.startswith(_COMPANIONS)]
+        if files and not self.files:
+            raise InputError("The files are all lock files of open spreadsheets, with no data.")
+        splits = table.frame[self._each].nunique(dropna=False) if self._each else 1
         self.expected = max(len(self.files), 1) * splits * len(self._variants)
         if self.expected > MOST_ITEMS:
             raise InputError(
@@ -123,32 +134,29 @@ class Items:
     def __iter__(self) -> Iterator[Item | Failure]:
         if not self.files:
             yield from self._split("", self._table)
-        options = dict(self._plan.sources[0].options)
         alike = len({file.name for file in self.files}) < len(self.files)
         for file in self.files:
             name = str(file) if alike else file.name
             try:
                 if self._each:
                     yield from self._split(
-                        name, _spelled_like(read_table(file, **options), self._table.columns)
+                        name,
+                        _read_like(partial(read_table, file), self._reading, self._table.columns),
                     )
                 else:
-                    data = Unread(file_contents(file)[:], file.name, options)
-                    yield from self._vary(name, data, data.contents + repr(options).encode())
+                    data = Unread(file_contents(file)[:], file.name)
+                    yield from self._vary(name, data, data.contents + repr(self._reading).encode())
             except InputError as error:
                 yield Failure(name, str(error))
 
     def _split(self, name: str, table: Table) -> Iterator[Item]:
         each = self._each and find_name(self._each, table.columns, "column")
-        for value, rows in table.frame.groupby(each) if each else [("", table.frame)]:
+        for value, rows in table.frame.groupby(each, dropna=False) if each else [("", table.frame)]:
             digest = (
                 pd.util.hash_pandas_object(rows).to_numpy().tobytes() + repr(table.columns).encode()
             )
-            label = (
-                f"{value:g}"
-                if isinstance(value, float) and value % 1
-                else str(value).removesuffix(".0")
-            )
+            label = "(blank)" if pd.isna(value) else str(value)
+            label = label.removesuffix(".0") if isinstance(value, float) else label
             yield from self._vary(_joined(name, label), replace(table, frame=rows), digest)
 
     def _vary(self, name: str, data: Table | Unread, digest: bytes) -> Iterator[Item]:
@@ -163,7 +171,7 @@ class Items:
             )
             request = Request(_aimed_at(question, target), method, plan.seed, pieces, plan.testing)
             key = sha256(digest + repr((VERSION, request)).encode()).hexdigest()[:24]
-            yield Item(title, key, data, self._table.columns, request)
+            yield Item(title, key, data, self._table.columns, self._reading, request)
 
 
 def _joined(*parts: str) -> str:
@@ -179,18 +187,15 @@ def _aimed_at(question: Question, target: str) -> Question:
     )
 
 
-def _spelled_like(table: Table, columns: list[str]) -> Table:
-    """So that 'PREC' in one file and 'Prec' in another are one input of the summary."""
-    usual = {name.casefold(): name for name in columns if name not in table.columns}
-    names = {
-        name: usual.pop(name.casefold())
-        for name in table.columns
-        if name.casefold() in usual and name not in columns
-    }
+def _read_like(read: Callable[..., Table], reading: Mapping[str, Any], columns: list[str]) -> Table:
+    """In the project's spelling, so that 'PREC' and 'Prec' are one input of the summary."""
+    table, _ = read_without_lapsed(read, reading, columns)
+    names = respellings(table.columns, columns)
     return replace(
         table,
         frame=table.frame.rename(columns=names),
         units={names.get(name, name): unit for name, unit in table.units.items()},
         site=table.site and names.get(table.site, table.site),
+        directions=tuple(names.get(name, name) for name in table.directions),
         groups=tuple(tuple(names.get(name, name) for name in group) for group in table.groups),
     )

@@ -3,17 +3,17 @@
 import json
 import os
 from collections.abc import Iterator
-from concurrent.futures import FIRST_COMPLETED, BrokenExecutor, Executor, Future, wait
+from concurrent.futures import FIRST_COMPLETED, BrokenExecutor, Future, wait
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
 from varsieve.engine.batch.items import BatchOptions, Failure, Item, Items
 from varsieve.engine.batch.summary import Answers, summary_of
-from varsieve.engine.batch.workers import cluster_workers, local_workers, work_on
+from varsieve.engine.batch.workers import Workers, cluster_workers, local_workers, work_on
 from varsieve.engine.core.errors import InputError, explain
 from varsieve.engine.core.monitor import Monitor
-from varsieve.engine.project.plan import Plan
+from varsieve.engine.project.project import Project
 from varsieve.engine.reports.destination import write_file
 from varsieve.engine.reports.document import Report
 from varsieve.engine.reports.files import Renderer, save_report
@@ -23,7 +23,8 @@ _SHARED_CELLS = 20_000_000
 """A larger table is not copied to several workers at once."""
 
 
-def run_batch(plan: Plan, batch: BatchOptions, folder: Path, monitor: Monitor) -> Report:
+def run_batch(project: Project, batch: BatchOptions, folder: Path, monitor: Monitor) -> Report:
+    plan = project.plan
     items, cores = Items(plan, batch), os.cpu_count() or 1
     is_large = plan.table and plan.table.frame.size > _SHARED_CELLS and not batch.each
     count = batch.workers or (1 if is_large else min(cores, items.expected, 60))
@@ -34,13 +35,13 @@ def run_batch(plan: Plan, batch: BatchOptions, folder: Path, monitor: Monitor) -
         warm_up(monitor)  # Or every worker would compile the same kernels.
     while first := next(waiting, None):
         place = cluster_workers(batch.scheduler) if batch.scheduler else local_workers(count)
-        with place as (pool, room):
-            lost = progress.work_through(first, waiting, pool, room)
+        with place as workers:
+            lost = progress.work_through(first, waiting, workers)
         for item in lost:  # A worker died. Alone, only the item that killed it fails again.
-            with local_workers(1) as (pool, room):
-                if progress.work_through(item, iter(()), pool, room):
+            with local_workers(1) as workers:
+                if progress.work_through(item, iter(()), workers):
                     progress.end(item, "Its worker stopped, perhaps for lack of memory.")
-    return summary_of(progress.answers, plan, items.files)
+    return summary_of(progress.answers, plan, (*items.files, *project.spreadsheets))
 
 
 def save_summaries(report: Report, folder: Path, render: Renderer) -> None:
@@ -56,7 +57,7 @@ class _Progress:
             threads,
             monitor,
         )
-        self._ended = 0
+        self._ended, self._wrote = 0, False
         self.answers: Answers = {}
         try:
             folder.mkdir(parents=True, exist_ok=True)
@@ -88,22 +89,24 @@ class _Progress:
 
     def end(self, item: Item, answer: dict[str, Any] | str) -> None:
         if not isinstance(answer, str):
-            write_file(self._file(item), json.dumps(answer, indent=2).encode())
+            write_file(
+                self._file(item), json.dumps(answer, indent=2).encode(), tidy=not self._wrote
+            )
+            self._wrote = True
         self._note(item.name, answer)
 
-    def work_through(
-        self, first: Item, rest: Iterator[Item], pool: Executor, room: int
-    ) -> list[Item]:
+    def work_through(self, first: Item, rest: Iterator[Item], workers: Workers) -> list[Item]:
         """Until all are done or the pool breaks. Returns the items that were lost with it."""
         running: dict[Future[Any], Item] = {}
         item: Item | None = first
         try:
             while item or running:
                 self._monitor.check()
-                if item and len(running) < 2 * room:
-                    running[pool.submit(work_on, item, self._threads)] = item
+                if item and len(running) < 2 * workers.room:
+                    running[workers.pool.submit(work_on, item, self._threads)] = item
                     item = next(rest, None)
                     continue
+                workers.check()
                 for future in wait(running, 0.1, FIRST_COMPLETED).done:
                     self.end(running[future], _answer_of(future))
                     del running[future]

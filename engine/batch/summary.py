@@ -17,7 +17,7 @@ Answers = dict[str, dict[str, Any] | str]
 _MOST_INPUTS = 25
 
 
-def summary_of(answers: Answers, plan: Plan, files: list[Path]) -> Report:
+def summary_of(answers: Answers, plan: Plan, sources: tuple[Path, ...]) -> Report:
     shares = {
         name: {chosen["label"]: 100 * chosen["importance"] for chosen in answer["selected"]}
         for name, answer in answers.items()
@@ -51,7 +51,7 @@ def summary_of(answers: Answers, plan: Plan, files: list[Path]) -> Report:
             Section("Items", table=items, charts=(heat,) if shown else ()),
             Section("Inputs", table=inputs),
         ),
-        sources=(*files, *(plan.table.paths if plan.table else ())),
+        sources=sources,
     )
 
 

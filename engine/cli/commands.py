@@ -1,5 +1,6 @@
 """What each command does."""
 
+import os
 import sys
 from argparse import Namespace
 from collections.abc import Callable, Sequence
@@ -23,11 +24,14 @@ from varsieve.engine.core.options import options_of
 from varsieve.engine.evidence.by_hand import ByHand
 from varsieve.engine.methods.catalog import METHODS
 from varsieve.engine.project.archive import load_project
+from varsieve.engine.project.other_data import absent, check_needed, respelled, respellings
 from varsieve.engine.project.plan import Plan
 from varsieve.engine.project.project import Project
+from varsieve.engine.project.project_file import ProjectFile
 from varsieve.engine.project.request import Request
 from varsieve.engine.project.sources import read_all
 from varsieve.engine.reports import summary
+from varsieve.engine.reports.destination import typed_path
 from varsieve.engine.reports.files import Renderer
 from varsieve.engine.reports.sheets import save_sheets
 
@@ -53,8 +57,13 @@ def main(arguments: Sequence[str], render: Renderer) -> int:
 
 def _say(text: str) -> None:
     encoding = sys.stdout.encoding or "utf-8"
-    with suppress(BrokenPipeError):  # The reader, such as head, has seen enough.
+    try:
         print(text.encode(encoding, "replace").decode(encoding), flush=True)
+    except OSError as error:
+        with suppress(OSError):
+            sys.stdout.close()  # Or Python would try again, and complain, as it exits.
+        if not isinstance(error, BrokenPipeError):  # A reader such as head has just seen enough.
+            raise InputError(f"The output could not be written: {error.strerror}.") from None
 
 
 def _read(args: Namespace) -> None:
@@ -89,23 +98,41 @@ def _select(render: Renderer, args: Namespace) -> None:
 
 def _run(render: Renderer, args: Namespace) -> None:
     with progress_bar(args.threads) as monitor:
-        project = load_project(args.project)
+        file = ProjectFile(typed_path(args.project))
+        project = file.load()
         plan, requests = project.plan, project.requests(pieces_of(args))
         if args.reload or args.data:
-            first, *joined = plan.sources
-            origin = Path(args.data) if args.data else first.origin
-            sources, table = read_all((replace(first, origin=origin), *joined))
-            plan = replace(plan, sources=sources, table=table)
-        text = _carry_out(plan, requests, args, render, monitor)
+            plan, requests = _on_other_data(plan, requests, args.data)
+        text = _carry_out(plan, requests, args, render, monitor, project.spreadsheets, file)
     _say(text)
 
 
+def _on_other_data(
+    plan: Plan, requests: list[Request], path: str | None
+) -> tuple[Plan, list[Request]]:
+    first, *joined = plan.sources
+    sources, table = read_all((replace(first, origin=Path(path)) if path else first, *joined))
+    gone, names = absent(plan.columns, table.columns), respellings(plan.columns, table.columns)
+    check_needed(plan.complete()[1], gone)
+    if lapses := plan.lapses_on(table):
+        print(lapses, file=sys.stderr)
+    return plan.with_data(sources, table), [
+        replace(r, question=respelled(r.question.without(gone), names)) for r in requests
+    ]
+
+
 def _carry_out(
-    plan: Plan, requests: list[Request], args: Namespace, render: Renderer, monitor: Monitor
+    plan: Plan,
+    requests: list[Request],
+    args: Namespace,
+    render: Renderer,
+    monitor: Monitor,
+    earlier: tuple[Path, ...] = (),
+    opened: ProjectFile | None = None,
 ) -> str:
-    outputs.check_outputs(args, plan.table.paths if plan.table else ())
+    outputs.check_outputs(args, (*earlier, *Project(plan).spreadsheets))
     project = Project.carry_out(plan, requests, monitor)
-    outputs.save_outputs(project, args, render)
+    outputs.save_outputs(project, args, render, opened)
     return outputs.as_json(project) if args.json else outputs.as_text(project)
 
 
@@ -114,17 +141,17 @@ def _batch(render: Renderer, args: Namespace) -> int:
 
     batch, folder = (
         BatchOptions(**given(args, options_of(BatchOptions))),
-        Path(args.out).expanduser(),
+        typed_path(args.out),
     )
     # The Windows shell leaves patterns such as *.csv to the program.
     names = [
         found
         for name in batch.files
-        for found in ([name] if Path(name).exists() else sorted(glob(name)) or [name])  # noqa: PTH207
+        for found in ([name] if os.path.exists(name) else sorted(glob(name)) or [name])  # noqa: PTH110, PTH207
     ]
     with progress_bar() as monitor:
-        plan = load_project(args.project).plan
-        report = run_batch(plan, replace(batch, files=tuple(names)), folder, monitor)
+        project = load_project(args.project)
+        report = run_batch(project, replace(batch, files=tuple(names)), folder, monitor)
         save_summaries(report, folder, render)
     items = report.sheets()["Items"].drop(columns="Cautions")
     _say(f"{report.answer}\n\n{summary.printed(items)}\n\nThe summary is in '{folder}'.")

@@ -5,10 +5,11 @@ from argparse import Namespace
 from pathlib import Path
 
 from varsieve.engine.core.errors import InputError
-from varsieve.engine.project.archive import ENDING, save_project
+from varsieve.engine.project.archive import ENDING
 from varsieve.engine.project.project import Project
+from varsieve.engine.project.project_file import ProjectFile
 from varsieve.engine.reports import files, summary
-from varsieve.engine.reports.destination import check_destination
+from varsieve.engine.reports.destination import check_destination, typed_path
 from varsieve.engine.reports.sheets import SHEET_ENDINGS
 
 _ENDINGS = {
@@ -31,11 +32,14 @@ def check_outputs(args: Namespace, sources: tuple[Path, ...]) -> None:
         raise InputError("Two of the outputs have the same name.")
 
 
-def save_outputs(project: Project, args: Namespace, render: files.Renderer) -> None:
+def save_outputs(
+    project: Project, args: Namespace, render: files.Renderer, opened: ProjectFile | None
+) -> None:
     """Tables are those of the first run."""
     lead = project.outcomes[0]
     if args.save_project:
-        save_project(project, args.save_project)
+        path = typed_path(args.save_project)
+        (opened if opened and opened.is_at(path) else ProjectFile(path)).save(project)
     if args.report:
         files.save_report(project.report(lead), args.report, render)
     if args.save_inputs:

@@ -13,7 +13,7 @@ from varsieve.engine.core.errors import InputError
 from varsieve.engine.core.version import VERSION
 from varsieve.engine.project.codec import Decoder, Encoder
 from varsieve.engine.project.project import Project
-from varsieve.engine.reports.destination import check_destination, replacing
+from varsieve.engine.reports.destination import check_destination, replacing, typed_path
 
 ENDING = ".varsieve"
 FORMAT = 1
@@ -29,7 +29,7 @@ _DAMAGE = (
 
 def save_project(project: Project, path: str | PathLike[str]) -> None:
     table = project.plan.table
-    file = check_destination(path, table.paths if table else (), (ENDING,))
+    file = check_destination(path, project.spreadsheets, (ENDING,))
     packing = ZIP_STORED if table and table.frame.size > _DEFLATED_CELLS else ZIP_DEFLATED
     numbers = count()
     with replacing(file) as draft, ZipFile(draft, "w", packing, compresslevel=1) as archive:
@@ -48,7 +48,7 @@ def save_project(project: Project, path: str | PathLike[str]) -> None:
 
 def load_project(path: str | PathLike[str]) -> Project:
     """A saved project, with its `plan.table` and its `results`."""
-    file = Path(path).expanduser()
+    file = typed_path(path)
     try:
         stream = file.open("rb")
     except OSError as error:

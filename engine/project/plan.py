@@ -12,6 +12,7 @@ from varsieve.engine.core.table import Table
 from varsieve.engine.evidence.by_hand import ByHand
 from varsieve.engine.methods.catalog import DEFAULT, method_named
 from varsieve.engine.methods.result import Result
+from varsieve.engine.project.other_data import absent, lapses, respelled, respellings
 from varsieve.engine.project.sources import Source
 from varsieve.engine.stats.folds import ValidationOptions
 
@@ -45,6 +46,10 @@ class Plan:
         return self.table, self.question
 
     @property
+    def columns(self) -> list[str]:
+        return self.table.columns if self.table else []
+
+    @property
     def horizons(self) -> Steps:
         return (self.question.horizon, *self.further_horizons) if self.question else ()
 
@@ -71,10 +76,17 @@ class Plan:
 
     def with_data(self, sources: tuple[Source, ...], table: Table) -> Self:
         """The same settings on other data, as far as they still apply."""
-        gone = {*(self.table.columns if self.table else ())} - {*table.columns}
-        question = self.question
-        question = question.without(gone) if question and question.target not in gone else None
+        before, question = self.columns, self.question
+        if question:
+            gone = absent(before, table.columns)
+            left = respelled(question.without(gone), respellings(before, table.columns))
+            question = None if question.target in gone else left
         return replace(self, sources=sources, table=table, question=question)
+
+    def lapses_on(self, table: Table) -> str:
+        """A sentence on the settings that do not apply to that table, if there are any."""
+        readings = [source.options for source in self.sources]
+        return lapses(self.question, readings, absent(self.columns, table.columns))
 
     def outdates(self, result: Result) -> str:
         """What has changed since the result was found, if anything."""

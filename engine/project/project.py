@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
+from pathlib import Path
 from typing import Self
 
 from varsieve.engine.candidates.preparation import Prepared
@@ -26,6 +27,12 @@ class Project:
     @property
     def results(self) -> list[Result]:
         return [outcome.result for outcome in self.outcomes]
+
+    @property
+    def spreadsheets(self) -> tuple[Path, ...]:
+        """Every file that its data came from, now or for an earlier run."""
+        tables = [self.plan.table, *(result.prepared.table for result in self.results)]
+        return tuple(dict.fromkeys(path for table in tables if table for path in table.paths))
 
     def comparison_on(self, prepared: Prepared) -> Comparison | None:
         """Of the latest whole run of each method on those candidates."""

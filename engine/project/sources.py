@@ -8,6 +8,7 @@ from typing import Any, Self
 from varsieve.engine.core.table import Table
 from varsieve.engine.examples.stories import STORIES
 from varsieve.engine.examples.tables import example
+from varsieve.engine.project.other_data import read_without_lapsed
 from varsieve.engine.reading.reader import read_bytes, read_table
 
 
@@ -44,17 +45,22 @@ class Source:
     def with_options(self, **options: Any) -> Self:
         return replace(self, options={**self.options, **options})
 
+    def _table(self, **options: Any) -> Table:
+        if isinstance(self.origin, str):
+            return example(self.origin)
+        if isinstance(self.origin, bytes):
+            return read_bytes(self.origin, self.name, **options)
+        return read_table(self.origin, **options)
+
     def read(self, onto: Table | None = None) -> tuple[Self, Table]:
         """The source as read, and its table, joined onto that of the sources before it."""
-        if isinstance(self.origin, str):
-            table = example(self.origin)
-        elif isinstance(self.origin, bytes):
-            table = read_bytes(self.origin, self.name, **self.options)
-        else:
-            table = read_table(self.origin, **self.options)
+        before = self.heading.columns if self.heading else ()
+        table, options = read_without_lapsed(self._table, self.options, before)
         heading = replace(table, frame=table.frame.take([]))
         origin = table.paths[0] if table.paths else self.origin
-        read = replace(self, origin=origin, heading=heading, modified=self._stamp())
+        read = replace(
+            self, origin=origin, options=options, heading=heading, modified=self._stamp()
+        )
         return read, onto.join(table) if onto else table
 
 

@@ -1,9 +1,13 @@
 """Writing tables as CSV and xlsx, with text kept as text."""
 
 import re
+from datetime import datetime
 from io import BytesIO
+from itertools import chain
 from os import PathLike
 from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Any
 
 import pandas as pd
 
@@ -13,6 +17,8 @@ from varsieve.engine.reports.destination import check_destination, replacing
 
 SHEET_ENDINGS = (".xlsx", ".csv")
 _SHEET_ROWS, _SHEET_COLUMNS = 1_048_575, 16_384
+_CELL_LETTERS = 32_767
+_CUT = "… [cut here, since a cell of a workbook holds no more]"
 _FORMULA = re.compile(r"\s*[=+\-@](?![\d.]*$)")
 
 
@@ -65,34 +71,41 @@ def _write_workbook(sheets: dict[str, pd.DataFrame], file: Path) -> None:
         )
     options = {
         "constant_memory": True,
-        "remove_timezone": True,
         "nan_inf_to_errors": True,
         "default_date_format": "yyyy-mm-dd hh:mm:ss",
     }
-    # Zipped in memory, so that a full disk is a plain OSError.
     zipped = BytesIO()
-    with xlsxwriter.Workbook(zipped, options) as workbook:
+    # The writer's own scratch files would outlive a failure.
+    with TemporaryDirectory(ignore_cleanup_errors=True) as scratch:
+        workbook = xlsxwriter.Workbook(zipped, options | {"tmpdir": scratch})
         bold = workbook.add_format({"bold": True})
         for name, table in sheets.items():
-            sheet = workbook.add_worksheet(name)
-            # Left to itself, the writer turns text into formulas and links, and has no dates before
-            # 1900.
-            sheet.add_write_handler(str, lambda sheet, *cell: sheet.write_string(*cell))
-            sheet.add_write_handler(
-                pd.Timestamp,
-                lambda sheet, r, c, time, *style: (
-                    sheet.write_string(r, c, str(time)) if time.year <= 1900 else None
-                ),
-            )
-            sheet.freeze_panes(1, 0)
-            for j, heading in enumerate(table.columns):
-                longest = max(
-                    len(tables.cell_text(cell, 8)) for cell in [heading, *table.iloc[:50, j]]
-                )
-                sheet.set_column(
-                    j, j, min(100, max(longest + 2, 20 * (table.dtypes.iloc[j].kind == "M")))
-                )
-            sheet.write_row(0, 0, list(table.columns), bold)
-            for i, row in enumerate(table.itertuples(index=False, name=None), 1):
-                sheet.write_row(i, 0, [None if cell != cell else cell for cell in row])
+            _fill(workbook.add_worksheet(name), table, bold)
+        try:
+            workbook.close()
+        except xlsxwriter.exceptions.FileCreateError as error:
+            raise error.args[0] from None
     file.write_bytes(zipped.getbuffer())
+
+
+def _fill(sheet: Any, table: pd.DataFrame, bold: Any) -> None:
+    # Left to itself, the writer turns text into formulas and links.
+    sheet.add_write_handler(str, lambda sheet, *cell: sheet.write_string(*cell))
+    sheet.freeze_panes(1, 0)
+    for j, heading in enumerate(table.columns):
+        longest = max(len(tables.cell_text(cell, 8)) for cell in [heading, *table.iloc[:50, j]])
+        sheet.set_column(j, j, min(100, max(longest + 2, 26 * (table.dtypes.iloc[j].kind == "M"))))
+    for i, row in enumerate(chain([table.columns], table.itertuples(index=False, name=None))):
+        if sheet.write_row(i, 0, map(_cell, row), None if i else bold):
+            raise InputError(f"Row {i + 1:,} of '{sheet.name}' does not fit a sheet: save as .csv.")
+
+
+def _cell(value: Any) -> Any:
+    if isinstance(value, str):
+        return value if len(value) <= _CELL_LETTERS else value[: _CELL_LETTERS - len(_CUT)] + _CUT
+    if value is pd.NA or value != value:
+        return None
+    # A workbook's dates have no zone, and begin in 1900.
+    if isinstance(value, datetime) and (value.tzinfo or value.year <= 1900):
+        return str(value)
+    return value

@@ -11,10 +11,12 @@ from PySide6.QtWidgets import QApplication
 
 from varsieve.engine.core.errors import AmbiguityError, InputError
 from varsieve.engine.examples.tables import EXAMPLES
-from varsieve.engine.project.archive import ENDING, save_project
+from varsieve.engine.project.archive import ENDING
 from varsieve.engine.project.plan import Plan
 from varsieve.engine.project.project import Project
+from varsieve.engine.project.project_file import ChangedOnDiskError, ProjectFile
 from varsieve.engine.project.sources import Source
+from varsieve.engine.reports.destination import check_replaceable
 from varsieve.gui.files.autosave import Autosave, RecoveryFile
 from varsieve.gui.files.loading import Loader
 from varsieve.gui.state.document import Document
@@ -50,10 +52,10 @@ class FileActions(QObject):
             self.open_file(path)
 
     def open_file(self, path: str) -> None:
-        file = Path(path).absolute()
-        if file.suffix.lower() != ENDING:
-            self._leave_for(partial(self.loader.open_table, Source(file)))
+        if Path(path).suffix.lower() != ENDING:
+            self._leave_for(partial(self.loader.open_table, Source(Path(path).absolute())))
             return
+        file = ProjectFile(Path(path).absolute())
 
         def adopt(project: Project) -> None:
             self._document.adopt(project, file, saved=project)
@@ -107,36 +109,72 @@ class FileActions(QObject):
             self._notice.tell(str(error), {"Reading options…": options})
 
     def save(self, then: Callable[[], None] = lambda: None, *, anew: bool = False) -> None:
-        document, project = self._document, self._document.project
-        path = document.path
-        if anew or path is None:
+        document = self._document
+        file = document.file
+        if anew or file is None:
             kinds = {ENDING: "VarSieve project"}
-            path = ask_where_to_save(self._notice, path or beside(document.table), kinds)
-        if path is None:
-            return
+            path = ask_where_to_save(self._notice, document.path or beside(document.table), kinds)
+            if path is None:
+                return
+            file = file if file and file.is_at(path) else ProjectFile(path)
+        self._save_in(file, then)
+
+    def _save_in(self, file: ProjectFile, then: Callable[[], None]) -> None:
+        document, project = self._document, self._document.project
         opened_as = document.identity
 
         def saved() -> None:
             if document.identity is opened_as:
-                document.mark_saved(project, path)
-            self.used.emit(path)
+                document.mark_saved(project, file)
+            self.used.emit(file.path)
             then()
 
-        self.export(partial(save_project, project, path), path, saved)
+        def failed(error: InputError) -> None:
+            if isinstance(error, ChangedOnDiskError) and document.identity is opened_as:
+                self._settle_conflict(file.path, then)
+            else:
+                self._notice.tell(str(error))
 
-    def export(
-        self, write: Callable[[], None], path: Path, then: Callable[[], None] = lambda: None
+        self._write(partial(file.save, project), file.path, saved, failed)
+
+    def _settle_conflict(self, path: Path, then: Callable[[], None]) -> None:
+        question = (
+            f"'{path.name}' was changed by another window or program since you opened it. "
+            "Replacing it loses those changes."
+        )
+        words = {Button.Save: "Save under another name…", Button.Yes: "Replace it"}
+        answer = ask(self._notice, question, Button.Save, Button.Yes, Button.Cancel, words=words)
+        if answer == Button.Save:
+            self.save(then, anew=True)
+        elif answer == Button.Yes:
+            self._save_in(ProjectFile(path), then)
+
+    def export(self, write: Callable[[], None], path: Path) -> None:
+        self._write(write, path, lambda: None, lambda error: self._notice.tell(str(error)))
+
+    def _write(
+        self,
+        write: Callable[[], None],
+        path: Path,
+        then: Callable[[], None],
+        otherwise: Callable[[InputError], None],
     ) -> None:
+        spreadsheets = tuple(self._document.spreadsheets)
+
+        def work() -> None:
+            check_replaceable(path, spreadsheets)
+            write()
+
         def finished(nothing: None) -> None:
             self.status.emit(f"Saved {path.name}.")
             then()
 
         def failed(error: InputError) -> None:
             self.status.emit("")
-            self._notice.tell(str(error))
+            otherwise(error)
 
         self.status.emit(f"Saving {path.name}…")
-        self._document.jobs.start("files", write, finished, failed)
+        self._document.jobs.start("files", work, finished, failed)
 
     def _leave_for(self, then: Callable[[], None]) -> None:
         if self.may_leave(then):
@@ -171,7 +209,7 @@ class FileActions(QObject):
             self._document.adopt(project, saved=Project(Plan()))
             self.autosave.inherited = recovery
 
-        self._leave_for(partial(self.loader.open_project, recovery.file, adopt))
+        self._leave_for(partial(self.loader.open_project, ProjectFile(recovery.file), adopt))
 
     def _discard(self, recovery: RecoveryFile) -> None:
         recovery.discard()

@@ -2,7 +2,6 @@
 
 from collections.abc import Callable
 from functools import partial
-from pathlib import Path
 from typing import Any
 
 from PySide6.QtCore import QObject, Signal
@@ -10,9 +9,9 @@ from PySide6.QtCore import QObject, Signal
 from varsieve.engine.candidates.question import Question
 from varsieve.engine.core.errors import InputError
 from varsieve.engine.core.table import Table
-from varsieve.engine.project.archive import load_project
 from varsieve.engine.project.plan import Plan
 from varsieve.engine.project.project import Project
+from varsieve.engine.project.project_file import ProjectFile
 from varsieve.engine.project.sources import Source
 from varsieve.gui.state.document import Document
 
@@ -51,17 +50,22 @@ class Loader(QObject):
 
         self._read((source,), change, plan.table)
 
-    def open_project(self, path: Path, adopt: Callable[[Project], None]) -> None:
+    def open_project(self, file: ProjectFile, adopt: Callable[[Project], None]) -> None:
         def work() -> Project:
-            project = load_project(path)
+            project = file.load()
             if project.plan.table:
                 _ = project.plan.table.profiles
             return project
 
-        self._start(path.name, work, adopt, lambda error: self._document.failed.emit(str(error)))
+        self._start(
+            file.path.name, work, adopt, lambda error: self._document.failed.emit(str(error))
+        )
 
     def _change(self, what: str, sources: Sources, table: Table) -> None:
-        self._document.change(what, self._document.plan.with_data(sources, table))
+        plan = self._document.plan
+        self._document.change(what, plan.with_data(sources, table))
+        if lapses := plan.lapses_on(table):
+            self._document.failed.emit(f"{lapses} Undo goes back to the earlier data.")
 
     def _read(
         self, sources: Sources, use: Callable[[Sources, Table], None], onto: Table | None = None

@@ -10,6 +10,7 @@ from PySide6.QtWidgets import QDialog, QFileDialog, QLineEdit, QListWidget, QWid
 from varsieve.engine.batch.items import BatchOptions
 from varsieve.engine.batch.running import run_batch, save_summaries
 from varsieve.engine.core.options import options_of
+from varsieve.engine.reports.destination import typed_path
 from varsieve.engine.reports.document import Report
 from varsieve.gui.files.reports import Pictures, contents_of, drawing
 from varsieve.gui.plots.strip import ChartStrip
@@ -106,9 +107,9 @@ class BatchDialog(QDialog):
             return
         files = tuple(self.files.item(i).text() for i in range(self.files.count()))
         batch = BatchOptions(files=files, targets=tuple(self.targets.ticked()), **self._values)
-        folder = Path(self.folder.text()).expanduser()
+        folder = typed_path(self.folder.text())
         self.task.start(
-            partial(run_batch, self._document.plan, batch, folder), partial(self._show, folder)
+            partial(run_batch, self._document.project, batch, folder), partial(self._show, folder)
         )
 
     def _show_progress(self) -> None:

@@ -20,6 +20,7 @@ from varsieve.engine.methods.timing import Stopwatch, Workload
 from varsieve.engine.project.candidate_cache import CandidateCache
 from varsieve.engine.project.plan import Plan
 from varsieve.engine.project.project import Project
+from varsieve.engine.project.project_file import ProjectFile
 from varsieve.engine.project.request import Request
 from varsieve.engine.reports.charts import dependence_map
 from varsieve.engine.warm_up import is_warm
@@ -70,7 +71,9 @@ class Document(QObject):
         self.jobs, self.runs = jobs, Runs(jobs)
         self.history = QUndoStack(self, undoLimit=_UNDO_STEPS)
         self.plan, self.preview = Plan(), Preview()
-        self.path: Path | None = None
+        self.file: ProjectFile | None = None
+        self.spreadsheets: set[Path] = set()
+        """All that the project has read since it was opened, which undo may bring back."""
         self.saved: Project | None = None
         self.identity = object()
         """Tells a job that ends late whether its project is still the open one."""
@@ -82,6 +85,10 @@ class Document(QObject):
         self.runs.changed.connect(self._compare_when_ready)
         self.runs.changed.connect(self.changed)
         self.plan_changed.connect(self.changed)
+
+    @property
+    def path(self) -> Path | None:
+        return self.file.path if self.file else None
 
     @property
     def table(self) -> Table | None:
@@ -107,9 +114,10 @@ class Document(QObject):
         return self.project != self.saved and not (untouched and self.saved is None)
 
     def adopt(
-        self, project: Project, path: Path | None = None, saved: Project | None = None
+        self, project: Project, file: ProjectFile | None = None, saved: Project | None = None
     ) -> None:
-        self.path, self.saved, self._rivals, self._replaced_cells = path, saved, [], 0
+        self.spreadsheets = {*project.spreadsheets}
+        self.file, self.saved, self._rivals, self._replaced_cells = file, saved, [], 0
         self.identity = object()
         self._cache = CandidateCache(result.prepared for result in project.results)
         self.history.clear()
@@ -117,8 +125,8 @@ class Document(QObject):
         self.runs.adopt(project)
         self.opened.emit()
 
-    def mark_saved(self, project: Project, path: Path) -> None:
-        self.saved, self.path = project, path
+    def mark_saved(self, project: Project, file: ProjectFile) -> None:
+        self.saved, self.file = project, file
         self.changed.emit()
 
     def change(self, what: str, plan: Plan) -> None:
@@ -150,6 +158,7 @@ class Document(QObject):
 
     def _apply(self, plan: Plan) -> None:
         before, self.plan = self.plan, plan
+        self.spreadsheets.update(plan.table.paths if plan.table else ())
         is_new = plan.table is not before.table or plan.question != before.question
         if is_new:
             self._start_preview()

@@ -12,11 +12,19 @@ SHEET_KINDS = {".xlsx": "Excel workbook", ".csv": "CSV"}
 _TABLES = "*.csv *.tsv *.txt *.dat *.data *.dt *.xlsx *.xlsm *.xls *.ods"
 
 
-def ask(parent: QWidget, question: str, default: Button, *others: Button) -> int:
+def ask(
+    parent: QWidget,
+    question: str,
+    default: Button,
+    *others: Button,
+    words: Mapping[Button, str] = {},
+) -> int:
+    """`words` are for buttons that need more than their usual text."""
     box = QMessageBox(QMessageBox.Icon.Warning, "VarSieve", question, parent=parent.window())
     box.setTextFormat(Qt.TextFormat.PlainText)
     for choice in (default, *others):
-        box.addButton(choice)
+        added = box.addButton(choice)
+        added.setText(words.get(choice, added.text()))
     box.setDefaultButton(default)
     answer = box.exec()
     box.deleteLater()

@@ -18,6 +18,7 @@ from varsieve.engine.core.errors import Cancelled
 from varsieve.engine.core.monitor import Monitor
 from varsieve.engine.methods.filters.pmis import Pmis
 from varsieve.engine.project.plan import Plan
+from varsieve.engine.project.project import Project
 from varsieve.engine.project.sources import Source
 from varsieve.gui.launch import render_report
 
@@ -38,7 +39,7 @@ def plan_of(frame):
 
 def items_of(plan, folder, monitor=None, **options):
     return running.run_batch(
-        plan, BatchOptions(**options), Path(folder), monitor or Monitor()
+        Project(plan), BatchOptions(**options), Path(folder), monitor or Monitor()
     ).sheets()["Items"]
 
 
@@ -94,6 +95,35 @@ def test_an_item_that_kills_its_worker_fails_alone(files, monkeypatch):
     plan = replace(plan_of(plain()), ticked=("pmis",), tuned={"pmis": Fatal()})
     items = items_of(plan, "out", files=files[:3], workers=2)
     assert ["worker stopped" in problem for problem in items.Problem] == [True, False, False]
+
+
+def test_stations_are_told_apart_by_every_digit(tmp_path):
+    frame = pd.concat([plain(60).assign(site=s) for s in (12345.61, 12345.62, 7, float("nan"))])
+    items = items_of(plan_of(frame), tmp_path, each="site", workers=1)
+    assert list(items.Item) == ["7", "12345.61", "12345.62", "(blank)"]
+
+
+def test_lock_files_are_passed_over_and_lapsed_settings_are_named(files):
+    Path("~$site00.xlsx").write_bytes(bytes(165))
+    plan = replace(
+        plan_of(plain().assign(Mode=1)),
+        sources=(Source(Path(files[0]), {"categories": ["Mode"]}),),
+        question=Question(target="y", exclude=["Mode"]),
+    )
+    items = items_of(plan, "out", files=[files[0], "~$site00.xlsx"])
+    assert list(items["Selected inputs"]) == ["a; c"]
+    assert "no column 'Mode'" in items.Cautions[0]
+
+
+def test_a_cluster_without_workers_says_so(files, monkeypatch):
+    distributed = pytest.importorskip("distributed")
+    monkeypatch.setattr("varsieve.engine.batch.workers._PATIENCE_SECONDS", 0)
+    empty = {"n_workers": 0, "host": "127.0.0.1", "dashboard_address": None}
+    with (
+        distributed.LocalCluster(**empty) as cluster,
+        pytest.raises(InputError, match="no workers"),
+    ):
+        items_of(plan_of(plain()), "out", files=files[:1], scheduler=cluster.scheduler_address)
 
 
 def test_a_batch_needs_something_to_vary(tmp_path):

@@ -1,7 +1,9 @@
 import json
 import os
+import shutil
 import subprocess
 import sys
+import sysconfig
 from pathlib import Path
 
 import pandas as pd
@@ -85,6 +87,9 @@ def test_text_output(capsys):
         ("river.csv --target Flow --colour red", "--colour"),
         ("river.csv --target Flow --save-table river.csv", "holds the data itself"),
         ("river.csv --target Flow --save-table no/a.csv", "no folder"),
+        pytest.param(
+            f"river.csv --target Flow --save-table {'x' * 300}.csv", "not be written", id="long"
+        ),
     ],
 )
 def test_bad_input_gets_one_sentence(capsys, line, cause):
@@ -97,7 +102,7 @@ def test_bad_input_gets_one_sentence(capsys, line, cause):
 def without_a_display(*arguments):
     displays = ("DISPLAY", "WAYLAND_DISPLAY", "QT_QPA_PLATFORM")
     bare = {name: value for name, value in os.environ.items() if name not in displays}
-    program = Path(sys.executable).with_name("varsieve")
+    program = shutil.which("varsieve", path=sysconfig.get_path("scripts"))
     return subprocess.run([program, *arguments], env=bare, capture_output=True, text=True)
 
 
@@ -137,10 +142,20 @@ def test_names_stay_text_in_spreadsheets():
     result = select(plain().rename(columns={"a": "=1+1", "c": "{=2+2}"}), "y")
     save_lagged_table(result, "table.csv")
     save_lagged_table(result, "table.xlsx")
-    assert Path("table.csv").read_text().startswith("Row,'=1+1,")
+    assert Path("table.csv").read_text("utf-8").startswith("Row,'=1+1,")
     assert CalamineWorkbook.from_path("table.xlsx").get_sheet_by_index(
         0, load_merged_cells=False
     ).to_python()[0] == ["Row", "=1+1", "{=2+2}", "y"]
+
+
+def test_a_workbook_keeps_the_time_zone_and_the_cells_after_an_overlong_one():
+    times = pd.date_range("2021-10-31", periods=6, freq="h", tz="Europe/Berlin")
+    frame = pd.DataFrame({"Time": times, "Remark": "x" * 40_000, "Flow": range(6)})
+    sheets.save_sheets({"Table": frame}, "a.xlsx", ())
+    back = read_table("a.xlsx").frame
+    assert list(back.index) == list(times)
+    assert list(back.Flow) == list(range(6))
+    assert "cut here" in back.Remark.iloc[0]
 
 
 def test_a_failed_export_leaves_the_old_file(monkeypatch):

@@ -152,6 +152,35 @@ archive.save_project(archive.load_project("a.varsieve"), "a.varsieve")
 """
     assert subprocess.run([sys.executable, "-c", script]).returncode == 9
     assert Path("a.varsieve").read_bytes() == (SAMPLES / "format-1" / "river.varsieve").read_bytes()
+    assert len(list(Path().iterdir())) == 2
+    save_project(load_project("a.varsieve"), "a.varsieve")
+    assert list(Path().iterdir()) == [Path("a.varsieve")]
+
+
+def test_a_read_only_project_is_not_replaced():
+    Path("a.varsieve").write_bytes(b"kept")
+    Path("a.varsieve").chmod(0o444)
+    with pytest.raises(InputError, match="read-only"):
+        save_project(Project(Plan()), "a.varsieve")
+    assert Path("a.varsieve").read_bytes() == b"kept"
+
+
+def test_run_on_other_data_names_what_lapses_and_spares_the_old_spreadsheet(capsys):
+    def status(line):
+        return main(line.split(), None), capsys.readouterr().err
+
+    plain().assign(Mode=[1, 2] * 150).to_csv("jan.csv", index=False)
+    plain().rename(columns=str.upper).to_csv("feb.csv", index=False)
+    plain().drop(columns="b").to_csv("mar.csv", index=False)
+    status(
+        "select jan.csv --target y --categories Mode --exclude Mode a --force b "
+        "--save-project a.varsieve"
+    )
+    code, said = status("run a.varsieve --data feb.csv --save-project b.varsieve")
+    assert code == 0 and "no column 'Mode'" in said
+    assert labels(load_project("b.varsieve").results[0]) == {"B", "C"}
+    assert "'b', which is forced in" in status("run a.varsieve --data mar.csv")[1]
+    assert "holds the data" in status("run a.varsieve --data feb.csv --save-table jan.csv")[1]
 
 
 def test_a_project_finds_data_that_moved_with_it():

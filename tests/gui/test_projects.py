@@ -113,6 +113,44 @@ def test_a_full_disk_keeps_the_window_and_the_old_file(user, river, tmp_path, mo
     assert (tmp_path / "study.varsieve").read_bytes() == before
 
 
+@pytest.mark.parametrize(("answer", "runs"), [("Cancel", 1), ("Yes", 0)])
+def test_saving_over_another_windows_work_asks(start, user, river, tmp_path, answer, runs):
+    user.name_file(file := tmp_path / "study.varsieve")
+    user.keys("Ctrl+S")
+    other = start()
+    other.open(file)
+    other.go("Candidates")
+    run(other)
+    other.keys("Ctrl+S")
+    user.type(user.bench.candidates.editor("lags"), "0-1")
+    asked = user.answer(answer)
+    user.keys("Ctrl+S")
+    assert "changed by another window" in asked[0]
+    assert len(load_project(file).results) == runs
+    assert user.window.isWindowModified() == (answer == "Cancel")
+
+
+def test_reloading_keeps_what_is_forced_out_and_names_what_lapses(user, river, tmp_path):
+    user.document.change_question(exclude=("Rain", "Wind"))
+    frame = example("river").frame[:800].drop(columns="Wind")
+    frame.rename(columns=str.upper).to_csv(tmp_path / "river.csv")
+    user.keys("F5")
+    assert (user.document.question.target, user.document.question.exclude) == ("FLOW", ("RAIN",))
+    assert "no column 'Wind'" in user.window.notice.message.text()
+
+
+def test_no_export_replaces_an_earlier_spreadsheet(user, river, tmp_path):
+    before = (tmp_path / "river.csv").read_bytes()
+    example("river").frame[:700].to_csv(tmp_path / "newer.csv")
+    user.name_file(tmp_path / "newer.csv")
+    user.bench.file_actions.replace_data()
+    user.wait()
+    user.bench.file_actions.export((tmp_path / "river.csv").unlink, tmp_path / "river.csv")
+    user.wait()
+    assert "holds the data itself" in user.window.notice.message.text()
+    assert (tmp_path / "river.csv").read_bytes() == before
+
+
 def test_closing_during_a_run_asks_and_stops_it(user, river, endless):
     user.keys("Ctrl+R", wait=False)
     job = user.document.runs.all[0]._pending[0]

@@ -1,0 +1,111 @@
+"""A project's settings on other data, whose columns may be fewer or in another letter case."""
+
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
+from dataclasses import replace
+from typing import Any
+
+from varsieve.engine.candidates.question import Question
+from varsieve.engine.core.errors import InputError
+from varsieve.engine.core.options import Names, options_of
+from varsieve.engine.core.table import Table
+from varsieve.engine.core.wording import listing
+from varsieve.engine.reading.settings import Reading
+
+_LISTS = [
+    o.name for o in options_of(Reading) if o.kind == Names and o.name not in ("time", "missing")
+]
+"""The reading options that list columns of some kind."""
+
+
+def respellings(before: Collection[str], after: Collection[str]) -> dict[str, str]:
+    """The new name of each column that has changed only its letter case."""
+    kept = {*before} & {*after}
+    new = {name.casefold(): name for name in after if name not in kept}
+    lost = (name for name in before if name not in kept)
+    return {name: new.pop(name.casefold()) for name in lost if name.casefold() in new}
+
+
+def absent(before: Collection[str], after: Collection[str]) -> list[str]:
+    present = {*after, *respellings(before, after)}
+    return [name for name in before if name not in present]
+
+
+def respelled(question: Question, names: Mapping[str, str]) -> Question:
+    folded = {name.casefold(): new for name, new in names.items()}
+
+    def new(name: str) -> str:
+        return folded.get(name.casefold(), name)
+
+    return replace(
+        question,
+        target=new(question.target),
+        candidates=question.candidates and tuple(map(new, question.candidates)),
+        exclude=tuple(map(new, question.exclude)),
+        force=tuple(map(new, question.force)),
+        keep=tuple(map(new, question.keep)),
+        site=question.site and new(question.site),
+        roles=question.roles and new(question.roles),
+        variables={new(name): own for name, own in question.variables.items()},
+    )
+
+
+def check_needed(question: Question, gone: Collection[str]) -> None:
+    """With nobody to ask, a run must not go on without a column that gives it its meaning."""
+    left = question.without(gone)
+    needs: dict[str, Sequence[str | None]] = {
+        "the target": [name for name in gone if name.casefold() == question.target.casefold()],
+        "forced in": [name for name in question.force if name not in left.force],
+        "the site or batch": [question.site] * (question.site != left.site),
+        "the role of each row": [question.roles] * (question.roles != left.roles),
+    }
+    for part, names in needs.items():
+        if names:
+            raise InputError(f"There is no column '{names[0]}', which is {part}.")
+
+
+def read_without_lapsed(
+    read: Callable[..., Table], options: Mapping[str, Any], before: Collection[str]
+) -> tuple[Table, Mapping[str, Any]]:
+    """The table, and the options less any of the columns `before` that it no longer has."""
+    lists = {name: options[name] for name in _LISTS if options.get(name)}
+    try:
+        return read(**options), options
+    except InputError:
+        if not (lists and before):
+            raise
+    plain = {name: value for name, value in options.items() if name not in lists}
+    gone = {name.casefold() for name in absent(before, read(**plain).columns)}
+    left = plain | {
+        name: tuple(c for c in columns if _column_of(c) not in gone)
+        for name, columns in lists.items()
+    }
+    return read(**left), left
+
+
+def lapses(
+    question: Question | None, readings: Iterable[Mapping[str, Any]], gone: Collection[str]
+) -> str:
+    """A sentence on the settings that no longer apply, if there are any."""
+    if question and question.target.casefold() in {name.casefold() for name in gone}:
+        return (
+            f"The data have no column '{question.target}', so the target and the candidates' "
+            "settings no longer apply."
+        )
+    listed = {
+        _column_of(c) for options in readings for name in _LISTS for c in options.get(name) or ()
+    }
+    touched = [
+        f"'{name}'"
+        for name in gone
+        if name.casefold() in listed or (question and question.without([name]) != question)
+    ]
+    if not touched:
+        return ""
+    them = "them" if len(touched) > 1 else "it"
+    columns = listing(touched, last="or")
+    return f"The data have no column {columns}, so what was set for {them} no longer applies."
+
+
+def _column_of(entry: str) -> str:
+    """An entry of a reading option is a column, or such as 'Flow=m³/s'."""
+    return (entry.rpartition("=")[0] or entry).strip().casefold()
