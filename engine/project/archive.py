@@ -2,6 +2,7 @@
 
 import json
 import zlib
+from functools import cache
 from itertools import count
 from os import PathLike
 from pathlib import Path
@@ -12,17 +13,18 @@ import numpy as np
 from varsieve.engine.core.errors import InputError
 from varsieve.engine.core.version import VERSION
 from varsieve.engine.project.codec import Decoder, Encoder
+from varsieve.engine.project.format_1 import Migration
 from varsieve.engine.project.project import Project
 from varsieve.engine.reports.destination import check_destination, replacing, typed_path
 
 ENDING = ".varsieve"
-FORMAT = 1
+FORMAT = 2
 _DOCUMENT = "project.json"
 _MOST_BYTES = 16 * 10**9
 _DEFLATED_CELLS = 5_000_000
 """Past this, deflating would make each save take seconds."""
 _DAMAGE = (
-    *(BadZipFile, zlib.error, EOFError, OSError, RuntimeError, MemoryError),
+    *(BadZipFile, zlib.error, EOFError, OSError, RuntimeError),
     *(LookupError, ValueError, TypeError, AttributeError),
 )
 
@@ -40,8 +42,7 @@ def save_project(project: Project, path: str | PathLike[str]) -> None:
                 np.lib.format.write_array(stream, array, allow_pickle=False)
             return name
 
-        encoder = Encoder(file.absolute().parent, store)
-        encoder(project)
+        encoder = Encoder(project, file.absolute().parent, store)
         document = {"format": FORMAT, "version": VERSION, "records": encoder.records}
         archive.writestr(_DOCUMENT, json.dumps(document, allow_nan=False))
 
@@ -56,6 +57,8 @@ def load_project(path: str | PathLike[str]) -> Project:
     try:
         with stream, ZipFile(stream) as archive:
             project = _read(archive, file)
+    except MemoryError:
+        project = f"There is not enough memory to open '{file.name}': close other programs."
     except _DAMAGE:
         project = f"'{file.name}' is damaged, or is not a VarSieve project."
     if isinstance(project, str):
@@ -66,6 +69,7 @@ def load_project(path: str | PathLike[str]) -> Project:
 def _read(archive: ZipFile, file: Path) -> Project | str:
     """The project, or the reason to refuse it."""
 
+    @cache
     def fetch(name: str) -> np.ndarray:
         with archive.open(name) as stream:
             return np.lib.format.read_array(stream, allow_pickle=False)
@@ -75,7 +79,8 @@ def _read(archive: ZipFile, file: Path) -> Project | str:
     document = json.loads(archive.read(_DOCUMENT))
     if document["format"] > FORMAT:
         return f"'{file.name}' was saved by VarSieve {document['version']}: update to open it."
-    project = Decoder(file.absolute().parent, fetch).last_of(document["records"])
+    decoder = Migration if document["format"] == 1 else Decoder
+    project = decoder(file.absolute().parent, fetch).last_of(document["records"])
     if not isinstance(project, Project):
         raise TypeError
     return project

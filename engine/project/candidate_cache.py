@@ -1,6 +1,6 @@
 """Candidates built once, and shared for as long as any run or page holds them."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 from threading import Lock
 from weakref import WeakSet
 
@@ -10,8 +10,8 @@ from varsieve.engine.core.table import Table
 
 
 class CandidateCache:
-    def __init__(self, built: Iterable[Prepared] = ()) -> None:
-        self._built, self._lock = WeakSet(built), Lock()
+    def __init__(self) -> None:
+        self._built, self._lock = WeakSet[Prepared](), Lock()
 
     def get(self, table: Table, question: Question, check: Callable[[], None]) -> Prepared:
         with self._lock:

@@ -34,7 +34,7 @@ def respelled(question: Question, names: Mapping[str, str]) -> Question:
     folded = {name.casefold(): new for name, new in names.items()}
 
     def new(name: str) -> str:
-        return folded.get(name.casefold(), name)
+        return names.get(name) or folded.get(name.strip().casefold(), name)
 
     return replace(
         question,

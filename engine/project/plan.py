@@ -13,6 +13,7 @@ from varsieve.engine.evidence.by_hand import ByHand
 from varsieve.engine.methods.catalog import DEFAULT, method_named
 from varsieve.engine.methods.result import Result
 from varsieve.engine.project.other_data import absent, lapses, respelled, respellings
+from varsieve.engine.project.saved_data import is_superseded
 from varsieve.engine.project.sources import Source
 from varsieve.engine.stats.folds import ValidationOptions
 
@@ -92,6 +93,8 @@ class Plan:
         """What has changed since the result was found, if anything."""
         if result.prepared.table is not self.table:
             return "The data have changed"
+        if is_superseded(result.prepared):
+            return "The way that VarSieve builds these inputs has changed"
         if result.prepared.asked not in self.questions:
             return "The target or the candidates have changed"
         method = result.method

@@ -5,6 +5,8 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Self
 
+import numpy as np
+
 from varsieve.engine.candidates.preparation import Prepared
 from varsieve.engine.core.monitor import Monitor
 from varsieve.engine.evidence.by_hand import ByHand
@@ -14,6 +16,7 @@ from varsieve.engine.methods.result import Result
 from varsieve.engine.project.candidate_cache import CandidateCache
 from varsieve.engine.project.plan import Plan
 from varsieve.engine.project.request import Request
+from varsieve.engine.project.saved_data import is_superseded
 from varsieve.engine.reports.document import Report, report_of
 
 
@@ -39,7 +42,7 @@ class Project:
         latest = {
             result.method: result
             for result in self.results
-            if result.prepared.answers(prepared.table, prepared.asked)
+            if _are_alike(result.prepared, prepared)
             and not (result.cancelled or isinstance(result.method, ByHand))
         }
         rivals = tuple(latest.values())
@@ -94,3 +97,13 @@ class Project:
             return replace(
                 project, comparisons=tuple(c.validated(plan.testing, own) for c in found)
             )
+
+
+def _are_alike(one: Prepared, other: Prepared) -> bool:
+    """One question may have given other candidates in the version that saved a result."""
+    return one is other or (
+        one.answers(other.table, other.asked)
+        and is_superseded(one) == is_superseded(other)
+        and one.data.candidates == other.data.candidates
+        and np.array_equal(one.data.table_rows, other.data.table_rows)
+    )

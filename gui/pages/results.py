@@ -228,5 +228,7 @@ class ResultsPage(QWidget):
 
     def _score(self, inputs: Iterable[Input]) -> None:
         if result := self.result:
-            self._document.run_again(result, ByHand.of(result.prepared, inputs), "validation")
+            self._document.run_again(
+                result, ByHand.of(result.prepared, inputs, result.data.candidates), "validation"
+            )
             self.tabs.setCurrentWidget(self.evidence["validation"])

@@ -119,7 +119,6 @@ class Document(QObject):
         self.spreadsheets = {*project.spreadsheets}
         self.file, self.saved, self._rivals, self._replaced_cells = file, saved, [], 0
         self.identity = object()
-        self._cache = CandidateCache(result.prepared for result in project.results)
         self.history.clear()
         self._apply(project.plan)
         self.runs.adopt(project)

@@ -102,9 +102,8 @@ def test_evidence_and_comparisons_come_back():
     assert again.plan.outdates(again.results[0]) == ""
 
 
-@pytest.mark.parametrize("number", range(1, FORMAT + 1))
-def test_each_format_opens_whole(number):
-    project = load_project(SAMPLES / f"format-{number}" / "river.varsieve")
+def test_the_settings_of_a_released_project_come_back():
+    project = load_project(SAMPLES / "format-1" / "river.varsieve")
     assert project.plan.horizons == (1, 2)
     assert project.plan.question.variables["Rain"] == Variable(lags=range(4))
     assert [result.method.name for result in project.results] == ["auto", "pmis", "pca"] * 2
@@ -129,6 +128,7 @@ def test_damage_gets_a_message_and_changes_nothing():
     ("document", "cause"),
     [
         ({"format": FORMAT + 1, "version": "9.0"}, "saved by VarSieve 9.0"),
+        ({"format": 2, "records": [{"is": "Popen", "args": "ls"}]}, "is damaged"),
         ({"format": 1, "records": [{"class": "Popen", "args": "ls"}]}, "is damaged"),
         ({"format": 1, "records": [{"class": "Table", "frame": {"array": "p.npy"}}]}, "is damaged"),
     ],
