@@ -7,7 +7,6 @@ from itertools import chain
 import numpy as np
 import pandas as pd
 
-from varsieve.engine.candidates.evaluator import Evaluator
 from varsieve.engine.candidates.offers import (
     calendar_offers,
     describe_target,
@@ -16,9 +15,11 @@ from varsieve.engine.candidates.offers import (
     offers_of,
     unusable,
 )
+from varsieve.engine.candidates.ordering import is_sorted_by_target
 from varsieve.engine.candidates.question import Question
+from varsieve.engine.candidates.targets import on_real_samples, steps_of
 from varsieve.engine.core.arrays import Flags, Floats, Ints
-from varsieve.engine.core.dataset import Candidate, Dataset
+from varsieve.engine.core.dataset import Candidate, Dataset, fill_gaps
 from varsieve.engine.core.errors import InputError
 from varsieve.engine.core.monitor import chunks, parallel_map
 from varsieve.engine.core.recipe import Recipe
@@ -27,11 +28,8 @@ from varsieve.engine.core.wording import count, find_name, listing
 
 MAX_CANDIDATES = 20_000
 MAX_VALUES = 250_000_000
-_NEARLY_EMPTY = 0.75
-
-
-def costliest(costs: dict[str, int]) -> str:
-    return listing((f"{rows:,} in {name}" for name, rows in costs.items()), most=4)
+_FEWEST_VALUES, _LEAST_SHARE = 30, 0.25
+"""A candidate is nearly empty if it is known in fewer rows than both of these."""
 
 
 def _reading_order(candidate: Candidate) -> tuple[list[str], str, bool, int, str]:
@@ -49,17 +47,15 @@ def _reading_order(candidate: Candidate) -> tuple[list[str], str, bool, int, str
 
 class Builder:
     def __init__(self, table: Table, question: Question) -> None:
-        self.table, self.question = table, question
+        self.evaluator, self.row_notes = on_real_samples(table, question)
+        self.table, self.question = self.evaluator.table, question
         self.set_aside: dict[str, str] = {}
         self.sites = pd.Categorical(table.frame[question.site]) if question.site else None
         self.y, levels = table.numbers(question.target)
         self.target = describe_target(table, question, levels)
-        self.evaluator = Evaluator.on_targets(table, question)
         self._check_target(self.y[self.evaluator.rows], "")
         self.columns: dict[Candidate, Floats] = {}
-        self.gaps: dict[str, Flags] = {}
-        self.reached = np.ones(len(self.evaluator.rows), bool)
-        self.reach = 0
+        self.costs: dict[str, int] = {}
         self.forced: set[str] = set()
         self.excluded: set[str] = set()
 
@@ -97,7 +93,6 @@ class Builder:
         self._check_size(sum(map(len, plan.values())))
         for column, offers in plan.items():
             deepest = max((offer.depth for offer in offers), default=0)
-            self.reach = max(self.reach, deepest + question.horizon)
             # With joined tables, the horizon counts in the steps of the target's table.
             back = deepest if table.groups else deepest + question.horizon
             if back and 0 < (span := self.evaluator.source(column).steps) <= back:
@@ -142,112 +137,125 @@ class Builder:
         if reason := unusable(values, levels, kept, alone):
             self.set_aside[column] = reason
             return
-        built, sparse, gaps = {}, [], np.zeros_like(self.reached)
+        size = len(self.evaluator.rows)
+        built, sparse, gaps = {}, [], np.zeros(size, bool)
         for offer in offers:
             if levels and offer.window:
                 continue  # Categories have no sums.
             lagged = self.evaluator.values(offer, values)
             if (absent := np.isnan(lagged)).any():
+                known = np.count_nonzero(~absent)
+                if self._is_searched(offer):  # It may be there at the lag that is to be found.
+                    known = max(known, np.count_nonzero(~np.isnan(values)))
                 reach = self.evaluator.reaches(offer)
-                missing, tolerated = absent & reach, 0.999 if kept else _NEARLY_EMPTY
-                if np.count_nonzero(missing) > tolerated * np.count_nonzero(reach):
+                enough = 1 if kept else min(_FEWEST_VALUES, _LEAST_SHARE * reach.sum())
+                if known < enough:
                     sparse.append(offer.label)
                     continue
-                gaps |= missing
-                self.reached &= reach | ~absent
+                gaps |= absent & reach
             built[replace(offer, levels=levels)] = lagged
         self.set_aside |= dict.fromkeys(sparse if built else [column], "it is nearly empty")
         self.columns |= built
         if gaps.any():
-            self.gaps[column] = gaps
+            self.costs[column] = int(gaps.sum())
 
-    def costs(self) -> dict[str, int]:
-        costs = {name: int((gaps & self.reached).sum()) for name, gaps in self.gaps.items()}
-        return {
-            name: costs[name]
-            for name in sorted(costs, key=lambda name: (-costs[name], name))
-            if costs[name]
-        }
+    def _is_searched(self, candidate: Candidate) -> bool:
+        untyped = self.question.typed_lags(candidate.variable) is None
+        return self.question.find_lags and untyped and not candidate.is_calendar
 
     def remedy(self) -> str:
-        if self.reached.mean() < 0.5 or not self.costs():
-            return (
-                f"at steps of {self.evaluator.clock}, the lags fall on absent or "
-                "repeated times, so use "
-                "fewer lags, carry values over gaps, or change the step"
-            )
-        return f"gaps cost {costliest(self.costs())}, so force those out or carry values over gaps"
+        if self.costs:
+            return "carry values over the inputs' gaps"
+        return (
+            f"at steps of {self.evaluator.clock}, the lags fall on absent or repeated times, so "
+            "use fewer lags, carry values over gaps, or change the step"
+        )
 
-    def _complete_rows(self) -> Flags:
-        """Sets aside the variables whose gaps, at all their lags, would wipe out the rows."""
-        while True:
-            complete = self.reached.copy()
-            for gaps in self.gaps.values():
-                complete &= ~gaps
-            protected = {c.variable for c in self.columns if _named(c, self.forced)} | {
-                *self.question.keep
-            }
-            costly = next((name for name in self.costs() if name not in protected), None)
-            if costly is None or complete.sum() >= 0.15 * self.reached.sum():
-                return complete
-            own = [c for c in self.columns if c.variable == costly]
-            is_sparse = np.isnan(self.columns[own[0]][self.reached]).mean() >= 0.25
-            if not is_sparse or len(own) == len(self.columns):
-                return complete
-            self.set_aside[costly] = "its gaps would leave almost no rows"
-            del self.gaps[costly]
-            for candidate in own:
-                del self.columns[candidate]
+    def _informed_rows(self) -> Flags:
+        """Those where any candidate is known, or may be at a lag that is yet to be found."""
+        everywhere = not self.columns or self.question.find_lags
+        informed = np.full(len(self.evaluator.rows), everywhere)
+        for values in self.columns.values():
+            if informed.all():
+                break
+            informed |= ~np.isnan(values)
+        return informed
 
     def finish(self) -> Dataset:
-        complete = self._complete_rows()
-        rows = self.evaluator.rows[complete]
+        table, question, informed = self.table, self.question, self._informed_rows()
+        rows = self.evaluator.rows[informed]
         if len(rows) < 2:
-            raise InputError(f"No complete rows are left: {self.remedy()}.")
-        self._check_target(self.y[rows], " in the complete rows")
-        for candidate in self._described(calendar_offers(self.table, self.question)):
+            raise InputError(f"No rows are left where an input is known: {self.remedy()}.")
+        self._check_target(self.y[rows], " where the inputs are known")
+        for candidate in self._described(calendar_offers(table, question)):
             if not _named(candidate, self.excluded):
                 self.columns[candidate] = self.evaluator.values(candidate)
-        candidates, x = self._matrix(complete)
-        is_series = self.table.has_times or self.question.has_lags
+        candidates, x, gaps = self._matrix(informed)
+        is_series = table.has_times or question.has_lags or any(c.window for c in candidates)
+        if is_series or question.row_order:
+            serial = is_series or question.row_order == "time"
+        else:
+            serial = not is_sorted_by_target(x, self.y[rows], len(self.target.levels))
+            if not serial:
+                self.row_notes.append(
+                    f"The rows are sorted by {question.target}, so they count as independent "
+                    "cases. If they are in order of time, say so under 'Order of the rows'."
+                )
+        own_lags = lags_of(question.target, question)
         return Dataset(
             x=x,
+            gaps=gaps,
             y=self.y[rows],
             candidates=candidates,
             target=self.target,
-            index=self.table.frame.index[rows]
-            if self.table.has_times
-            else pd.Index(rows + 1, name="Row"),
+            index=table.frame.index[rows] if table.has_times else pd.Index(rows + 1, name="Row"),
             table_rows=rows,
+            steps=steps_of(self.evaluator)[informed],
+            step_sizes=self._step_sizes(),
+            lead=question.horizon + min(own_lags, default=0),
             sites=None if self.sites is None else self.sites[rows],
             forced=tuple(j for j, c in enumerate(candidates) if _named(c, self.forced)),
-            serial=is_series or not _is_sorted(self.y[rows], len(self.target.levels)),
+            serial=serial,
             is_series=is_series,
-            reach=self.reach,
             roles=self._roles(rows),
-            last_known=self._last_known(complete),
+            last_known=self._last_known(informed),
         )
 
-    def _matrix(self, complete: Flags) -> tuple[tuple[Candidate, ...], Floats]:
-        ordered = sorted(self.columns, key=_reading_order)
-        x = np.empty((complete.sum(), len(ordered)), order="F")
+    def _step_sizes(self) -> dict[str, float]:
+        own = self.evaluator.clock
+        clocks = {c: self.evaluator.source(c).clock for c in chain(*self.table.groups)}
+        return {
+            c: clock.days / own.days for c, clock in clocks.items() if own.days and clock != own
+        }
 
-        def fill(part: slice) -> list[bool]:
+    def _matrix(self, informed: Flags) -> tuple[tuple[Candidate, ...], Floats, dict[int, Flags]]:
+        ordered = sorted(self.columns, key=_reading_order)
+        x = np.empty((informed.sum(), len(ordered)), order="F")
+
+        def fill(part: slice) -> list[Flags | None]:
+            found = []
             for j in range(part.start, part.stop):
                 values = self.columns.pop(ordered[j])
-                x[:, j] = values if len(values) == len(x) else values[complete]
-            return [kept[0] != kept[-1] or np.ptp(kept) > 0 for kept in x.T[part]]
+                x[:, j] = values if len(values) == len(x) else values[informed]
+                found.append(fill_gaps(x[:, j], bool(ordered[j].levels)))
+            return found
 
-        varies = chain.from_iterable(
-            parallel_map(fill, chunks(len(ordered), 1 + 500_000 // len(x)))
-        )
+        filled = parallel_map(fill, chunks(len(ordered), 1 + 500_000 // len(x)))
         candidates: list[Candidate] = []
-        for j, (candidate, does_vary) in enumerate(zip(ordered, varies, strict=True)):
-            if not does_vary:
-                self.set_aside[candidate.label] = "it is constant in the rows used"
+        gaps: dict[int, Flags] = {}
+        for j, (candidate, absent) in enumerate(zip(ordered, chain(*filled), strict=True)):
+            is_constant = x[0, j] == x[-1, j] and np.ptp(x[:, j]) == 0
+            if is_constant and (absent is None or not self._is_searched(candidate)):
+                self.set_aside[candidate.label] = (
+                    "its lag falls on absent or repeated times"
+                    if absent is not None and absent.all()
+                    else "it is constant in the rows used"
+                )
                 continue
             if j > len(candidates):
                 x[:, len(candidates)] = x[:, j]
+            if absent is not None:
+                gaps[len(candidates)] = absent
             candidates.append(candidate)
         for name in self.forced - {n for c in candidates for n in (c.variable, c.column, c.label)}:
             raise InputError(
@@ -260,7 +268,7 @@ class Builder:
                 "There are no usable candidates "
                 f"({reasons or 'offer other columns, or target lags'})."
             )
-        return tuple(candidates), x[:, : len(candidates)]
+        return tuple(candidates), x[:, : len(candidates)], gaps
 
     def _roles(self, rows: Ints) -> Ints | None:
         if self.question.roles is None:
@@ -273,20 +281,14 @@ class Builder:
             )
         return np.asarray(roles)
 
-    def _last_known(self, complete: Flags) -> Floats | None:
+    def _last_known(self, informed: Flags) -> Floats | None:
         name = self.question.target
         own = self.question.variable(name)
         lags = lags_of(name, self.question) or ([own.delay] if self.question.horizon else [])
         if not lags:
             return None
-        return self.evaluator.values(Recipe(variable=name, lag=lags[0]), self.y)[complete]
+        return self.evaluator.values(Recipe(variable=name, lag=lags[0]), self.y)[informed]
 
 
 def _named(candidate: Candidate, names: set[str]) -> bool:
     return not names.isdisjoint((candidate.variable, candidate.column, candidate.label))
-
-
-def _is_sorted(y: Floats, classes: int) -> bool:
-    changes = np.sign(np.diff(y))
-    changes = changes[changes != 0]
-    return len(changes) <= 3 * classes if classes else bool(abs(changes.mean()) > 0.9)

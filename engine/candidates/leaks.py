@@ -4,7 +4,9 @@ import numpy as np
 
 from varsieve.engine.core.arrays import Floats
 from varsieve.engine.core.dataset import Dataset
+from varsieve.engine.core.sampling import spread_rows
 from varsieve.engine.core.wording import listing
+from varsieve.engine.stats.regression import slopes_of
 
 _ROWS = 200
 _MOST_PARTS = 8
@@ -13,7 +15,14 @@ _EXACT = 1e-5
 
 def leaking(data: Dataset, simultaneous: list[int]) -> list[int]:
     """Those of the `simultaneous` candidates that together fix the target exactly."""
-    rows = np.arange(data.rows)[:: max(1, data.rows // _ROWS)]
+    # Parts can be added up only where all are known, so those with the most gaps stand back.
+    known, present = np.ones(data.rows, bool), {*simultaneous} - {*data.gaps}
+    for j in sorted(data.gaps.keys() & simultaneous, key=lambda j: (data.gaps[j].sum(), j)):
+        if (left := known & ~data.gaps[j]).sum() >= min(_ROWS, data.rows / 2):
+            known = left
+            present.add(j)
+    simultaneous = sorted(present)
+    rows = np.flatnonzero(known)[spread_rows(int(known.sum()), _ROWS)]
     y = data.y[rows]
     if len(rows) < 20 or np.ptp(y) == 0:
         return []
@@ -39,7 +48,9 @@ def _exact_parts(x: Floats, y: Floats) -> list[int]:
         left -= direction * (direction @ left)
         rest -= np.outer(direction, direction @ rest)
         if left @ left < _EXACT * (y @ y):
-            shares = np.abs(np.linalg.lstsq(x[:, parts], y)[0]) * x[:, parts].std(axis=0) / y.std()
+            shares = (
+                np.abs(slopes_of(x[:, parts].T, y[None])[0][0]) * x[:, parts].std(axis=0) / y.std()
+            )
             return [part for part, share in zip(parts, shares, strict=True) if share > 0.005]
     return []
 

@@ -1,13 +1,14 @@
-"""From a table and a question to complete rows of candidates, with an account of what was lost."""
+"""From a table and a question to rows of candidates, with an account of what was lost."""
 
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, replace
 from functools import cached_property
 
-from varsieve.engine.candidates.building import Builder, costliest
+from varsieve.engine.candidates.building import Builder
 from varsieve.engine.candidates.evaluator import Evaluator
 from varsieve.engine.candidates.leaks import leak_warning, leaking
 from varsieve.engine.candidates.question import Question
+from varsieve.engine.candidates.targets import on_real_samples
 from varsieve.engine.core.dataset import Candidate, Dataset
 from varsieve.engine.core.errors import InputError
 from varsieve.engine.core.table import Table
@@ -27,16 +28,22 @@ class Prepared:
     set_aside: dict[str, str]
     """The reason for each column or input that is not offered."""
     costs: dict[str, int]
-    """The rows in which each variable has a gap at one of its lags, costliest first."""
+    """The rows in which each variable has a gap at one of its lags, most first.
+
+    They are lost only if it is selected.
+    """
     leaks: tuple[Candidate, ...]
     cautions: tuple[str, ...]
+    row_notes: tuple[str, ...] = ()
+    """Copies, filled-in targets and sorted rows that were found. The question can overrule them."""
 
     def answers(self, table: Table | None, question: Question | None) -> bool:
         return self.table is table and self.asked == question
 
     @cached_property
     def evaluator(self) -> Evaluator:
-        return Evaluator.on_targets(self.table, self.question)
+        """At the target's real samples."""
+        return on_real_samples(self.table, self.question)[0]
 
     def with_inputs(self, data: Dataset, inputs: Iterable[Candidate]) -> Dataset:
         """The rows of `data` with exactly these candidates, whether it has them or not."""
@@ -56,11 +63,13 @@ class Prepared:
         notes = [
             f"{self.summary}." + (f" One step is {self.step}." if self.question.has_lags else "")
         ]
+        notes += self.row_notes
         for reason in dict.fromkeys(self.set_aside.values()):
             names = [name for name, its in self.set_aside.items() if its == reason]
             notes.append(f"Set aside {'each of ' * (len(names) > 1)}{listing(names)}: {reason}.")
         if self.costs:
-            notes.append(f"Rows lost to gaps: {costliest(self.costs)}.")
+            costs = (f"{rows:,} in {name}" for name, rows in self.costs.items())
+            notes.append(f"Rows with gaps: {listing(costs, most=4)}.")
         if self.question.carry:
             notes.append(
                 f"Inputs were carried over gaps of up to {count(self.question.carry, 'step')}."
@@ -81,8 +90,8 @@ def prepare(table: Table, question: Question, check: Callable[[], None] = lambda
     cautions = [leak_warning(data, leaks)] if leaks else []
     if data.rows < len(builder.evaluator.rows) / 2:
         cautions.append(
-            f"Only {data.rows:,} of the target's {len(builder.evaluator.rows):,} rows are "
-            f"complete: {builder.remedy()}."
+            f"Only {data.rows:,} of the target's {len(builder.evaluator.rows):,} rows have "
+            f"any input: {builder.remedy()}."
         )
     return Prepared(
         data=data,
@@ -91,9 +100,10 @@ def prepare(table: Table, question: Question, check: Callable[[], None] = lambda
         question=question,
         step=str(builder.evaluator.clock),
         set_aside=builder.set_aside,
-        costs=builder.costs(),
+        costs=dict(sorted(builder.costs.items(), key=lambda cost: (-cost[1], cost[0]))),
         leaks=tuple(data.candidates[j] for j in leaks),
         cautions=tuple(cautions),
+        row_notes=tuple(builder.row_notes),
     )
 
 

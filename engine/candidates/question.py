@@ -157,6 +157,23 @@ class Question(Settings):
             MAX_STEPS,
         ),
     ] = 0
+    real_samples: Annotated[
+        str | None,
+        Option(
+            "Real samples",
+            "Which rows count as evidence. Copied rows, and target values that were held or "
+            "interpolated between samples, are found and left out unless you choose here.",
+            choices={"all": "Every row", "changes": "Only where the target changes"},
+        ),
+    ] = None
+    row_order: Annotated[
+        str | None,
+        Option(
+            "Order of the rows",
+            "For a table with no times or lags: whether neighbouring rows are neighbours in time.",
+            choices={"time": "In order of time", "none": "Independent cases"},
+        ),
+    ] = None
     skip: Annotated[
         Names,
         Option("Leave out", "Periods such as 2020-03-01..2020-03-09, or rules such as Flow < 5."),

@@ -9,6 +9,7 @@ import numpy as np
 import pandas as pd
 
 from varsieve.engine.core.arrays import Flags, Floats, Ints
+from varsieve.engine.core.dependence import Dependence
 from varsieve.engine.core.recipe import Recipe
 
 MOST_CLASS_CODES = 20
@@ -40,6 +41,12 @@ class Dataset:
     """Each row's target time, or its row number in the table."""
     table_rows: Ints
     """Each row's position in the table."""
+    steps: Floats
+    """Each row's time, in the target's steps. Without times, each site counts its own rows."""
+    step_sizes: Mapping[str, float] = field(default_factory=dict)
+    """In the target's steps, the step of each variable that has another."""
+    lead: int = 0
+    """The steps from the target's latest known value to the target."""
     sites: pd.Categorical | None = None
     """Each row's site or batch. The rows of one site are adjacent."""
     roles: Ints | None = None
@@ -51,9 +58,7 @@ class Dataset:
     It is not where they are sorted by the target.
     """
     is_series: bool = False
-    """Whether the table has times, or the question has lags."""
-    reach: int = 0
-    """The steps from the oldest value that a row uses to its target."""
+    """Whether the table has times, or the question has lags or windows."""
     last_known: Floats | None = None
     """The target's latest known value, where the question is a forecast."""
 
@@ -81,13 +86,34 @@ class Dataset:
             bool,
         )
 
+    @cached_property
+    def reach(self) -> int:
+        """The steps from the oldest value that a row uses to its target."""
+        ages = (
+            (c.depth + c.time_constant) * self.step_sizes.get(c.variable, 1)
+            for c in self.candidates
+        )
+        return int(np.ceil(max([0, *ages]))) - self.target.lag
+
+    @cached_property
+    def dependence(self) -> Dependence:
+        batches = moments = None
+        if self.sites is not None:
+            batches = _groups(pd.factorize(self.sites)[0])
+            if isinstance(self.index, pd.DatetimeIndex):
+                moments = _groups(pd.factorize(self.index)[0])
+        return Dependence(
+            steps=self.steps, serial=self.serial, batches=batches, moments=moments, lead=self.lead
+        )
+
     def take(self, rows: Ints) -> Self:
         return replace(
             self,
             x=self.x.T.take(rows, axis=1).T,
-            gaps={j: gaps[rows] for j, gaps in self.gaps.items()},
+            gaps={j: left for j, gaps in self.gaps.items() if (left := gaps[rows]).any()},
             y=self.y[rows],
             table_rows=self.table_rows[rows],
+            steps=self.steps[rows],
             index=self.index[rows],
             sites=None if self.sites is None else self.sites[rows],
             roles=None if self.roles is None else self.roles[rows],
@@ -96,7 +122,12 @@ class Dataset:
 
     def unsorted(self, rng: np.random.Generator) -> Self:
         """Shuffled if the rows are sorted by the target, which would pass for a trend."""
-        return self if self.serial else self.take(rng.permutation(self.rows))
+        if self.serial:
+            return self
+        order = rng.permutation(self.rows)
+        if self.sites is not None:
+            order = order[np.argsort(self.sites.codes[order], kind="stable")]
+        return self.take(order)
 
     def with_candidates(self, positions: list[int]) -> Self:
         return replace(
@@ -112,9 +143,8 @@ class Dataset:
         x, gaps = np.empty((self.rows, len(columns)), order="F"), {}
         for j, (candidate, values) in enumerate(columns.items()):
             x[:, j] = values
-            if (absent := np.isnan(values)).any():
+            if (absent := fill_gaps(x[:, j], bool(candidate.levels))) is not None:
                 gaps[j] = absent
-                x[absent, j] = _typical(values[~absent], bool(candidate.levels))
         forced = {self.candidates[j] for j in self.forced}
         return replace(
             self,
@@ -129,10 +159,17 @@ class Dataset:
         gaps = self.gaps.get(position)
         return self.x[:, position] if gaps is None else np.where(gaps, np.nan, self.x[:, position])
 
+    def known(self, positions: Iterable[int]) -> Flags:
+        """The rows where all those candidates are known."""
+        known = np.ones(self.rows, bool)
+        for j in self.gaps.keys() & positions:
+            known &= ~self.gaps[j]
+        return known
+
     def complete_in(self, positions: Iterable[int]) -> Self:
         """Only the rows where all those candidates are known."""
-        absent = np.any([self.gaps[j] for j in positions if j in self.gaps], axis=0)
-        return self.take(np.flatnonzero(~absent)) if absent.any() else self
+        known = self.known(positions)
+        return self if known.all() else self.take(np.flatnonzero(known))
 
     def design(self, positions: Iterable[int], rows: Ints | slice = slice(None)) -> Floats:
         """Those candidates as numeric columns, with an indicator for each category."""
@@ -146,10 +183,26 @@ class Dataset:
         return indicators(self.y) if self.is_classes else self.y[:, None]
 
 
+def fill_gaps(values: Floats, is_category: bool) -> Flags | None:
+    """Puts a typical value in place of each NaN, and returns where, if anywhere."""
+    if not (absent := np.isnan(values)).any():
+        return None
+    values[absent] = _typical(values[~absent], is_category)
+    return absent
+
+
+def _groups(codes: Ints) -> Ints | None:
+    """One group for all rows, or one for each, is no grouping."""
+    return codes if 1 < codes.max(initial=0) + 1 < len(codes) else None
+
+
 def _typical(known: Floats, is_category: bool) -> float:
     if not len(known):
         return 0.0
-    return float(np.bincount(known.astype(np.intp)).argmax() if is_category else known.mean())
+    low, high = known.min(), known.max()
+    if is_category or ((known == low) | (known == high)).all():  # A switch stays a switch.
+        return float(pd.Series(known).mode().iloc[0])
+    return float(known.mean())
 
 
 def indicators(codes: Floats) -> Floats:

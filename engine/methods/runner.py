@@ -1,6 +1,6 @@
 """The one way to run a method."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import fields, replace
 from itertools import accumulate
 from time import perf_counter
@@ -19,6 +19,8 @@ from varsieve.engine.core.monitor import Monitor
 from varsieve.engine.core.options import make
 from varsieve.engine.core.table import Table
 from varsieve.engine.core.wording import find_name
+from varsieve.engine.methods.auto.method import Auto
+from varsieve.engine.methods.blocks import block_cost, complete_block
 from varsieve.engine.methods.catalog import DEFAULT, method_named
 from varsieve.engine.methods.lags.finding import Found, find_lags
 from varsieve.engine.methods.result import Result, Selected
@@ -81,23 +83,20 @@ def run(prepared: Prepared, method: Method, monitor: Monitor) -> Result:
             chosen, cancelled = _choose_among(found, method, monitor), False
     except Cancelled:
         chosen, cancelled = _chosen_so_far(data, monitor), True
+    used = data.complete_in(chosen)
     return Result(
         selected=_described(data, chosen, method.chained),
         steps=tuple(monitor.steps),
         charts=tuple(monitor.charts.values()),
         tables=monitor.tables,
-        findings=tuple(monitor.findings),
+        findings=(*monitor.findings, *_too_few_rows(used.rows, len(chosen), method)),
         prepared=prepared,
-        data=data.complete_in(chosen),
+        data=used,
         method=method,
         seed=monitor.seed,
         seconds=perf_counter() - started,
         cancelled=cancelled,
-        cautions=(
-            *prepared.cautions,
-            *monitor.cautions,
-            *_too_few_rows(data.rows, len(chosen) * method.traits.sees_target),
-        ),
+        cautions=(*prepared.cautions, *monitor.cautions, *_rows_lost(data, used, chosen)),
     )
 
 
@@ -120,6 +119,13 @@ def _choose_among(found: Found, method: Method, monitor: Monitor) -> dict[int, f
 
 
 def choose(data: Dataset, method: Method, monitor: Monitor) -> dict[int, float]:
+    if data.gaps and not (isinstance(method, Auto) and method.first_stage is None):
+        kept, block = complete_block(data, method.traits.sees_target)
+        is_costly = len(kept) < len(data.candidates) or block.rows < data.rows / 2
+        if is_costly or block.rows < data.rows - data.reach:
+            said = monitor.cautions if is_costly else monitor.findings
+            said.append(block_cost(data, kept, block))
+        return _choose_from(kept, block, method, monitor)
     if refusal := method.why_refused(data):
         raise InputError(refusal)
     data = data.unsorted(monitor.random())
@@ -131,12 +137,17 @@ def choose(data: Dataset, method: Method, monitor: Monitor) -> dict[int, float]:
         f"The first stage ({stage.title.lower()}) kept {len(kept):,} of the "
         f"{len(data.candidates):,} candidates."
     )
-    plain = replace(method, first_stage=None)
+    return _choose_from(
+        kept, data.with_candidates(kept), replace(method, first_stage=None), monitor
+    )
+
+
+def _choose_from(
+    kept: list[int], part: Dataset, method: Method, monitor: Monitor
+) -> dict[int, float]:
+    """`part` has the candidates at the positions `kept`, by which the answer names them."""
     try:
-        return {
-            kept[j]: score
-            for j, score in choose(data.with_candidates(kept), plain, monitor).items()
-        }
+        return {kept[j]: score for j, score in choose(part, method, monitor).items()}
     finally:
         monitor.held = monitor.held and [kept[j] for j in monitor.held]
 
@@ -170,9 +181,27 @@ def _chosen_so_far(data: Dataset, monitor: Monitor) -> dict[int, float]:
     return chosen
 
 
-def _too_few_rows(rows: int, inputs: int) -> list[str]:
+def _rows_lost(data: Dataset, used: Dataset, chosen: Iterable[int]) -> list[str]:
+    if used.rows >= data.rows / 2:
+        return []
+    worst = min(chosen, key=lambda j: data.known([j]).sum())
+    return [
+        f"The selected inputs are all known in only {used.rows:,} of {data.rows:,} rows, and "
+        f"{data.candidates[worst].label} has the most gaps. For a model of the other rows, force "
+        "it out or carry values over gaps."
+    ]
+
+
+def _fits_locally(method: Method) -> bool:
+    """Whether it chooses for a kernel or a network, whose need of rows grows with each input."""
+    traits = method.traits
+    is_flexible = traits.non_linear and traits.redundancy and not isinstance(method, Auto)
+    return is_flexible or traits.family == "Incremental"
+
+
+def _too_few_rows(rows: int, inputs: int, method: Method) -> list[str]:
     needed = ROWS_NEEDED[min(inputs, len(ROWS_NEEDED)) - 1]
-    if not inputs or rows >= needed:
+    if not inputs or rows >= needed or not _fits_locally(method):
         return []
     return [
         f"{rows:,} rows are few for {inputs} inputs: a kernel or neural model of that many needs "

@@ -25,6 +25,7 @@ from varsieve.engine.candidates.offers import (
 )
 from varsieve.engine.candidates.preparation import Prepared, prepare
 from varsieve.engine.candidates.question import Question
+from varsieve.engine.candidates.targets import steps_of
 from varsieve.engine.core.arrays import Flags, Floats, Ints
 from varsieve.engine.core.dataset import Candidate
 from varsieve.engine.core.errors import InputError
@@ -129,6 +130,7 @@ def _stands(prepared: Prepared) -> bool:
         new = prepare(prepared.table, prepared.asked).data
     except InputError:
         return False
+    new = new.complete_in(range(len(new.candidates)))
     places = {candidate: j for j, candidate in enumerate(new.candidates)}
     return np.array_equal(old.table_rows, new.table_rows) and all(
         old.candidates[j] in places
@@ -278,7 +280,7 @@ class _Release:
             forced=tuple(j for j, c in enumerate(candidates) if _is_named(c, question.force)),
             serial=is_series or not _is_sorted(y[rows], len(levels)),
             is_series=is_series,
-            reach=max(c.depth for c in candidates) + question.horizon,
+            steps=steps_of(self.evaluator)[complete],
             last_known=self._values(latest)[complete] if known else None,
         )
 

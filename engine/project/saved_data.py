@@ -11,6 +11,7 @@ import numpy as np
 from varsieve.engine.candidates.evaluator import Evaluator
 from varsieve.engine.candidates.preparation import Prepared
 from varsieve.engine.candidates.question import Question
+from varsieve.engine.candidates.targets import on_real_samples
 from varsieve.engine.core.arrays import Flags, Floats
 from varsieve.engine.core.dataset import Dataset
 from varsieve.engine.core.table import Table
@@ -52,7 +53,7 @@ class SavedDataset(Dataset):
 
     @cached_property
     def _evaluator(self) -> Evaluator:
-        return Evaluator(self.table, self.question).at(self.table_rows)
+        return on_real_samples(self.table, self.question)[0].at(self.table_rows)
 
     @cached_property
     def _whole(self) -> Dataset:

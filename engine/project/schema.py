@@ -52,9 +52,10 @@ KINDS: dict[str, tuple[type, str]] = {
     "input": (Candidate, _INPUT),
     "rows": (
         Dataset,
-        "y candidates target index table_rows sites roles forced serial is_series reach last_known",
+        "y candidates target index table_rows steps step_sizes lead sites roles forced serial "
+        "is_series last_known",
     ),
-    "offer": (Prepared, "data table asked question step set_aside costs leaks cautions"),
+    "offer": (Prepared, "data table asked question step set_aside costs leaks cautions row_notes"),
     "run": (Outcome, "result evidence"),
     "answer": (
         Result,

@@ -1,20 +1,18 @@
 """Autocorrelation: measuring it, modelling it, and allowing for it."""
 
 import numpy as np
-import pandas as pd
 
-from varsieve.engine.core.arrays import Floats, microseconds
+from varsieve.engine.core.arrays import Floats, Ints
 from varsieve.engine.core.dataset import Dataset
+from varsieve.engine.core.dependence import Dependence
+
+_LONGEST_SPAN = 200
+"""Lags of a HAC estimate. Each further lag adds more noise than it finds dependence."""
 
 
 def time_in_steps(data: Dataset) -> Floats:
-    index = data.index
-    ticks = microseconds(index) if isinstance(index, pd.DatetimeIndex) else index.to_numpy()
-    gaps = np.diff(np.sort(ticks))
-    gaps = gaps[gaps > 0]
-    return (
-        (ticks - ticks.min()) / np.median(gaps) if len(gaps) else np.arange(data.rows, dtype=float)
-    )
+    """In usual spacings of the rows, from the first."""
+    return np.asarray((data.steps - data.steps.min()) / data.dependence.spacing)
 
 
 def autocorrelation(series: Floats, lags: int) -> Floats:
@@ -47,6 +45,42 @@ def hac_inflation(effect: Floats, residual: Floats, span: int) -> float:
         autocorrelation(effect, span) * autocorrelation(residual, span) * np.linspace(1, 0, span)
     )
     return max(1.0, float(0.9 + 2 * shared.sum()))  # 0.9, since the estimate has noise of its own.
+
+
+def variance_inflation(effect: Floats, residual: Floats, dependence: Dependence) -> float:
+    """How many rows count as one, in a test of `effect` against `residual`.
+
+    Both are centred, with shape (series, rows). Divide a test's rows or its chi-square by this.
+    """
+    serial = 1.0
+    if dependence.serial:
+        serial = hac_inflation(effect, residual, max(_LONGEST_SPAN, 2 * dependence.overlap))
+    batches, moments = (
+        cluster_inflation(effect, residual, groups)
+        for groups in (dependence.batches, dependence.moments)
+    )
+    # A batch's rows are also neighbours, so those two measure the same pairs.
+    return max(serial, batches) * moments
+
+
+def cluster_inflation(effect: Floats, residual: Floats, groups: Ints | None) -> float:
+    """Moulton's factor, for rows that share something with the others of their group."""
+    if groups is None:
+        return 1.0
+    shared = intraclass(effect, groups).mean() * intraclass(residual, groups).mean()
+    return float(1 + companions(groups) * shared)
+
+
+def companions(groups: Ints) -> float:
+    """How many other rows a row's group has, on average."""
+    return float((np.bincount(groups) ** 2).sum() / len(groups) - 1)
+
+
+def intraclass(series: Floats, groups: Ints) -> Floats:
+    """For each centred series, the correlation between two rows of one group."""
+    squares = np.einsum("ij,ij->i", series, series, dtype=float) + 1e-300
+    sums = np.array([(np.bincount(groups, row) ** 2).sum() for row in series])
+    return np.asarray(np.clip((sums / squares - 1) / companions(groups), 0, 1))
 
 
 def autoregression(residual: Floats) -> Floats:

@@ -16,6 +16,8 @@ from varsieve.engine.stats.scaling import ranks
 SPLITS = {"time": "Blocks of time", "stratified": "Stratified", "grouped": "Whole sites or batches"}
 _PIECES = 20
 _KEPT_PIECES = 14
+_LEAST_DRIFT = 0.1
+"""Neighbours that correlate by less than this leak under 1% of the variance."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -58,26 +60,38 @@ def split_for(data: Dataset, testing: ValidationOptions) -> str:
         raise InputError("To hold out whole sites or batches, name the site or batch column.")
     if testing.split:
         return testing.split
-    if data.sites is not None and not data.is_series and len(data.sites.unique()) > 1:
+    batches = data.dependence.batches
+    if batches is not None and (
+        not data.is_series
+        # Without times, batches have no order to keep, and enough of them make folds.
+        or (not isinstance(data.index, pd.DatetimeIndex) and batches.max() + 1 >= testing.folds > 1)
+    ):
         return "grouped"
-    # Rows without times may still be in order of time, and neighbours would then leak.
+    return "time" if data.is_series or _drifts(data) else "stratified"
+
+
+def _drifts(data: Dataset) -> bool:
+    """Rows without times may still be in order of time, and neighbours would then leak."""
     centred = ranks(data.y) - 0.5
-    drifts = data.serial and centred[1:] @ centred[:-1] > (0.1 + 2 / np.sqrt(data.rows)) * (
-        centred @ centred
-    )
-    return "time" if data.is_series or drifts else "stratified"
+    bound = _LEAST_DRIFT + 2 / np.sqrt(data.rows)
+    return data.serial and bool(centred[1:] @ centred[:-1] > bound * (centred @ centred))
 
 
-def _moments(data: Dataset) -> Ints:
-    """Each row's place in time. Sites share their places."""
-    return np.asarray(pd.factorize(data.index, sort=True)[0])
+def _blocks_of_time(data: Dataset, count: int) -> Ints:
+    """Sites that run side by side share their blocks. A batch that fits in one stays whole."""
+    moments = pd.factorize(data.steps, sort=True)[0]
+    places = moments * count / (moments.max() + 1)
+    if (batches := data.dependence.batches) is not None:
+        by_batch = pd.Series(places).groupby(batches)
+        first, last = (by_batch.transform(end).to_numpy() for end in ("min", "max"))
+        places = np.where(last - first < 1, (first + last) / 2, places)
+    return np.asarray(places, np.intp)
 
 
 def _pieces(data: Dataset, split: str, count: int, rng: np.random.Generator) -> Ints:
     """Each row's piece, of at most `count`."""
     if split == "time":
-        moments = _moments(data)
-        return np.asarray(moments * count // (moments.max() + 1))
+        return _blocks_of_time(data, count)
     if split == "grouped" and data.sites is not None:
         groups = pd.factorize(data.sites)[0]
         return np.asarray(rng.permutation(groups.max() + 1)[groups] % count)
@@ -91,12 +105,12 @@ def folds_of(data: Dataset, testing: ValidationOptions, seed: int) -> list[Fold]
     pieces = _pieces(
         data, split, 4 if testing.folds == 1 else testing.folds, np.random.default_rng(seed)
     )
-    moments, folds = _moments(data), []
+    steps, folds = data.steps, []
     # Rows beside a block share its values through their lags, so they are not trained on.
-    gap = min(data.reach + 1, moments.max() // 5) if split == "time" else 0
+    gap = min(data.reach + 1, np.ptp(steps) // 5)
     for piece in np.unique(pieces)[-testing.folds :]:
         held = pieces == piece
-        near = (moments >= moments[held].min() - gap) & (moments <= moments[held].max() + gap)
+        near = (steps >= steps[held].min() - gap) & (steps <= steps[held].max() + gap)
         folds.append(
             Fold(np.flatnonzero(~near if split == "time" else ~held), np.flatnonzero(held))
         )

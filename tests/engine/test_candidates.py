@@ -19,6 +19,7 @@ def prepared(table, target="y", **settings):
 
 def built(table, **settings):
     data = prepared(table, **settings).data
+    data = data.complete_in(range(len(data.candidates)))
     return pd.DataFrame(data.x, data.index, [c.label for c in data.candidates]).assign(y=data.y)
 
 
@@ -109,7 +110,7 @@ def test_a_join_looks_only_backwards():
         [220, 210, 7],
         [340, 330, 6],
     ]
-    held = prepared(joined, "x").data
+    held = prepared(joined, "x", lags=[0]).data
     assert held.index[0] == pd.Timestamp("2020-01-01 00:51")
     assert list(held.x[[0, 59, 60], 0]) == [5, 5, 7]
 
@@ -141,14 +142,14 @@ def test_useless_columns_are_set_aside_and_cost_no_rows():
     assert (found.data.rows, [c.label for c in found.data.candidates]) == (100, ["a"])
     assert set(found.set_aside) == {"blank", "flat", "row", "name", "sparse"}
     assert "Set aside flat: it is constant." in select(table, "y").notes
-    assert prepared(table, keep=["sparse"]).data.rows == 10
+    assert len(built(table, keep=["sparse"])) == 10
     assert prepared(table, exclude=["sparse"], keep=["sparse"]).data.rows == 100
 
 
 def test_alternating_gaps_do_not_wipe_out_the_rows():
     table = plain(100).assign(b=lambda t: t.b.where(t.index % 2 == 0))
     found = prepared(table, lags=[0, 1])
-    assert (found.data.rows, list(found.set_aside)) == (99, ["b"])
+    assert (found.data.rows, found.set_aside, found.costs) == (100, {}, {"b": 99})
 
 
 @pytest.mark.parametrize("method", ["auto", "pmis"])
@@ -238,8 +239,8 @@ def test_no_candidate_depends_on_later_data(seed, horizon, lags, carry, delay, j
         means=[2],
         variables={"x": Variable(delay=delay)},
     ).data
-    for candidate, measured in zip(data.candidates, data.x.T, strict=True):
+    for j, candidate in enumerate(data.candidates):
         step = 0.25 if joined and candidate.variable == "x" else 1
-        age = data.y - horizon - candidate.lag * step - measured
+        age = (data.y - horizon - candidate.lag * step - data.x[:, j])[data.known([j])]
         assert candidate.lag >= (delay if candidate.variable == "x" else 1)
         assert 0 <= age.min() <= age.max() < (carry + 1 + ("mean" in candidate.column)) * step

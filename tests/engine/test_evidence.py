@@ -29,7 +29,7 @@ def test_validation_sets_the_selection_beside_all_inputs_and_persistence(river):
     assert (found.split, found.naive_name) == ("time", "persistence")
     assert found.selected.error < 1.05 * found.everything.error < 0.6 * found.naive.error
     assert found.naive.error == pytest.approx(
-        np.sqrt(np.mean(np.diff(example("river").frame.Flow[3:900]) ** 2))
+        np.sqrt(np.mean(np.diff(example("river").frame.Flow[2:900]) ** 2))
     )
     assert list(found.error_by_count.values()) == sorted(
         found.error_by_count.values(), reverse=True

@@ -21,7 +21,7 @@ EXPECTED = {
     for file in sorted(SAMPLES.glob("*/expected.json"))
     for name, runs in json.loads(file.read_bytes()).items()
 }
-MENDED_SINCE = {"format-1/join"}
+MENDED_SINCE = {"format-1/held", "format-1/join"}
 
 
 def sample(name):

@@ -106,10 +106,11 @@ def test_importance_and_joint_information(method):
     assert second.joint_information == pytest.approx(0.5 * np.log(6.5 / 0.25), rel=0.3)
 
 
-def test_a_caution_where_rows_are_few_for_the_inputs():
+def test_few_rows_are_a_finding_of_kernel_methods_alone():
     table = noise(60).assign(y=lambda t: t.a + t.b + t.c + 0.1 * t.f).drop(columns="f")
-    assert "60 rows are few for 3 inputs" in select(table, "y").cautions[0]
-    assert not select(plain(), "y").cautions
+    kernel, auto = (select(table, "y", method=name, force=[*"abc"]) for name in ("pmis", "auto"))
+    assert "60 rows are few for 3 inputs" in kernel.findings[-1]
+    assert not (kernel.cautions or auto.cautions or auto.findings)
 
 
 def test_auto_on_a_long_record_hears_a_rare_event_and_a_pair():
