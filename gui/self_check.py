@@ -9,7 +9,7 @@ from time import perf_counter, sleep
 from PySide6.QtWidgets import QApplication
 
 from varsieve.engine.batch.items import BatchOptions
-from varsieve.engine.batch.running import run_batch
+from varsieve.engine.batch.running import report_on_batch
 from varsieve.engine.core.monitor import Monitor
 from varsieve.engine.core.version import VERSION
 from varsieve.engine.examples.tables import EXAMPLES, example
@@ -77,7 +77,7 @@ class _Checks:
 
     def run_a_batch(self) -> None:
         plan = replace(self.project.plan, ticked=(METHODS[0].name,))
-        report = run_batch(
+        report = report_on_batch(
             Project(plan), BatchOptions(targets=("State", "Vibration")), self.folder, Monitor()
         )
         _require(not report.cautions, str(report.sheets()["Items"]["Problem"].max()))

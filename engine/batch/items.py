@@ -1,10 +1,13 @@
 """The items of a batch. Each holds all that it needs, so any process or machine can do it."""
 
+import os
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, replace
 from functools import partial
+from glob import glob
 from hashlib import sha256
 from itertools import product
+from pathlib import Path
 from typing import Annotated, Any, NamedTuple
 
 import pandas as pd
@@ -120,7 +123,7 @@ class Items:
             product(dict.fromkeys(targets or [question.target]), plan.questions, plan.methods)
         )
         self._reading = dict(plan.sources[0].options) if plan.sources else {}
-        files = dict.fromkeys(map(typed_path, batch.files))
+        files = dict.fromkeys(file for name in batch.files for file in _matches(name))
         self.files = [file for file in files if not file.name.startswith(_COMPANIONS)]
         if files and not self.files:
             raise InputError("The files are all lock files of open spreadsheets, with no data.")
@@ -174,6 +177,13 @@ class Items:
             yield Item(title, key, data, self._table.columns, self._reading, request)
 
 
+def _matches(name: str) -> list[Path]:
+    """Python and the Windows shell leave patterns such as *.csv to the program."""
+    path = str(typed_path(name))
+    found = [] if os.path.exists(path) else sorted(glob(path))  # noqa: PTH110, PTH207
+    return [Path(match) for match in found or [path]]
+
+
 def _joined(*parts: str) -> str:
     return ", ".join(filter(None, parts))
 
@@ -197,5 +207,6 @@ def _read_like(read: Callable[..., Table], reading: Mapping[str, Any], columns: 
         units={names.get(name, name): unit for name, unit in table.units.items()},
         site=table.site and names.get(table.site, table.site),
         directions=tuple(names.get(name, name) for name in table.directions),
+        totals=tuple(names.get(name, name) for name in table.totals),
         groups=tuple(tuple(names.get(name, name) for name in group) for group in table.groups),
     )

@@ -10,7 +10,13 @@ from typing import Any
 
 from varsieve.engine.batch.items import BatchOptions, Failure, Item, Items
 from varsieve.engine.batch.summary import Answers, summary_of
-from varsieve.engine.batch.workers import Workers, cluster_workers, local_workers, work_on
+from varsieve.engine.batch.workers import (
+    Workers,
+    cluster_workers,
+    local_workers,
+    this_process,
+    work_on,
+)
 from varsieve.engine.core.errors import InputError, explain
 from varsieve.engine.core.monitor import Monitor
 from varsieve.engine.project.project import Project
@@ -23,18 +29,27 @@ _SHARED_CELLS = 20_000_000
 """A larger table is not copied to several workers at once."""
 
 
-def run_batch(project: Project, batch: BatchOptions, folder: Path, monitor: Monitor) -> Report:
+def report_on_batch(
+    project: Project, batch: BatchOptions, folder: Path, monitor: Monitor, *, here: bool = False
+) -> Report:
+    """`here` keeps the work in this process, unless it is for a cluster."""
     plan = project.plan
     items, cores = Items(plan, batch), os.cpu_count() or 1
     is_large = plan.table and plan.table.frame.size > _SHARED_CELLS and not batch.each
-    count = batch.workers or (1 if is_large else min(cores, items.expected, 60))
+    count = batch.workers or (1 if is_large or here else min(cores, items.expected, 60))
     threads = 1 if batch.scheduler else max(1, cores // count)
     progress = _Progress(folder / "items", items.expected, threads, monitor)
     waiting = progress.unfinished(items)
-    if not (batch.scheduler or is_warm()):
+    if not (batch.scheduler or here or is_warm()):
         warm_up(monitor)  # Or every worker would compile the same kernels.
     while first := next(waiting, None):
-        place = cluster_workers(batch.scheduler) if batch.scheduler else local_workers(count)
+        place = (
+            cluster_workers(batch.scheduler)
+            if batch.scheduler
+            else this_process()
+            if here
+            else local_workers(count)
+        )
         with place as workers:
             lost = progress.work_through(first, waiting, workers)
         for item in lost:  # A worker died. Alone, only the item that killed it fails again.

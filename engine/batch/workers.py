@@ -5,7 +5,7 @@ import os
 import signal
 import threading
 from collections.abc import Callable, Iterator
-from concurrent.futures import Executor, ProcessPoolExecutor
+from concurrent.futures import Executor, ProcessPoolExecutor, ThreadPoolExecutor
 from contextlib import contextmanager
 from time import monotonic
 from typing import Any, NamedTuple
@@ -33,6 +33,15 @@ def work_on(item: Item, threads: int) -> dict[str, Any] | str:
         return item.answer(Monitor(threads=threads))
     except Exception as error:  # noqa: BLE001  One bad item must not end the batch.
         return explain(error)
+
+
+@contextmanager
+def this_process() -> Iterator[Workers]:
+    pool = ThreadPoolExecutor(1)
+    try:
+        yield Workers(pool, 1)
+    finally:
+        pool.shutdown(wait=False, cancel_futures=True)
 
 
 @contextmanager

@@ -1,13 +1,11 @@
 """What each command does."""
 
-import os
 import sys
 from argparse import Namespace
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from functools import partial
-from glob import glob
 from pathlib import Path
 from textwrap import fill
 
@@ -137,21 +135,13 @@ def _carry_out(
 
 
 def _batch(render: Renderer, args: Namespace) -> int:
-    from varsieve.engine.batch.running import run_batch, save_summaries
+    from varsieve.engine.batch.running import report_on_batch, save_summaries
 
-    batch, folder = (
-        BatchOptions(**given(args, options_of(BatchOptions))),
-        typed_path(args.out),
-    )
-    # The Windows shell leaves patterns such as *.csv to the program.
-    names = [
-        found
-        for name in batch.files
-        for found in ([name] if os.path.exists(name) else sorted(glob(name)) or [name])  # noqa: PTH110, PTH207
-    ]
+    batch = BatchOptions(**given(args, options_of(BatchOptions)))
+    folder = typed_path(args.out)
     with progress_bar() as monitor:
         project = load_project(args.project)
-        report = run_batch(project, replace(batch, files=tuple(names)), folder, monitor)
+        report = report_on_batch(project, batch, folder, monitor)
         save_summaries(report, folder, render)
     items = report.sheets()["Items"].drop(columns="Cautions")
     _say(f"{report.answer}\n\n{summary.printed(items)}\n\nThe summary is in '{folder}'.")

@@ -1,10 +1,10 @@
 """From flags to a plan."""
 
 from argparse import Namespace
-from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
+from varsieve.engine.candidates.durations import in_steps
 from varsieve.engine.candidates.question import Question, Variable
 from varsieve.engine.cli.flags import EVIDENCE_FLAGS, METHOD_OPTIONS, given
 from varsieve.engine.core.errors import InputError
@@ -38,25 +38,26 @@ def plan_of(args: Namespace) -> Plan:
         ValidationOptions(**given(args, options_of(ValidationOptions))),
     )
     sources, table = read_all(sources_of(args))
+    settings = _question_settings(args, table)
+    horizons = settings.pop("horizon", None)
     plan = Plan(
         sources=sources,
         table=table,
-        question=_question(args, table),
+        question=Question(**settings),
         ticked=tuple(methods),
         tuned=methods,
         seed=args.seed,
         testing=testing,
     )
-    return plan.with_horizons(HORIZONS.clean(args.horizon)) if "horizon" in args else plan
+    return plan if horizons is None else plan.with_horizons(HORIZONS.clean(horizons))
 
 
 def pieces_of(args: Namespace) -> list[str]:
     return [p for p in EVIDENCE_FLAGS if (args.evidence and p in USUAL) or getattr(args, p)]
 
 
-def _question(args: Namespace, table: Table) -> Question:
+def _question_settings(args: Namespace, table: Table) -> dict[str, Any]:
     settings: dict[str, Any] = given(args, options_of(Question))
-    settings.pop("horizon", None)
     for name in settings.keys() & {"candidates", "exclude", "force", "keep"}:
         # A comma separates names, unless it is part of one.
         whole = [name for name in table.columns if "," in name]
@@ -76,10 +77,10 @@ def _question(args: Namespace, table: Table) -> Question:
         for column, *pairs in args.variables
     }
     if args.example:
-        return replace(EXAMPLES[args.example].question, **settings)
+        settings = vars(EXAMPLES[args.example].question) | settings
     if "target" not in settings:
         raise InputError("Name the column to predict with --target.")
-    return Question(**settings)
+    return in_steps(table, settings)
 
 
 def _methods(args: Namespace) -> dict[str, Method]:

@@ -1,12 +1,16 @@
 """A run as a Python script that finds the same result. Users' text appears only as literals."""
 
 from collections.abc import Mapping
+from dataclasses import fields
 from pathlib import Path
 from typing import Any
+
+import numpy as np
 
 from varsieve.engine.candidates.question import Variable
 from varsieve.engine.core.errors import InputError
 from varsieve.engine.core.options import changed
+from varsieve.engine.core.recipe import Recipe
 from varsieve.engine.evidence.by_hand import ByHand
 from varsieve.engine.evidence.gathering import Outcome
 from varsieve.engine.project.project import Project
@@ -26,8 +30,10 @@ def script_of(project: Project, outcome: Outcome, saved_as: Path | None) -> str:
         f"table = {_table(project, outcome, saved_as)}",
         f"result = engine.select(\n    table,\n{arguments})",
     ]
-    if by_hand:
-        lines.append(f"result = engine.edit(result, {[c.label for c in result.selected]!r})")
+    if isinstance(result.method, ByHand):
+        found = result.method.found
+        inputs = (_recipe(c) if c in found else repr(c.label) for c in result.inputs)
+        lines.append(f"result = engine.edit(result, [{', '.join(inputs)}])")
     lines.append("print([(chosen.column, chosen.lag) for chosen in result.selected])")
     if outcome.evidence.validation:
         testing = _keywords(changed(outcome.evidence.testing))
@@ -53,6 +59,12 @@ def _reading(source: Source) -> str:
     return f"engine.read_table({str(source.origin)!r}{_keywords(source.options)})"
 
 
+def _recipe(recipe: Recipe) -> str:
+    values = ((field, getattr(recipe, field.name)) for field in fields(Recipe))
+    own = {field.name: value for field, value in values if value != field.default}
+    return f"engine.Recipe({_keywords(own)[2:]})"
+
+
 def _keywords(values: Mapping[str, Any]) -> str:
     # Names come from project files too, so only a plain word may stand outside quotes.
     words = {name: value for name, value in values.items() if name.isidentifier()}
@@ -67,4 +79,6 @@ def _literal(value: Any) -> str:
     if isinstance(value, tuple) and len(value) > 3 and isinstance(value[0], int):
         span = range(value[0], value[-1] + 1)
         return repr(span if value == tuple(span) else list(value))
+    if isinstance(value, np.generic):
+        return repr(value.item())
     return repr(list(value) if isinstance(value, tuple) else value)

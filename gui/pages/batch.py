@@ -8,7 +8,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QDialog, QFileDialog, QLineEdit, QListWidget, QWidget
 
 from varsieve.engine.batch.items import BatchOptions
-from varsieve.engine.batch.running import run_batch, save_summaries
+from varsieve.engine.batch.running import report_on_batch, save_summaries
 from varsieve.engine.core.options import options_of
 from varsieve.engine.reports.destination import typed_path
 from varsieve.engine.reports.document import Report
@@ -109,7 +109,8 @@ class BatchDialog(QDialog):
         batch = BatchOptions(files=files, targets=tuple(self.targets.ticked()), **self._values)
         folder = typed_path(self.folder.text())
         self.task.start(
-            partial(run_batch, self._document.project, batch, folder), partial(self._show, folder)
+            partial(report_on_batch, self._document.project, batch, folder),
+            partial(self._show, folder),
         )
 
     def _show_progress(self) -> None:

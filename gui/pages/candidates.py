@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 from PySide6.QtWidgets import QTabWidget, QWidget
 
+from varsieve.engine.candidates.durations import in_steps
 from varsieve.engine.candidates.skipping import period_rule, skipped_rows
 from varsieve.engine.core.errors import InputError
 from varsieve.engine.project.plan import QUESTION_OPTIONS
@@ -21,7 +22,7 @@ from varsieve.gui.widgets.variables import VariablesEditor
 
 _COLUMN_OPTIONS = {"target", "site", "roles"}
 _GROUPS = {
-    "What to predict": ("target", "horizon", "lags", "target_lags"),
+    "What to predict": ("target", "horizon", "lags", "target_lags", "find_lags", "longest_delay"),
     "Also offer": ("sums", "means", "differences", "season", "time_of_day", "weekday"),
     "Time and gaps": ("step", "site", "carry", "skip", "roles"),
 }
@@ -30,10 +31,12 @@ _GROUPS = {
 class CandidatesPage(QWidget):
     def __init__(self, document: Document, inspector: Inspector) -> None:
         super().__init__()
-        self._document = document
+        self._document, self._inspector = document, inspector
         self.forms = [
             OptionsForm(
-                (QUESTION_OPTIONS[name] for name in names), lists=_COLUMN_OPTIONS & {*names}
+                (QUESTION_OPTIONS[name] for name in names),
+                lists=_COLUMN_OPTIONS & {*names},
+                translate=self._in_steps,
             )
             for names in _GROUPS.values()
         ]
@@ -85,11 +88,9 @@ class CandidatesPage(QWidget):
 
         offer_exports(self.periods)
         self.tabs.setAccessibleName("Plots of the candidates")
-        self.dependence.picked.connect(lambda name: inspector.inspect(document.prepared, name))
+        self.dependence.picked.connect(self._inspect)
         # A single click there selects variables to edit.
-        self.variables.view.activated.connect(
-            lambda at: inspector.inspect(document.prepared, at.data())
-        )
+        self.variables.view.activated.connect(lambda at: self._inspect(at.data()))
         self.periods.dragged.connect(self._leave_out)
         self.tabs.currentChanged.connect(self._show_periods)
         self.variables.view.selectionModel().currentRowChanged.connect(self._show_periods)
@@ -100,8 +101,20 @@ class CandidatesPage(QWidget):
     def editor(self, name: str) -> QWidget:
         return next(form.editors[name] for form in self.forms if name in form.editors)
 
+    def _inspect(self, name: str) -> None:
+        if prepared := self._document.prepared:
+            self._inspector.inspect(prepared.data, name)
+
     def _edit(self, name: str, value: Any) -> None:
         self._document.change_question(**{name: value})
+
+    def _in_steps(self, name: str, text: str) -> str:
+        table, question = self._document.plan.complete()
+        if name == "lags" and text.strip().lower() == "auto":
+            self._document.change_question(lags=None, find_lags=True)
+            return ""
+        asked = {"target": question.target, "step": question.step, name: text}
+        return str(in_steps(table, asked)[name])
 
     def _set_up_forecast(self) -> None:
         self.forms[0].forget_problems()
@@ -186,6 +199,6 @@ class CandidatesPage(QWidget):
     def _leave_out(self, start: float, end: float) -> None:
         table, question = self._document.table, self._document.question
         if table and question:
-            first, stop = np.searchsorted(row_positions(table.frame.index), [start, end])
-            if stop > first:
-                self._edit("skip", (*question.skip, period_rule(table, first, stop - 1)))
+            at = row_positions(table.frame.index)  # Not in order across a clock change.
+            if len(rows := np.flatnonzero((at >= start) & (at <= end))):
+                self._edit("skip", (*question.skip, period_rule(table, rows[0], rows[-1])))

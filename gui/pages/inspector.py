@@ -3,7 +3,7 @@
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QDialog, QWidget
 
-from varsieve.engine.candidates.preparation import Prepared
+from varsieve.engine.core.dataset import Dataset
 from varsieve.engine.reports.charts import input_charts
 from varsieve.gui.plots.strip import ChartStrip
 from varsieve.gui.state.jobs import Jobs
@@ -18,14 +18,14 @@ class Inspector(QDialog):
         self.setLayout(column(self.charts, margin=8))
         self.resize(860, 320)
 
-    def inspect(self, prepared: Prepared | None, name: str) -> None:
+    def inspect(self, data: Dataset, name: str) -> None:
         """`name` is a candidate's label, or a variable, whose first lag is then shown."""
-        candidates = prepared.data.candidates if prepared else ()
+        candidates = data.candidates
         places = {c.variable: j for j, c in reversed(list(enumerate(candidates)))}
         places |= {c.label: j for j, c in enumerate(candidates)}
-        if prepared and name in places:
+        if name in places:
             self.setWindowTitle(candidates[places[name]].label)
-            self.charts.show_charts(input_charts(prepared.data, places[name]))
+            self.charts.show_charts(input_charts(data, places[name]))
             self.show()
 
     def forget(self) -> None:

@@ -176,7 +176,7 @@ class ResultsPage(QWidget):
 
     def _inspect(self, name: str) -> None:
         if self.result:
-            self._inspector.inspect(self.result.prepared, name)
+            self._inspector.inspect(self.result.data, name)
 
     def _set_testing(self, name: str, value: Any) -> None:
         plan = self._document.plan

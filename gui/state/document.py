@@ -224,7 +224,12 @@ class Document(QObject):
 
     def _learn(self, result: Result) -> None:
         workload = self.preview.workload
-        if workload and workload.data is result.data and not result.cancelled and is_warm():
+        if (
+            workload
+            and workload.data is result.prepared.data
+            and not result.cancelled
+            and is_warm()
+        ):
             self.stopwatch.learn(workload, result.method, result.seconds)
 
     def compare(self, prepared: Prepared) -> None:

@@ -1,6 +1,6 @@
 """A form made from declared options."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import partial
 from typing import Any
 
@@ -54,9 +54,18 @@ class OptionsForm(QWidget):
     edited = Signal(str, object)
     """An option's name, and its new value."""
 
-    def __init__(self, options: Iterable[Option], lists: Iterable[str] = ()) -> None:
-        """The options named in `lists` are chosen from what `offer` supplies."""
+    def __init__(
+        self,
+        options: Iterable[Option],
+        lists: Iterable[str] = (),
+        translate: Callable[[str, str], str] = lambda name, text: text,
+    ) -> None:
+        """The options named in `lists` are chosen from what `offer` supplies.
+
+        `translate` rewrites what is typed for the named option, before that is checked.
+        """
         super().__init__()
+        self._translate = translate
         self.options = {option.name: option for option in options}
         self.editors: dict[str, QWidget] = {}
         self._problems: dict[str, str] = {}
@@ -106,7 +115,7 @@ class OptionsForm(QWidget):
         line.setModified(False)
         self._problems.pop(option.name, None)
         try:
-            self.edited.emit(option.name, parse(option, line.text()))
+            self.edited.emit(option.name, parse(option, self._translate(option.name, line.text())))
         except InputError as error:
             self._problems[option.name] = str(error)
         self._message.setText(self.problem)

@@ -11,6 +11,7 @@ from tables import plain
 
 from varsieve.engine import InputError, Table, read_table
 from varsieve.engine.batch import running
+from varsieve.engine.batch.api import run_batch
 from varsieve.engine.batch.items import BatchOptions
 from varsieve.engine.candidates.question import Question
 from varsieve.engine.cli.commands import main
@@ -38,7 +39,7 @@ def plan_of(frame):
 
 
 def items_of(plan, folder, monitor=None, **options):
-    return running.run_batch(
+    return running.report_on_batch(
         Project(plan), BatchOptions(**options), Path(folder), monitor or Monitor()
     ).sheets()["Items"]
 
@@ -124,6 +125,14 @@ def test_a_cluster_without_workers_says_so(files, monkeypatch):
         pytest.raises(InputError, match="no workers"),
     ):
         items_of(plan_of(plain()), "out", files=files[:1], scheduler=cluster.scheduler_address)
+
+
+def test_a_batch_from_python(files):
+    assert main(f"select {files[0]} --target y --save-project a.varsieve".split(), None) == 0
+    items = run_batch("a.varsieve", "out", files=["site0[01].csv", Path("absent.csv")])
+    assert dict(items["Selected inputs"]) == {files[0]: "a; c", files[1]: "a; c", "absent.csv": ""}
+    assert "no file" in items.Problem["absent.csv"]
+    assert len(read_table("out/summary.xlsx", sheet="Items").frame) == 3
 
 
 def test_a_batch_needs_something_to_vary(tmp_path):

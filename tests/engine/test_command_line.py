@@ -57,6 +57,13 @@ def test_flags_reach_the_engine(capsys):
     assert [c["column"] for c in found["selected"] if c["forced"]] == ["Wind"]
 
 
+def test_lags_and_horizons_may_be_lengths_of_time(capsys):
+    found = selected(
+        capsys, "river.csv --target Flow --candidates Rain --lags 0-1week --horizon 24h,2d"
+    )
+    assert [(run["horizon"], run["candidates"]) for run in found["runs"]] == [(1, 8), (2, 8)]
+
+
 def test_evidence_and_a_set_by_hand(capsys):
     found = selected(capsys, "--example classes --inputs Speed --evidence --folds 2 --resamples 2")
     assert [c["label"] for c in found["selected"]] == ["Speed"]

@@ -65,6 +65,14 @@ def test_undo_and_redo_mark_results_as_they_go(user, river):
     assert (lags.text(), page.stale.isVisible()) == ("0-5", True)
 
 
+def test_lags_may_be_typed_as_a_time_or_left_to_be_found(user, river):
+    lags = user.bench.candidates.editor("lags")
+    user.type(lags, "0-48h")
+    assert (user.document.question.lags, lags.text()) == ((0, 1, 2), "0-2")
+    user.type(lags, "auto")
+    assert (user.document.question.lags, user.document.question.find_lags) == (None, True)
+
+
 def test_a_removed_run_comes_back(user, river):
     result = run(user)
     user.click(user.bench.results.remove_button)

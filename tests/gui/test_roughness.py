@@ -50,7 +50,7 @@ def test_cancelling_at_any_stage_leaves_a_window_that_works(user, river, stage):
 def test_a_closed_project_is_freed(user):
     user.click(user.window.start.examples["classes"])
     user.go("Report")
-    user.bench.inspector.inspect(user.document.prepared, "Speed")
+    user.bench.inspector.inspect(user.document.prepared.data, "Speed")
     held = [weakref.ref(part) for part in (user.document.table, user.document.prepared.data)]
     user.go("Start")
     user.click(user.window.start.examples["river"])

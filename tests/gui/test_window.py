@@ -123,7 +123,7 @@ def test_joining_a_second_table(user, river, tmp_path):
     user.go("Data")
     user.name_file(tmp_path / "weekly.csv")
     user.click(user.bench.data.join_button)
-    assert user.document.prepared.summary == "5 candidates, 800 of 800 rows"
+    assert user.document.prepared.summary == "5 candidates, 793 of 800 rows"
 
 
 def test_variables_are_filtered_and_edited_in_bulk(user, river):
