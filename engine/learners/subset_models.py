@@ -7,9 +7,11 @@ from typing import ClassVar, Self
 import numpy as np
 
 from varsieve.engine.core.arrays import Flags, Floats
+from varsieve.engine.core.sampling import spread_rows
 from varsieve.engine.kernels import network
 from varsieve.engine.kernels.network import Patterns, Schedule, Shape
 from varsieve.engine.kernels.weights import kernel_regression
+from varsieve.engine.stats.regression import slopes_of
 
 MAX_ANCHORS = 2000
 
@@ -44,8 +46,8 @@ class Grnn(Learner):
     _WIDTHS = 7
 
     def fit(self, inputs: Floats, targets: Floats, unseen: Floats) -> Fits:
-        used = slice(None, None, -(-inputs.shape[1] // MAX_ANCHORS))
-        anchors, values = inputs[:, used], np.ascontiguousarray(targets[:, used])
+        used = spread_rows(inputs.shape[1], MAX_ANCHORS)
+        anchors, values = inputs.take(used, axis=1), targets.take(used, axis=1)
         dimensions, count = anchors.shape
         widest = np.float32(
             2 * (4 / ((dimensions + 2) * count)) ** (1 / (dimensions + 4))
@@ -60,9 +62,8 @@ class Line(Learner):
     seconds_per_row = 3e-7
 
     def fit(self, inputs: Floats, targets: Floats, unseen: Floats) -> Fits:
-        known = with_ones(inputs).astype(float)
-        slopes, _, rank, _ = np.linalg.lstsq(known @ known.T, known @ targets.T, 1e-10)
-        return Fits((slopes.T @ with_ones(unseen))[None], np.array([float(rank)]))
+        slopes, rank = slopes_of(with_ones(inputs), targets)
+        return Fits((slopes @ with_ones(unseen))[None], np.array([float(rank)]))
 
 
 class Mlp(Learner):

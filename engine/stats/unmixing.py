@@ -4,6 +4,7 @@ import numpy as np
 
 from varsieve.engine.core.arrays import Floats
 from varsieve.engine.core.monitor import Monitor
+from varsieve.engine.core.sampling import spread_rows
 from varsieve.engine.stats.quiet import without_convergence_warnings
 
 _FITTED_ROWS = 10_000
@@ -14,7 +15,7 @@ def unmixing(white: Floats, monitor: Monitor) -> Floats:
     """The rotation that makes uncorrelated rows of unit variance most independent, by FastICA."""
     from sklearn.decomposition import fastica
 
-    sample = white[:, :: 1 + white.shape[1] // _FITTED_ROWS].T.astype(float)
+    sample = white[:, spread_rows(white.shape[1], _FITTED_ROWS)].T.astype(float)
     rotation = np.eye(len(white))
     for done in range(_ROUNDS if len(white) > 1 else 0):
         monitor.progress("Unmixing the components", done / _ROUNDS)

@@ -12,6 +12,7 @@ from varsieve.engine.core.monitor import Monitor
 from varsieve.engine.core.options import Option
 from varsieve.engine.learners.constructive import min_max
 from varsieve.engine.methods.ranking import keep_leaders, show_ranking
+from varsieve.engine.stats.regression import slopes_of
 
 MAX_CANDIDATES = 1000
 THRESHOLD = Option(
@@ -30,7 +31,7 @@ def mse_weights(data: Dataset, monitor: Monitor) -> Floats:
     ]
     inputs, targets = min_max(data.design(everything)), min_max(data.responses())
     inputs -= inputs.mean(axis=0)  # In place of the intercept.
-    squares = np.linalg.lstsq(inputs.T @ inputs, inputs.T @ targets, 1e-11)[0] ** 2
+    squares = slopes_of(inputs.T, targets.T)[0].T ** 2
     shares = squares / (squares.sum(axis=0) + 1e-300)
     weights = np.bincount(owners, shares.mean(axis=1)).astype(float)
     show_ranking(data, weights, "MSE weight", monitor)

@@ -11,6 +11,7 @@ from varsieve.engine.core.dataset import Dataset
 from varsieve.engine.core.method import Method, Traits
 from varsieve.engine.core.monitor import Monitor
 from varsieve.engine.core.options import Option
+from varsieve.engine.core.sampling import spread_rows
 from varsieve.engine.core.wording import count
 from varsieve.engine.methods.ranking import tell_all
 from varsieve.engine.stats.dependence import BinnedDensity, as_correlation
@@ -92,7 +93,7 @@ class Som(Method):
     def _likeness(self, data: Dataset, monitor: Monitor) -> Floats:
         """Each pair's likeness, of which the squared distance is twice the complement."""
         if self.distance == "mi":
-            rows = data.x.T[:, :: 1 + data.rows // 5000]
+            rows = data.x.T[:, spread_rows(data.rows, 5000)]
             scorer = MiScorer.of(
                 BinnedDensity(rows.shape[1]), rows, rows[0], data.own_past, monitor
             )
