@@ -7,7 +7,7 @@ from typing import Annotated, ClassVar
 
 import numpy as np
 
-from varsieve.engine.core.dataset import Dataset
+from varsieve.engine.core.dataset import Candidate, Dataset
 from varsieve.engine.core.monitor import Monitor
 from varsieve.engine.core.options import Option, Settings
 
@@ -37,6 +37,8 @@ class Method(Settings, ABC):
     step_name: ClassVar[str] = ""
     """What a step's score measures, where that is something else."""
     score_unit: ClassVar[str] = "nats"
+    is_signed: ClassVar[bool] = False
+    """Whether a score's sign is the direction of the effect, so that its size faces the bound."""
     chained: ClassVar[bool] = True
     """Whether an input's information is what it adds to the inputs before it."""
 
@@ -76,6 +78,11 @@ class Method(Settings, ABC):
         if self.chained:
             nats = np.diff(np.minimum(np.cumsum(nats), entropy), prepend=0)
         return [float(value) for value in np.minimum(nats, entropy)]
+
+    @property
+    def given_inputs(self) -> tuple[Candidate, ...] | None:
+        """The inputs that need no search, where the user has named them."""
+        return None
 
     def room(self, data: Dataset) -> int:
         """The most inputs that may be chosen, forced ones included."""

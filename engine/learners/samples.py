@@ -7,10 +7,12 @@ import numpy as np
 from varsieve.engine.core.arrays import Floats
 from varsieve.engine.core.dataset import Dataset
 from varsieve.engine.core.monitor import Monitor
+from varsieve.engine.core.sampling import spread_rows
 from varsieve.engine.stats.scaling import standardised
 
 MAX_ROWS = 5000
 MIN_ROWS = 20
+_DIRECTIONS = {1: np.ones(1), 2: np.array([-1, 1]) / np.sqrt(2)}
 
 
 def too_few_rows(data: Dataset) -> str | None:
@@ -26,9 +28,9 @@ def thinned(data: Dataset, monitor: Monitor) -> Dataset:
     if data.rows <= MAX_ROWS:
         return data
     monitor.findings.append(
-        f"The models were trained on {MAX_ROWS:,} of the {data.rows:,} rows, drawn at random."
+        f"The models were trained on {MAX_ROWS:,} of the {data.rows:,} rows, evenly spread."
     )
-    return data.take(np.sort(monitor.random().choice(data.rows, MAX_ROWS, replace=False)))
+    return data.take(spread_rows(data.rows, MAX_ROWS))
 
 
 class Samples:
@@ -54,3 +56,17 @@ class Samples:
     def owners(self, subset: Iterable[int]) -> list[int]:
         """The candidate behind each row of `inputs`."""
         return [j for j in subset for _ in self._blocks[j]]
+
+    def coefficients(self, subset: Iterable[int], slopes: Floats) -> Floats:
+        """For each candidate, from `slopes` of shape (targets, inputs of the subset).
+
+        With more than two categories or classes there is no direction, and so only a size.
+        """
+        found, start = np.zeros(len(self._blocks)), 0
+        for j in subset:
+            own = slopes[:, start : (start := start + len(self._blocks[j]))]
+            if max(own.shape) > 2:
+                found[j] = np.linalg.norm(own)
+            else:  # Two indicators mirror each other, and the second is the higher.
+                found[j] = _DIRECTIONS[own.shape[0]] @ own @ _DIRECTIONS[own.shape[1]]
+        return found

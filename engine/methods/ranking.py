@@ -1,19 +1,21 @@
 """Telling a ready list of inputs as steps."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
 import numpy as np
 
 from varsieve.engine.core.arrays import Floats
-from varsieve.engine.core.chart import BarChart
+from varsieve.engine.core.chart import BarChart, Series, XYChart
 from varsieve.engine.core.dataset import Dataset
 from varsieve.engine.core.monitor import Action, Monitor, Step
 from varsieve.engine.stats.dependence import BinnedDensity, Estimator
+from varsieve.engine.stats.one_se import Score
 from varsieve.engine.stats.residuals import Regression
 
 _TOP = 10
+_MOST_SHOWN = 40
 KEEP_HELP = (
-    "Significance allows for autocorrelation and for the number of candidates. "
+    "Significance allows for skew, autocorrelation and the number of candidates. "
     f"The top is the most inputs, or {_TOP}."
 )
 
@@ -44,11 +46,9 @@ def tell_chain(
 def keep_leaders(
     data: Dataset, scores: Floats, bounds: Floats | None, room: int, monitor: Monitor
 ) -> dict[int, float]:
-    """The forced inputs, then the best scores that beat their bounds, up to `room`."""
-    order = [
-        j for j in np.argsort(-scores.round(9), kind="stable").tolist() if j not in data.forced
-    ]
-    passing = [j for j in order if bounds is None or scores[j] > bounds[j]]
+    """The forced inputs, then the largest scores of either sign that beat their bounds."""
+    order = [j for j in _largest_first(scores) if j not in data.forced]
+    passing = [j for j in order if bounds is None or abs(scores[j]) > bounds[j]]
     chosen = {j: float(scores[j]) for j in [*data.forced, *passing][:room]}
     missed = [j for j in order if j not in chosen][:1] if len(chosen) < room else []
     for j in [*chosen, *missed]:
@@ -71,12 +71,26 @@ def keep_top(
 
 
 def show_ranking(data: Dataset, scores: Floats, title: str, monitor: Monitor) -> None:
-    best = np.argsort(-scores, kind="stable")[:40]
+    best = _largest_first(scores)[:_MOST_SHOWN]
     names = tuple(data.candidates[j].label for j in best)
     monitor.show(
         BarChart(
             title="The candidates, best first", value_title=title, names=names, values=scores[best]
         )
+    )
+
+
+def choice_chart(scores: Sequence[Score], x: Floats, chosen: int, x_title: str) -> XYChart:
+    errors = np.array([score.value for score in scores])
+    return XYChart(
+        title="Cross-validated error",
+        x_title=x_title,
+        y_title="Share of the variance",
+        series=(
+            Series("Error", x, errors),
+            Series("Chosen", x[[chosen]], errors[[chosen]], "points"),
+        ),
+        x_kind="number" if (x % 1).any() else "count",
     )
 
 
@@ -88,3 +102,8 @@ def tell_all(data: Dataset, chosen: dict[int, float], monitor: Monitor) -> dict[
             Step("forced" if j in data.forced else "added", data.candidates[j], score, None)
         )
     return chosen
+
+
+def _largest_first(scores: Floats) -> list[int]:
+    """Rounding, which depends on the processor, breaks no tie."""
+    return list(np.argsort(-np.abs(scores).round(9), kind="stable").tolist())

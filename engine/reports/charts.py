@@ -11,6 +11,7 @@ from varsieve.engine.core.chart import BarChart, Chart, HeatMap, Series, XYChart
 from varsieve.engine.core.dataset import Candidate, Dataset
 from varsieve.engine.core.method import Method
 from varsieve.engine.core.monitor import Monitor, Step
+from varsieve.engine.core.sampling import spread_rows
 from varsieve.engine.core.table import Table
 from varsieve.engine.evidence.stability import Stability
 from varsieve.engine.evidence.validation import Validation
@@ -41,10 +42,10 @@ def row_positions(index: pd.Index) -> Floats:
 
 def input_charts(data: Dataset, position: int) -> tuple[XYChart, XYChart]:
     """One candidate against the target, as a scatter and over time."""
-    candidate, values = data.candidates[position], data.x[:, position]
-    shown = slice(None, None, 1 + data.rows // _MOST_POINTS)
+    candidate, values = data.candidates[position], data.values(position)
+    shown = spread_rows(data.rows, _MOST_POINTS)
 
-    def spread(named: Candidate, column: Floats) -> Floats:
+    def jittered(named: Candidate, column: Floats) -> Floats:
         """Categories are scattered a little, or their points would hide each other."""
         jitter = np.random.default_rng(len(named.label)).uniform(-0.2, 0.2, len(column[shown]))
         return column[shown] + 1 + jitter if named.levels else column[shown]
@@ -53,7 +54,9 @@ def input_charts(data: Dataset, position: int) -> tuple[XYChart, XYChart]:
         title=f"{data.target.label} against {candidate.label}",
         x_title=_axis_title(candidate),
         y_title=_axis_title(data.target),
-        series=(Series("Row", spread(candidate, values), spread(data.target, data.y), "points"),),
+        series=(
+            Series("Row", jittered(candidate, values), jittered(data.target, data.y), "points"),
+        ),
         x_names=candidate.levels,
         y_names=data.target.levels,
     )
@@ -66,12 +69,20 @@ def input_charts(data: Dataset, position: int) -> tuple[XYChart, XYChart]:
         y_title="Standardised value",
         series=tuple(
             Series(
-                c.label, np.insert(x, breaks, x[breaks]), np.insert(standardised(v), breaks, np.nan)
+                c.label,
+                np.insert(x, breaks, x[breaks]),
+                np.insert(_standardised_where_known(v), breaks, np.nan),
             )
             for c, v in pairs
         ),
         x_kind="time" if timed else "count",
     )
+
+
+def _standardised_where_known(values: Floats) -> Floats:
+    known, scaled = ~np.isnan(values), np.full(len(values), np.nan)
+    scaled[known] = standardised(values[known])
+    return scaled
 
 
 def column_chart(table: Table, column: str) -> XYChart:
@@ -93,7 +104,7 @@ def column_chart(table: Table, column: str) -> XYChart:
 def dependence_map(data: Dataset, monitor: Monitor) -> Chart:
     """Each candidate's mutual information with the target, by variable and lag."""
     if data.rows > 20_000:
-        data = data.take(np.arange(data.rows)[:: 1 + data.rows // 20_000])
+        data = data.take(spread_rows(data.rows, 20_000))
     scorer = MiScorer.of(BinnedDensity(data.rows), data.x.T, data.y, data.own_past, monitor)
     # On this scale, weak links show beside strong ones.
     grid = (
@@ -110,7 +121,7 @@ def dependence_map(data: Dataset, monitor: Monitor) -> Chart:
         f"Dependence of {data.target.label} on "
         f"{'each candidate' if len(grid) < _MOST_BARS else 'the strongest candidates'}"
     )
-    value_title = "Mutual information, scaled like a correlation"
+    value_title = "Strength of the link, from 0 to 1"
     if grid.shape[1] == 1:
         return BarChart(
             title=title,
@@ -147,7 +158,8 @@ def live_charts(method: Method, steps: Sequence[Step], own: Iterable[Chart]) -> 
         Series("Dropped (−) or rejected (×)", x[~kept], scores[~kept], "points"),
     ]
     if not np.isnan(bounds).all():
-        series.append(Series("Bound to beat", x, bounds, "limit"))
+        sides = np.where((scores < 0) & method.is_signed, -1, 1)
+        series.append(Series("Bound to beat", x, sides * bounds, "limit"))
     by_step = partial(XYChart, x_title="Step", x_names=names, x_kind="count")
     charts = [
         *own,
@@ -174,8 +186,8 @@ def live_charts(method: Method, steps: Sequence[Step], own: Iterable[Chart]) -> 
 def importance_chart(result: Result) -> BarChart:
     shown = result.selected[:_MOST_BARS]
     return BarChart(
-        title="Relative importance",
-        value_title="Share of the summed scores [%]",
+        title="Importance",
+        value_title="Share of the held-out skill [%]",
         names=tuple(c.label for c in shown),
         values=np.array([100 * c.importance for c in shown]),
     )
@@ -220,7 +232,7 @@ def validation_charts(result: Result, validation: Validation) -> tuple[Chart, Ch
             texts=texts,
         )
         return matrix, curve
-    shown = slice(None, None, 1 + len(skill.rows) // _MOST_POINTS)
+    shown = spread_rows(len(skill.rows), _MOST_POINTS)
     observed = data.y[skill.rows]
     span = np.array([observed.min(), observed.max()])
     scatter = XYChart(

@@ -25,14 +25,20 @@ def answer(result: Result) -> str:
         return f"{len(result.selected)} of the {offered} represent them all: {names}."
     if names:
         return f"To predict {target}, use {len(result.selected)} of the {offered}: {names}."
-    return f"None of the {offered} says more about {target} than chance would."
+    if result.method.traits.non_linear:
+        return f"None of the {offered} says more about {target} than chance would."
+    return (
+        f"None of the {offered} has a clear straight-line relation to {target}. This method looks "
+        "only for straight lines: the automatic method also finds curves and interactions."
+    )
 
 
 def remarks(result: Result) -> str:
     """The method's findings, and the nearest miss if it stopped at one."""
     sentences = list(result.findings)
     if miss := result.nearest_miss:
-        against = "" if miss.bound is None else f" against a bound of {miss.bound:.3g}"
+        sign = "±" * result.method.is_signed
+        against = "" if miss.bound is None else f" against a bound of {sign}{miss.bound:.3g}"
         sentences.append(
             f"The nearest miss was {miss.candidate.label}, with a score of "
             f"{miss.score:.3g}{against}."

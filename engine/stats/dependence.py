@@ -8,8 +8,9 @@ from typing import ClassVar
 
 import numpy as np
 
-from varsieve.engine.core.arrays import Floats
+from varsieve.engine.core.arrays import Floats, Ints
 from varsieve.engine.core.options import Option
+from varsieve.engine.core.sampling import spread_rows
 from varsieve.engine.kernels.information import (
     GRID,
     binned_information,
@@ -18,6 +19,10 @@ from varsieve.engine.kernels.information import (
 )
 from varsieve.engine.kernels.ranks import rank_cells
 from varsieve.engine.stats.scaling import ranks
+
+_UNBLURRED = 0.15
+"""Up to this many nats, smoothing takes no more than a tenth off the information."""
+_NEIGHBOUR_ROWS = 2000  # Their standard error is 0.02 nats, and they take a millisecond.
 
 
 def as_correlation(information: Floats) -> Floats:
@@ -55,6 +60,20 @@ class Estimator(ABC):
     def between(self, these: np.ndarray, those: np.ndarray) -> Floats:
         """MI in nats of each row of `these` with each row of `those`."""
 
+    def unblurred(self, estimate: float, a: Floats, b: Floats) -> float:
+        """The information of the plain values `a` and `b`, for which `between` gave `estimate`.
+
+        A smoothed density is the surest test of a weak link, but it blurs a strong one, and never
+        shows much over 1.3 nats. Kraskov's nearest neighbours adapt to any sharpness.
+        """
+        if estimate <= _UNBLURRED:
+            return max(estimate, 0.0)
+        rng, rows = np.random.default_rng(0), spread_rows(len(a), _NEIGHBOUR_ROWS)
+        first, second = (_untied_ranks(values[rows], rng) for values in (a, b))
+        partners = np.empty_like(second)
+        partners[first] = second
+        return max(estimate, neighbour_information(partners, min(len(rows) // 3, 4)))
+
 
 class BinnedDensity(Estimator):
     title = "Binned kernel density"
@@ -62,13 +81,8 @@ class BinnedDensity(Estimator):
 
     def __init__(self, rows: int) -> None:
         super().__init__(rows)
-        # Edges from 2,000 rows fill the cells evenly enough. The golden ratio never falls in with a
-        # cycle.
-        self._sample = (
-            np.sort((np.arange(2048) * 0.6180339887 % 1 * rows).astype(np.intp))
-            if rows > 4000
-            else slice(None)
-        )
+        # Edges from 2,048 rows fill the cells evenly enough.
+        self._sample = spread_rows(rows, 2048) if rows > 4000 else slice(None)
         centres = (np.arange(GRID) + 0.5) / GRID
         weights = self.weights(np.abs(centres[:, None] - centres) / self.bandwidth)
         self.smoother = np.where(weights > 1e-8, weights, 0).astype(np.float32)
@@ -121,8 +135,10 @@ class NearestNeighbours(Estimator):
     def encode(self, values: Floats) -> np.ndarray:
         # Ties fall in an order drawn from the values, so that it is unrelated between variables.
         order = np.argsort(ranks(values), kind="stable")
-        chance = np.random.default_rng(order[:: max(1, len(order) // 64)]).random(len(values))
-        return np.argsort(np.lexsort((chance, values))).astype(np.int32)
+        return _untied_ranks(values, np.random.default_rng(order[spread_rows(len(order), 64)]))
+
+    def unblurred(self, estimate: float, a: Floats, b: Floats) -> float:
+        return max(estimate, 0.0)
 
     def between(self, these: np.ndarray, those: np.ndarray) -> Floats:
         neighbours = min(self.rows // 3, 8)
@@ -130,6 +146,14 @@ class NearestNeighbours(Estimator):
         return np.array(
             [[neighbour_information(b[order], neighbours) for b in those] for order in orders]
         )
+
+
+def _untied_ranks(values: Floats, rng: np.random.Generator) -> Ints:
+    """Ties are broken at random, which leaves the information as it is."""
+    shuffled = rng.permutation(len(values))
+    places = np.empty(len(values), np.int32)
+    places[shuffled[np.argsort(values[shuffled], kind="stable")]] = np.arange(len(values))
+    return places
 
 
 ESTIMATORS: dict[str, type[Estimator]] = {

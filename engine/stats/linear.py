@@ -6,23 +6,27 @@ from dataclasses import dataclass
 from typing import Self
 
 import numpy as np
-import scipy
 
 from varsieve.engine.core.arrays import Floats
 from varsieve.engine.core.dataset import Dataset, indicators
 from varsieve.engine.core.monitor import Action, Monitor, Step, chunks, parallel_map
 from varsieve.engine.kernels.columns import centred_products, standardisers
-from varsieve.engine.stats.autocorrelation import hac_inflation
+from varsieve.engine.stats.autocorrelation import autoregression
 from varsieve.engine.stats.regression import least_squares, orthonormal
 from varsieve.engine.stats.scaling import standardised
+from varsieve.engine.stats.significance import CorrelationTest, critical_correlation
+from varsieve.engine.stats.unmixing import principal_axes
 
 _SPANNED = 1e-9
 _BLOCK_ROWS = 512
+_MOST_TRIED = 50  # For each step, since each bound is a pass over all rows.
 
 
 def _contrasts(codes: Floats) -> Floats:
-    """Orthonormal rows, one fewer than the categories."""
+    """Orthonormal rows, one fewer than the categories. Of two, the second is the higher."""
     flags = indicators(codes).T
+    if len(flags) == 2:
+        return np.asarray(standardised(flags[1])[None] / np.sqrt(len(codes)))
     return orthonormal(flags - flags.mean(axis=1, keepdims=True))
 
 
@@ -128,8 +132,8 @@ class Linear:
         products = np.array([self._products[row] for row in used]).reshape(
             len(used), len(self._values)
         )
-        sizes, axes = np.linalg.eigh(products[:, used])
-        whiten = (axes[:, sizes > _SPANNED] / np.sqrt(sizes[sizes > _SPANNED])).T
+        sizes, axes = principal_axes(products[:, used])
+        whiten = (axes / np.sqrt(sizes)).T
         return whiten @ products, whiten @ self._with_target[used]
 
     def unexplained(self, given: list[int]) -> float:
@@ -138,23 +142,21 @@ class Linear:
     def partial(self, given: list[int]) -> Floats:
         """Each candidate's partial correlation with the target.
 
-        Categories and classes have no sign.
+        With more than two categories or classes, it has no sign.
         """
         along, target_along = self._projection(given)
-        pulls, free = self._with_target - along.T @ target_along, 1 - (along**2).sum(axis=0)
-        by_row = np.where(free > _SPANNED, (pulls**2).sum(axis=1), 0) / np.maximum(free, _SPANNED)
+        crosses, free = self._with_target - along.T @ target_along, 1 - (along**2).sum(axis=0)
+        by_row = np.where(free > _SPANNED, (crosses**2).sum(axis=1), 0) / np.maximum(free, _SPANNED)
         explained = by_row[self._starts[:-1]]
         signs = (
-            np.sign(pulls[self._starts[:-1], 0])
+            np.sign(crosses[self._starts[:-1], 0])
             if len(self.target) == 1
             else np.ones(len(explained))
         )
         for j in np.flatnonzero(np.diff(self._starts) > 1).tolist():
             own = self.rows_of([j])
-            inverse = np.linalg.pinv(
-                np.eye(len(own)) - along[:, own].T @ along[:, own] + _SPANNED * np.eye(len(own))
-            )
-            explained[j], signs[j] = (pulls[own] * (inverse @ pulls[own])).sum(), 1
+            sizes, axes = principal_axes(np.eye(len(own)) - along[:, own].T @ along[:, own])
+            explained[j], signs[j] = ((axes.T @ crosses[own]) ** 2 / sizes[:, None]).sum(), 1
         return np.asarray(
             signs * np.sqrt(np.clip(explained / (len(self.target) * self.unexplained(given)), 0, 1))
         )
@@ -162,39 +164,45 @@ class Linear:
     def parameters(self, candidate: int) -> int:
         return len(self.rows_of([candidate])) * len(self.target)
 
+    def least_significant(self, level: float) -> float:
+        """The lowest bound that any candidate can have: that of normal, independent rows."""
+        responses = len(self.target)
+        return critical_correlation((self.data.rows - 1) * responses, responses, level)
+
     def significant_from(self, candidate: int, given: list[int], level: float) -> float:
-        """What chance passes with probability `level`, allowing for autocorrelation."""
+        """What the partial correlation passes by chance with probability `level`."""
         data, used = self.data, self.rows_of(given)
-        rows = float(data.rows - 1 - len(used))
-        if data.serial and not data.own_past[candidate]:
-            both = np.vstack([self.columns(self.rows_of([candidate])), self.target])
-            left = both - least_squares(self.columns(used), both) if used else both
-            rows /= hac_inflation(left[: -len(self.target)], left[-len(self.target) :], 200)
-        return critical_correlation(rows * len(self.target), self.parameters(candidate), level)
+        both = np.vstack([self.columns(self.rows_of([candidate])), self.target])
+        left = both - least_squares(self.columns(used), both) if used else both
+        # The target's own lags are there to explain its memory, which is then no part of chance.
+        serial = data.serial and not data.own_past[candidate]
+        x, y = np.vsplit(left, [-len(self.target)])
+        return CorrelationTest(x, y, len(used), serial).bound(level, prewhitened)
 
 
-def critical_correlation(freedom: float, parameters: int, level: float) -> float:
-    """By the F test, with `freedom` degrees of freedom before the parameters are fitted."""
-    if freedom <= parameters:
-        return 1.0
-    return float(
-        np.sqrt(1 - scipy.special.betaincinv((freedom - parameters) / 2, parameters / 2, level))
-    )
+def prewhitened(rows: Floats, model: Floats) -> Floats:
+    """`rows` through the filter that makes `model` white."""
+    taps = np.append(1, -autoregression(model))
+    return np.array([np.convolve(row, taps, "valid") for row in rows])
 
 
 @dataclass(frozen=True)
 class CorrelationSearch:
-    """Adds the largest partial correlation while it beats its bound, and may drop inputs."""
+    """Adds the largest partial correlation that beats its bound, and may drop inputs."""
 
     linear: Linear
     bound: Callable[[int, list[int]], float]
     drops: bool
+    least_bound: float = 1.0
+    """Slow, skewed and categorical candidates have higher bounds, so the best that fails may hide
+    one that passes. Those that score above this are tried in turn."""
 
     def select(self, offered: list[int], room: int) -> dict[int, float]:
+        """The inputs, each with its partial correlation given those before it."""
         linear, data = self.linear, self.linear.data
         chosen: list[int] = []
         for j in data.forced:
-            self._tell("forced", j, abs(linear.partial(chosen)[j]), None, chosen := [*chosen, j])
+            self._tell("forced", j, linear.partial(chosen)[j], None, chosen := [*chosen, j])
         offered = [j for j in offered if j not in chosen]
         while (
             offered
@@ -204,24 +212,31 @@ class CorrelationSearch:
             linear.monitor.progress(
                 f"Testing {len(offered):,} candidates for input {len(chosen) + 1}"
             )
-            scores = np.abs(linear.partial(chosen)).round(9)
-            # A category scores higher by chance, so the best that fails may hide one that passes.
-            ranked = sorted(offered, key=lambda j: -scores[j])
-            plain = next((j for j in ranked if not data.candidates[j].levels), ranked[0])
-            bounds = {j: self.bound(j, chosen) for j in ranked[: ranked.index(plain) + 1]}
-            best = next((j for j in bounds if scores[j] > bounds[j]), None)
-            if best is None:
-                self._tell("rejected", plain, scores[plain], bounds[plain], chosen)
+            best, score, bound = self._next(offered, chosen)
+            if abs(score) <= bound:
+                self._tell("rejected", best, score, bound, chosen)
                 break
             offered.remove(best)
-            self._tell("added", best, scores[best], bounds[best], chosen := [*chosen, best])
+            self._tell("added", best, score, bound, chosen := [*chosen, best])
             for j in [j for j in chosen[:-1] if j not in data.forced] if self.drops else []:
                 rest = [other for other in chosen if other != j]
-                score, bound = abs(linear.partial(rest)[j]), self.bound(j, rest)
-                if score <= bound or linear.unexplained(rest) <= _SPANNED:
+                score, bound = linear.partial(rest)[j], self.bound(j, rest)
+                if abs(score) <= bound or linear.unexplained(rest) <= _SPANNED:
                     self._tell("dropped", j, score, bound, chosen := rest)
-        left = [linear.unexplained(chosen[:k]) for k in range(len(chosen) + 1)]
-        return dict(zip(chosen, (-0.5 * np.diff(np.log(left))).tolist(), strict=True))
+        return {j: float(linear.partial(chosen[:k])[j]) for k, j in enumerate(chosen)}
+
+    def _next(self, offered: list[int], chosen: list[int]) -> tuple[int, float, float]:
+        """The best candidate that passes, or else the best, with its score and its bound."""
+        scores = self.linear.partial(chosen)
+        sizes = np.abs(scores).round(9)
+        best, *others = sorted(offered, key=lambda j: -sizes[j])[:_MOST_TRIED]
+        bounds = {}
+        for j in [best, *(j for j in others if sizes[j] > self.least_bound)]:
+            self.linear.monitor.check()
+            bounds[j] = self.bound(j, chosen)
+            if abs(scores[j]) > bounds[j]:
+                return j, scores[j], bounds[j]
+        return best, scores[best], bounds[best]
 
     def _tell(
         self, action: Action, j: int, score: float, bound: float | None, chosen: list[int]

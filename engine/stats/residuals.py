@@ -9,6 +9,7 @@ import scipy
 from varsieve.engine.core.arrays import Floats, Ints
 from varsieve.engine.core.dataset import Dataset, indicators
 from varsieve.engine.core.monitor import Monitor, chunks
+from varsieve.engine.core.sampling import spread_rows
 from varsieve.engine.kernels.weights import gaussian_weights
 from varsieve.engine.stats.box_cox import BoxCoxFamily
 from varsieve.engine.stats.dependence import Estimator
@@ -17,6 +18,7 @@ from varsieve.engine.stats.scaling import ranks, standardised
 
 _ANCHORS = 2000
 _GUIDED_ANCHORS = 700  # After the trend, the kernel has only broad features left to find.
+_TIE_BREAK = 1e-3  # Of the residuals' standard deviation.
 _SAME_FIT = 1e-3  # In standard deviations of the target: far above single precision's rounding.
 
 
@@ -42,12 +44,13 @@ class Regression:
         self.data, self.monitor, self.guided = data, monitor, guided
         self.scaled = np.empty(data.x.T.shape, np.float32)
         self._dither: dict[int, Floats] = {}
+        self._sample = spread_rows(data.rows, _ANCHORS)
         monitor.map(self._scale, chunks(len(self.scaled), 8))
         self.box_cox = None if data.is_classes or not guided else BoxCoxFamily(data.y)
-        count = min(data.rows, _GUIDED_ANCHORS if guided else _ANCHORS)
-        self.anchors = np.linspace(0, data.rows - 1, count).round().astype(np.intp)
+        self.anchors = spread_rows(data.rows, _GUIDED_ANCHORS if guided else _ANCHORS)
         self.own_anchor = np.full(data.rows, -1)
-        self.own_anchor[self.anchors] = np.arange(count)
+        self.own_anchor[self.anchors] = np.arange(len(self.anchors))
+        self._tie_breaker = _TIE_BREAK * np.random.default_rng(0).normal(size=data.rows)
 
     def _scale(self, part: slice) -> None:
         for j in range(part.start, part.stop):
@@ -56,7 +59,7 @@ class Regression:
             self.scaled[j] = standardised(scipy.special.ndtri(places) if self.guided else values)
             # Tied values would differ only by their fits, and so carry the chosen inputs along.
             # Spreading each tie over its own span drowns that.
-            if self.guided and len(np.unique(values[:2000])) < 0.8 * min(len(values), 2000):
+            if self.guided and len(np.unique(values[self._sample])) < 0.8 * len(self._sample):
                 spaced = np.empty(len(values))
                 even = (np.arange(len(values)) + 0.5) / len(values)
                 spaced[np.lexsort((self._chance(j), values))] = even
@@ -95,19 +98,18 @@ class Regression:
 
         self.monitor.map(settle, chunks(len(wanted), 64))
         if data.is_classes:
-            return Residuals(candidates, _category_residual(own, rest), error, parameters)
-        even = self.guided and chosen
-        return Residuals(
-            candidates,
-            _evened(rest[0], own[0] - rest[0]) if even else rest[0].copy(),
-            error,
-            parameters,
-        )
+            residual = _category_residual(own, rest)
+        else:
+            residual = _evened(rest[0], own[0] - rest[0]) if self.guided and chosen else rest[0]
+        # Equal rows' residuals differ by rounding alone, which must not decide their order.
+        residual = residual + self._tie_breaker * (residual.std() if chosen else 0)
+        return Residuals(candidates, residual, error, parameters)
 
     def partial_information(self, candidate: int, given: list[int], estimator: Estimator) -> float:
         left = self.residuals(given, [candidate])
-        pair = (estimator.encode(values)[None] for values in (left.candidates[0], left.target))
-        return float(estimator.between(*pair)[0, 0])
+        pair = left.candidates[0], left.target
+        estimate = estimator.between(*(estimator.encode(values)[None] for values in pair))
+        return estimator.unblurred(float(estimate[0, 0]), *pair)
 
     def _target(self, basis: Floats) -> Floats:
         """Under the Box-Cox transform that the trend fits best."""

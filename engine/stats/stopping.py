@@ -9,6 +9,7 @@ from varsieve.engine.core.arrays import Floats
 from varsieve.engine.core.monitor import Monitor
 from varsieve.engine.core.options import Option
 from varsieve.engine.stats.mi_scorer import MiScorer
+from varsieve.engine.stats.shifts import ShiftNull, circular_shifts
 
 SIGNIFICANCE = Option(
     "Significance", "The accepted chance of selecting any useless input.", 0.001, 0.5
@@ -47,9 +48,7 @@ def chance_bounds(
     """
     draws = draws or max(_FIRST_LOOK, round(2 / level))  # Enough for two to pass the bound.
     rows, own = len(scorer.target), scorer.own_past
-    margin = max(1, rows // 20)
-    shifts = np.unique(np.linspace(margin, rows - margin, draws).round().astype(int))
-    shifts = scorer.monitor.random().permutation(shifts)
+    shifts = scorer.monitor.random().permutation(circular_shifts(rows, draws))
     shuffled = _shuffles(
         scorer.target, draws if own.any() or len(shifts) < draws else 0, scorer.monitor
     )
@@ -64,20 +63,17 @@ def chance_bounds(
                 found[group] = scorer.information(scorer.candidates[group], targets)
         return found
 
-    chance = by_chance(slice(_FIRST_LOOK))
-    if not (quick and scores.max() > 2 * chance.max()) and draws > _FIRST_LOOK:
-        chance = np.hstack([chance, by_chance(slice(_FIRST_LOOK, None))])
+    def bounds_from(chance: Floats) -> Floats:
+        return ShiftNull(chance, shifts[: chance.shape[1]]).family_bounds(level)
 
-    # Slow or coarse candidates score differently by chance, so each is measured on its own scale.
-    floor = min(chance.min(), scores.min(), 0.0)
-    roots = np.cbrt(np.column_stack([scores, chance]) - floor)  # Cube roots are nearly normal.
-    centre = roots[:, 1:].mean(axis=1)
-    spread = np.sqrt((roots[:, 1:].var(axis=1) + roots[:, 1:].var(axis=1).mean()) / 2) + 1e-9
-    surprise = (roots - centre[:, None]) / spread[:, None]
-    critical = np.quantile(surprise[:, 1:].max(axis=0), 1 - level, method="higher")
-    return np.asarray(
-        np.maximum((centre + critical * spread) ** 3 + floor, centre**3 + floor + 1e-6)
-    )
+    chance = by_chance(slice(_FIRST_LOOK))
+    if draws <= _FIRST_LOOK:
+        return bounds_from(chance)
+    if quick and scores.max() > 2 * chance.max():
+        bounds = bounds_from(chance)
+        if scores.max() > bounds[np.argmax(scores)]:
+            return bounds
+    return bounds_from(np.hstack([chance, by_chance(slice(_FIRST_LOOK, None))]))
 
 
 def bootstrap(scorer: MiScorer, scores: Floats, level: float, draws: int) -> Verdict:

@@ -23,11 +23,10 @@ def test_correlations_equal_scipys(measure, reference):
     result = select(
         table, "y", method="rank-correlation", measure=measure, stop="top", max_inputs=6
     )
-    assert len(result.selected) == 6
-    for chosen in result.selected:
-        assert chosen.information == pytest.approx(
-            abs(reference(table[chosen.column], table.y)[0]), abs=1e-6
-        )
+    assert len(result.steps) == 6
+    for step in result.steps:
+        expected = reference(table[step.candidate.column], table.y)[0]
+        assert step.score == pytest.approx(expected, abs=1e-6)
 
 
 def test_partial_correlations_follow_the_formula():
@@ -36,7 +35,7 @@ def test_partial_correlations_follow_the_formula():
     second = select(table, "y", method="partial-correlation").steps[1]
     assert second.candidate.label == "c"
     assert second.score == pytest.approx(
-        abs(r.c.y - r.c.a * r.y.a) / np.sqrt((1 - r.c.a**2) * (1 - r.y.a**2))
+        (r.c.y - r.c.a * r.y.a) / np.sqrt((1 - r.c.a**2) * (1 - r.y.a**2))
     )
 
 

@@ -65,7 +65,7 @@ def test_the_lasso_path_ends_near_least_squares():
     ends = {
         series.name: series.y[-1] for series in select(table, "y", method="lasso").charts[0].series
     }
-    assert [ends["a"], ends["c"]] == pytest.approx(np.abs(slopes[[0, 2]]), abs=0.01)
+    assert [ends["a"], ends["c"]] == pytest.approx(slopes[[0, 2]], abs=0.01)
 
 
 def test_the_snapshots_follow_the_rule_of_each_method():

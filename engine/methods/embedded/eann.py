@@ -41,7 +41,7 @@ class Eann(Method):
         non_linear=True,
         redundancy=True,
     )
-    score_name, score_unit, chained = "Weight", "", False
+    score_name, score_unit, chained = "Size of the weights", "", False
 
     hidden: Annotated[int, HIDDEN] = 5
     penalty: Annotated[

@@ -46,7 +46,7 @@ class _Elimination(Method):
         non_linear=True,
         redundancy=True,
     )
-    score_name, score_unit, chained = "Weight", "", False
+    score_name, score_unit, chained = "Size of the weights", "", False
 
     hidden: Annotated[int, HIDDEN] = 6
 

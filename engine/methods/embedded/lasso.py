@@ -12,14 +12,15 @@ from varsieve.engine.core.method import Method, Traits
 from varsieve.engine.core.monitor import Monitor
 from varsieve.engine.core.options import Option
 from varsieve.engine.learners.samples import Samples, too_few_rows
-from varsieve.engine.learners.subset_models import Line
-from varsieve.engine.methods.ranking import tell_all
+from varsieve.engine.learners.subset_models import Line, with_ones
+from varsieve.engine.methods.ranking import choice_chart, tell_all
 from varsieve.engine.stats.folds import Fold, ValidationOptions, folds_of
 from varsieve.engine.stats.one_se import Score, one_standard_error
 from varsieve.engine.stats.quiet import without_convergence_warnings
-from varsieve.engine.stats.regression import least_squares
+from varsieve.engine.stats.regression import least_squares, slopes_of
 
 _PENALTIES = np.geomspace(1, 0.003, 40)
+_DECADES, _DECADES_TITLE = -np.log10(_PENALTIES), "Decades below the highest penalty"
 _PATHS_SHOWN = 12
 
 
@@ -37,7 +38,8 @@ class Lasso(Method):
         non_linear=False,
         redundancy=True,
     )
-    score_name, score_unit, chained = "Coefficient", "", False
+    score_name, score_unit, chained = "Standardised coefficient", "", False
+    is_signed = True
 
     refit: Annotated[
         bool,
@@ -51,41 +53,32 @@ class Lasso(Method):
         return too_few_rows(data) or super().why_unsuitable(data)
 
     def run(self, data: Dataset, monitor: Monitor) -> dict[int, float]:
-        samples, free = (
-            Samples(data, monitor),
-            [j for j in range(len(data.candidates)) if j not in data.forced],
+        samples = Samples(data, monitor)
+        free = [j for j in range(len(data.candidates)) if j not in data.forced]
+        given = with_ones(samples.inputs(data.forced))
+        inputs, targets = samples.inputs(free).astype(float), samples.targets.astype(float)
+        chosen, slopes = dict[int, float](), np.zeros((len(targets), 0))
+        if free:
+            # Forced inputs are not penalised, which is the same as taking them out of both sides.
+            x, y = (rows - least_squares(given, rows) for rows in (inputs, targets))
+            highest = np.linalg.norm(x @ y.T, axis=1).max() / x.shape[1] * 1.001 + 1e-12
+            path = _path(x, y, highest * _PENALTIES, monitor)
+            coefficients = np.array([samples.coefficients(free, slopes) for slopes in path])
+            monitor.show(_path_chart(data, coefficients))
+            k = self._penalty(samples, x, y, highest * _PENALTIES, monitor)
+            active = np.argsort(-np.abs(coefficients[k]), kind="stable")[: len(free)].tolist()
+            active = active[: self.room(data) - len(data.forced)]
+            chosen = {j: float(coefficients[k, j]) for j in active if coefficients[k, j]}
+            slopes = path[k]
+        forced = samples.coefficients(
+            data.forced, slopes_of(given, targets - slopes @ inputs)[0][:, 1:]
         )
-        chosen = dict.fromkeys(data.forced, 0.0)
-        if not free:
-            return tell_all(data, chosen, monitor)
-        given = np.vstack([np.ones(samples.data.rows), samples.inputs(data.forced)])
-        x, y = (
-            rows - least_squares(given, rows)
-            for rows in (samples.inputs(free).astype(float), samples.targets.astype(float))
-        )
-        owners = np.array(samples.owners(free))
-        penalties = _PENALTIES * (
-            np.linalg.norm(x @ y.T, axis=1).max() / x.shape[1] * 1.001 + 1e-12
-        )
-        sizes = np.linalg.norm(_path(x, y, penalties, monitor), axis=1)
-        sizes = np.sqrt([np.bincount(owners, row**2, len(data.candidates)) for row in sizes])
-        places = -np.log10(_PENALTIES)
-        leading = [
-            j for j in np.argsort(-sizes.sum(axis=0)).tolist()[:_PATHS_SHOWN] if sizes[:, j].any()
-        ]
-        paths = tuple(
-            Series(data.candidates[j].label if k < 4 else "", places, sizes[:, j])
-            for k, j in enumerate(leading)
-        )
-        x_title = "Decades below the highest penalty"
-        monitor.show(
-            XYChart(
-                title="The Lasso's path",
-                x_title=x_title,
-                y_title="Size of the coefficient",
-                series=paths,
-            )
-        )
+        return tell_all(data, {j: float(forced[j]) for j in data.forced} | chosen, monitor)
+
+    def _penalty(
+        self, samples: Samples, x: Floats, y: Floats, penalties: Floats, monitor: Monitor
+    ) -> int:
+        """Its place on the path, by cross-validation and the one-standard-error rule."""
 
         def held_out(fold: Fold) -> Floats:
             known, targets, unseen = x[:, fold.train], y[:, fold.train], x[:, fold.test]
@@ -96,34 +89,27 @@ class Lasso(Method):
                 predictions[k] = Line(0).fit(known[used], targets, unseen[used]).predictions[0]
             return np.asarray(((predictions - y[:, fold.test]) ** 2).sum(axis=1))
 
-        losses = np.hstack(
-            monitor.map(
-                held_out,
-                folds_of(samples.data, ValidationOptions(), monitor.seed),
-                "Cross-validating the penalty",
-            )
-        )
+        folds = folds_of(samples.data, ValidationOptions(), monitor.seed)
+        losses = np.hstack(monitor.map(held_out, folds, "Cross-validating the penalty"))
         scores = [Score.of_losses(row) for row in losses]
         k = one_standard_error(scores, range(len(scores)))
-        errors = np.array([score.value for score in scores])
-        series = (
-            Series("Error", places, errors),
-            Series("Chosen", places[[k]], errors[[k]], "points"),
-        )
-        monitor.show(
-            XYChart(
-                title="Cross-validated error",
-                x_title=x_title,
-                y_title="Share of the variance",
-                series=series,
-            )
-        )
-        active = sorted(np.flatnonzero(sizes[k]).tolist(), key=lambda j: -sizes[k, j])
-        return tell_all(
-            data,
-            chosen | {j: float(sizes[k, j]) for j in active[: self.room(data) - len(chosen)]},
-            monitor,
-        )
+        monitor.show(choice_chart(scores, _DECADES, k, _DECADES_TITLE))
+        return k
+
+
+def _path_chart(data: Dataset, coefficients: Floats) -> XYChart:
+    sizes = np.abs(coefficients).sum(axis=0)
+    leading = [j for j in np.argsort(-sizes).tolist()[:_PATHS_SHOWN] if sizes[j]]
+    paths = tuple(
+        Series(data.candidates[j].label if k < 4 else "", _DECADES, coefficients[:, j])
+        for k, j in enumerate(leading)
+    )
+    return XYChart(
+        title="The Lasso's path",
+        x_title=_DECADES_TITLE,
+        y_title="Standardised coefficient",
+        series=paths,
+    )
 
 
 def _path(x: Floats, y: Floats, penalties: Floats, monitor: Monitor) -> Floats:

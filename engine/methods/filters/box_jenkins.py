@@ -10,16 +10,16 @@ import scipy
 from varsieve.engine.core.arrays import Floats
 from varsieve.engine.core.chart import Series, XYChart
 from varsieve.engine.core.dataset import Dataset
-from varsieve.engine.core.method import Method, Traits
+from varsieve.engine.core.method import Traits
 from varsieve.engine.core.monitor import Monitor
 from varsieve.engine.core.wording import count, listing
+from varsieve.engine.methods.filters.partial_correlation import ByPartialCorrelation
 from varsieve.engine.stats.autocorrelation import (
     autocorrelation,
-    autoregression,
     partial_autocorrelation,
     time_in_steps,
 )
-from varsieve.engine.stats.linear import CorrelationSearch, Linear, critical_correlation
+from varsieve.engine.stats.linear import CorrelationSearch, Linear, prewhitened
 from varsieve.engine.stats.scaling import standardised
 from varsieve.engine.stats.stopping import SIGNIFICANCE
 
@@ -28,7 +28,7 @@ _MOST_VARIABLES_SHOWN = 12
 
 
 @dataclass(frozen=True, kw_only=True)
-class BoxJenkins(Method):
+class BoxJenkins(ByPartialCorrelation):
     name = "box-jenkins"
     title = "Box-Jenkins"
     summary = (
@@ -42,7 +42,6 @@ class BoxJenkins(Method):
         non_linear=False,
         redundancy=True,
     )
-    score_name, score_unit = "Partial correlation", ""
 
     significance: Annotated[float, SIGNIFICANCE] = 0.05
 
@@ -54,7 +53,7 @@ class BoxJenkins(Method):
     def run(self, data: Dataset, monitor: Monitor) -> dict[int, float]:
         self._identify_orders(data, monitor)
         linear, level = Linear(data, monitor), self.significance / len(data.candidates)
-        band = critical_correlation(data.rows - 1, 1, level)
+        band = linear.least_significant(level)
         inputs = [j for j, c in enumerate(data.candidates) if not data.own_past[j] and not c.levels]
         variables = {
             name: list(group)
@@ -62,7 +61,7 @@ class BoxJenkins(Method):
         }
         crossed = np.ones(len(data.candidates))  # Own lags and categories go straight to the fit.
         found = monitor.map(
-            lambda lags: _prewhitened(data, lags), variables.values(), "Prewhitening"
+            lambda lags: _cross_correlations(data, lags), variables.values(), "Prewhitening"
         )
         crossed[inputs] = np.concatenate([[], *found])
 
@@ -74,7 +73,7 @@ class BoxJenkins(Method):
         offered = np.flatnonzero(
             np.maximum(np.abs(crossed), np.abs(given_past) * data.own_past.any()) > band
         )
-        chosen = CorrelationSearch(linear, bound, drops=True).select(
+        chosen = CorrelationSearch(linear, bound, drops=True, least_bound=band).select(
             offered.tolist(), self.room(data)
         )
 
@@ -145,11 +144,10 @@ def _on_grid(data: Dataset) -> Floats:
     return np.bincount(places, standardised(data.y)).astype(float)
 
 
-def _prewhitened(data: Dataset, lags: list[int]) -> Floats:
+def _cross_correlations(data: Dataset, lags: list[int]) -> Floats:
     """Each lag's correlation with the target, after both pass the variable's AR filter."""
     series = standardised(np.column_stack([data.x[:, lags], data.y])).T
-    taps = np.append(1, -autoregression(series[:1]))
-    filtered = standardised(np.array([np.convolve(row, taps, "valid") for row in series]).T)
+    filtered = standardised(prewhitened(series, series[:1]).T)
     return np.asarray(filtered[:, :-1].T @ filtered[:, -1] / len(filtered))
 
 

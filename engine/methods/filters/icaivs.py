@@ -11,11 +11,10 @@ from varsieve.engine.core.dataset import Dataset
 from varsieve.engine.core.method import Method, Traits
 from varsieve.engine.core.monitor import Monitor, Step
 from varsieve.engine.core.options import Option
-from varsieve.engine.stats.autocorrelation import hac_inflation
 from varsieve.engine.stats.dependence import BinnedDensity
-from varsieve.engine.stats.linear import Linear, critical_correlation
+from varsieve.engine.stats.linear import Linear, prewhitened
 from varsieve.engine.stats.mi_scorer import MiScorer
-from varsieve.engine.stats.regression import least_squares
+from varsieve.engine.stats.significance import CorrelationTest
 from varsieve.engine.stats.stopping import SIGNIFICANCE, chance_bounds
 from varsieve.engine.stats.unmixing import principal_axes, signs_of, unmixing
 
@@ -77,7 +76,7 @@ class Icaivs(Method):
             Series("Chance", places, bounds[order], "limit"),
             Series("Threshold", places, np.full(len(places), least), "limit"),
         )
-        title = "MI [nats]" if self.measure == "mi" else "Correlation"
+        title = "Dependence score" if self.measure == "mi" else "Correlation"
         monitor.show(
             XYChart(
                 title="Relevance of each component",
@@ -116,29 +115,28 @@ class Icaivs(Method):
     def _moments(self, components: Floats, linear: Linear) -> tuple[Floats, Floats]:
         """The target's correlation with a component's first three powers, or a pair's product."""
         data, target, count = linear.data, linear.target, len(components)
+        serial = data.serial and not data.own_past.any()
+
+        def tested(terms: Floats, level: float) -> tuple[float, float]:
+            test = CorrelationTest(terms - terms.mean(axis=1, keepdims=True), target, 0, serial)
+            return test.correlation, test.bound(level, prewhitened)
 
         def with_powers(component: Floats) -> tuple[float, float]:
-            powers = np.array([component, component**2, component**3])
-            fit = least_squares(powers - powers.mean(axis=1, keepdims=True), target)
-            rows = data.rows / (1 if data.own_past.any() else hac_inflation(fit, target, 200))
-            bound = critical_correlation(
-                (rows - 1) * len(target), 3 * len(target), self.significance / (2 * count)
-            )
-            return float(np.sqrt((fit**2).sum() / len(target))), bound
+            powers = np.array([component, component**2, component**3], float)
+            return tested(powers, self.significance / (2 * count))
 
         scores, bounds = np.array(linear.monitor.map(with_powers, components)).T
         # Each product is judged by its own spread, since heavy tails fool a plain correlation.
         sums = np.sum([((components * row) @ components.T) ** 2 for row in target], axis=0)
         spreads = (components**2 * (target**2).sum(axis=0)) @ (components**2).T
         pairs = np.sqrt(sums / (data.rows * spreads + 1e-300)) * (1 - np.eye(count))
-        pair_bound = np.maximum(
-            bounds,
-            critical_correlation(
-                (data.rows - 1) * len(target), len(target), self.significance / count**2
-            ),
-        )
-        better = (pairs.max(axis=1) > pair_bound) & (pairs.max(axis=1) > scores)
-        return np.where(better, pairs.max(axis=1), scores), bounds
+        level = self.significance / count**2
+        for k in np.flatnonzero(pairs.max(axis=1) > linear.least_significant(level)):
+            product = components[[k]].astype(float) * components[np.argmax(pairs[k])]
+            score, bound = tested(product, level)
+            if score > max(bound, scores[k]):
+                scores[k], bounds[k] = score, bound
+        return scores, bounds
 
 
 def _components(linear: Linear) -> Floats:

@@ -1,5 +1,6 @@
 """Ranking by mutual information with the target (May, Dandy and Maier, 2011, section 7.4)."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Annotated
 
@@ -8,12 +9,16 @@ import numpy as np
 from varsieve.engine.core.arrays import Floats
 from varsieve.engine.core.dataset import Dataset
 from varsieve.engine.core.method import Method, Traits
-from varsieve.engine.core.monitor import Monitor
+from varsieve.engine.core.monitor import Monitor, parallel_map
 from varsieve.engine.core.options import Option
 from varsieve.engine.methods.ranking import KEEP_HELP, keep_leaders, keep_top, show_ranking
 from varsieve.engine.stats.dependence import ESTIMATOR, ESTIMATORS
 from varsieve.engine.stats.mi_scorer import MiScorer
 from varsieve.engine.stats.stopping import SIGNIFICANCE, chance_bounds
+
+_SCORE = (
+    "Dependence score"  # Smoothed information ranks well, but levels off where links are strong.
+)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -35,9 +40,8 @@ class Relevance(Method):
         monitor.progress("Estimating mutual information")
         estimator = ESTIMATORS[self.estimator](data.rows)
         scorer = MiScorer.of(estimator, data.x.T, data.y, data.own_past, monitor)
-        show_ranking(
-            data, np.maximum(scores := scorer.scores(), 0), "Mutual information [nats]", monitor
-        )
+        scores = scorer.scores()
+        show_ranking(data, np.maximum(scores, 0), _SCORE, monitor)
         return scorer, scores
 
     def bounds(self, scorer: MiScorer, scores: Floats) -> Floats:
@@ -56,7 +60,7 @@ class MiRank(Relevance):
     traits = Traits(
         family="Filters", criterion="MI", search="Ranking", non_linear=True, redundancy=False
     )
-    score_name = "Mutual information"
+    score_name, score_unit = _SCORE, ""
 
     stop: Annotated[
         str,
@@ -69,6 +73,13 @@ class MiRank(Relevance):
 
     def run(self, data: Dataset, monitor: Monitor) -> dict[int, float]:
         scorer, scores = self.relevance(data, monitor)
+        scores = np.maximum(scores, 0)
         if self.stop == "top":
             return keep_top(data, scores, self.max_inputs, monitor)
         return keep_leaders(data, scores, self.bounds(scorer, scores), self.room(data), monitor)
+
+    def information(self, data: Dataset, chosen: Mapping[int, float]) -> list[float]:
+        """Each input's own, whatever the others hold."""
+        estimator = ESTIMATORS[self.estimator](data.rows)
+        nats = parallel_map(lambda j: estimator.unblurred(chosen[j], data.x[:, j], data.y), chosen)
+        return self.within_entropy(data, nats)

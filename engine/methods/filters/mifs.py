@@ -18,7 +18,7 @@ class _LessRedundancy(Relevance):
     traits = Traits(
         family="Filters", criterion="MI", search="Forward", non_linear=True, redundancy=True
     )
-    score_name = "Relevance less redundancy"
+    score_name, score_unit = "Relevance less redundancy", ""
 
     max_inputs: Annotated[
         int | None,
@@ -45,9 +45,9 @@ class _LessRedundancy(Relevance):
         redundancy, chosen = np.zeros(len(relevance)), dict[int, float]()
         while len(chosen) < self.room(data):
             monitor.progress(f"Choosing input {len(chosen) + 1}")
-            scores = relevance - self.weight(max(len(chosen), 1)) * redundancy
+            scores = relevance - self.weight(max(len(chosen), 1)) * np.maximum(redundancy, 0)
             scores[list(chosen)] = -np.inf
-            passing = counted | (np.minimum(relevance, scores) > bounds)
+            passing = counted | (scores > bounds)
             best = int(np.argmax(np.where(passing, scores, -np.inf) if passing.any() else scores))
             if forced := len(chosen) < len(data.forced):
                 best = data.forced[len(chosen)]

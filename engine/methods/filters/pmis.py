@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from typing import Annotated, NamedTuple
 
 import numpy as np
+import pandas as pd
 
 from varsieve.engine.core.dataset import Dataset
 from varsieve.engine.core.method import Method, Traits
@@ -13,7 +14,7 @@ from varsieve.engine.methods.ranking import tell_chain
 from varsieve.engine.stats import stopping
 from varsieve.engine.stats.dependence import ESTIMATOR, ESTIMATORS
 from varsieve.engine.stats.mi_scorer import MiScorer
-from varsieve.engine.stats.residuals import Regression
+from varsieve.engine.stats.residuals import Regression, Residuals
 
 _RULES = {
     "best-of-many": stopping.best_of_many,
@@ -56,8 +57,8 @@ class Pmis(Method):
         float | None,
         Option(
             "Significance",
-            "The accepted chance of adding a useless input: 0.02 for the first rule, else 0.05. "
-            "AIC and Hampel have none.",
+            "For the first rule, the accepted chance of adding any useless input: 0.02. The "
+            "bootstrap and critical values apply 0.05 to one candidate with independent rows.",
             0.001,
             0.5,
         ),
@@ -91,15 +92,33 @@ class Pmis(Method):
         search.grow()
         if self.recheck:
             search.prune()
+        if search.chosen:
+            monitor.tables["Relative information"] = self._shares(data, search.chosen)
         return search.chosen
+
+    def _shares(self, data: Dataset, chosen: dict[int, float]) -> pd.DataFrame:
+        """Eqs. 18 and 19 of the review. Unlike importance, they depend on the order of entry."""
+        nats = np.array(self.within_entropy(data, chosen.values()))
+        return pd.DataFrame(
+            {
+                "Partial information (nats)": nats,
+                "Joint information (nats)": nats.cumsum(),
+                "Share of the information (%)": 100 * nats / (nats.sum() or 1),
+            },
+            pd.Index([data.candidates[j].label for j in chosen], name="Input"),
+        )
 
 
 class _Round(NamedTuple):
     """What some inputs leave unexplained."""
 
     scorer: MiScorer
-    error: float
+    left: Residuals
     aic: float
+
+    def information(self, place: int, estimate: float) -> float:
+        pair = self.left.candidates[place], self.left.target
+        return self.scorer.estimator.unblurred(estimate, *pair)
 
 
 class _Search:
@@ -115,7 +134,7 @@ class _Search:
         own_past = self.data.own_past[entrants]
         scorer = MiScorer.of(self.estimator, left.candidates, left.target, own_past, self.monitor)
         aic = self.data.rows * np.log(left.error + 1e-12) + 2 * left.parameters
-        return _Round(scorer, left.error, float(aic))
+        return _Round(scorer, left, float(aic))
 
     def _information(self, candidate: int, given: list[int]) -> float:
         return self.regression.partial_information(candidate, given, self.estimator)
@@ -127,25 +146,28 @@ class _Search:
         options, data = self.options, self.data
         most = min(options.room(data), data.rows // 3)
         others = self._others(list(self.chosen))
-        before = self._round(list(self.chosen), others)
-        while len(self.chosen) < most and before.error > 1e-9:
+        now = self._round(list(self.chosen), others)
+        while len(self.chosen) < most and (error := now.left.error) > 1e-9:
             self.monitor.progress(
                 f"Testing {len(others):,} candidates for input {len(self.chosen) + 1}"
             )
-            scorer = before.scorer
-            scores = scorer.scores()
+            scores = now.scorer.scores()
             best, bound = int(np.argmax(scores)), None
             if options.stop in _RULES:
-                verdict = _RULES[options.stop](scorer, scores, self.level, options.draws)
+                verdict = _RULES[options.stop](now.scorer, scores, self.level, options.draws)
                 best, bound = verdict.best, verdict.bound
             j, score = others.pop(best), float(scores[best])
             if bound is None or score > bound:
-                after = self._round([*self.chosen, j], others)
-                if bound is not None or after.aic < before.aic:
-                    self.chosen[j], before = score, after
-                    self.monitor.emit(Step("added", data.candidates[j], score, bound, after.error))
+                score, aic = now.information(best, score), now.aic
+                del now  # Its residuals are as large as the candidates.
+                now = self._round([*self.chosen, j], others)
+                if bound is not None or now.aic < aic:
+                    self.chosen[j] = score
+                    self.monitor.emit(
+                        Step("added", data.candidates[j], score, bound, now.left.error)
+                    )
                     continue
-            self.monitor.emit(Step("rejected", data.candidates[j], score, bound, before.error))
+            self.monitor.emit(Step("rejected", data.candidates[j], score, bound, error))
             return
 
     def prune(self) -> None:
@@ -154,13 +176,13 @@ class _Search:
         for j in [j for j in first[:-1] if j not in self.data.forced][::-1]:
             self.monitor.progress("Rechecking the chosen inputs")
             rest = [other for other in self.chosen if other != j]
-            scorer, error, _ = self._round(rest, [j])
+            scorer, left, _ = self._round(rest, [j])
             scores = scorer.scores()
             bound = stopping.best_of_many(scorer, scores, self.level / 2, options.draws).bound
             if scores[0] <= bound:
                 del self.chosen[j]
                 self.monitor.emit(
-                    Step("dropped", self.data.candidates[j], float(scores[0]), bound, error)
+                    Step("dropped", self.data.candidates[j], float(scores[0]), bound, left.error)
                 )
         order = list(self.chosen)
         for place, j in enumerate(order):

@@ -10,7 +10,7 @@ from varsieve.engine.core.method import Method, Traits
 from varsieve.engine.core.monitor import Monitor
 from varsieve.engine.core.options import Option
 from varsieve.engine.methods.ranking import KEEP_HELP, keep_leaders, keep_top, show_ranking
-from varsieve.engine.stats.linear import Linear, critical_correlation
+from varsieve.engine.stats.linear import Linear
 from varsieve.engine.stats.scaling import ranks
 from varsieve.engine.stats.stopping import SIGNIFICANCE
 
@@ -31,6 +31,7 @@ class RankCorrelation(Method):
         redundancy=False,
     )
     score_name, score_unit, chained = "Correlation", "", False
+    is_signed = True
 
     measure: Annotated[
         str,
@@ -61,20 +62,18 @@ class RankCorrelation(Method):
             monitor,
             (lambda values: ranks(values).astype(float)) if self.measure == "spearman" else None,
         )
-        scores = np.abs(linear.partial([]))
-        show_ranking(data, scores, "Absolute correlation", monitor)
+        scores = linear.partial([])
+        show_ranking(data, scores, "Correlation", monitor)
         if self.stop == "top":
             return keep_top(data, scores, self.max_inputs, monitor)
         level = self.significance / len(scores)
+        least = linear.least_significant(level)
 
         def bound(j: int) -> float:
             if self.stop == "rule-of-thumb":
                 return float(2 / np.sqrt(data.rows))
-            independent = critical_correlation(
-                (data.rows - 1) * len(linear.target), linear.parameters(j), level
-            )
-            # Autocorrelation only raises the bound, so it matters only to those that pass.
-            return linear.significant_from(j, [], level) if scores[j] > independent else independent
+            # Skew and autocorrelation only raise the bound, so they matter only to those above it.
+            return linear.significant_from(j, [], level) if abs(scores[j]) > least else least
 
         return keep_leaders(
             data, scores, np.array(monitor.map(bound, range(len(scores)))), self.room(data), monitor

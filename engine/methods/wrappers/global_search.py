@@ -15,15 +15,15 @@ from varsieve.engine.core.options import Option
 from varsieve.engine.methods.generations import GENERATIONS, PATIENCE, POPULATION, Generations
 from varsieve.engine.methods.wrappers.scorer import CRITERIA, Scorer, Subset
 from varsieve.engine.methods.wrappers.wrapper import Wrapper, traits
-from varsieve.engine.stats.one_se import simplest
 
 
 def _announced(scorer: Scorer, room: int) -> dict[int, float]:
     """The simplest of the best subsets, told input by input."""
-    losses = scorer.losses_without(simplest(scorer.known, room))
+    losses = scorer.losses_without(scorer.simplest(room))
     so_far = scorer.forced
     for j in [j for j in losses if j not in scorer.forced]:
-        scorer.tell("added", j, so_far := so_far | {j})
+        scorer.tell("added", j, so_far)
+        so_far |= {j}
     return losses
 
 
@@ -52,7 +52,7 @@ class Exhaustive(Wrapper):
                     for score in scorer.scores(subsets, f"Scoring all subsets of {size}")
                 )
             )
-            scorer.monitor.hold(simplest(scorer.known, room))
+            scorer.monitor.hold(scorer.simplest(room))
             curve = Series(
                 "Best subset", len(scorer.forced) + np.arange(size + 1.0), np.array(least), "marked"
             )
@@ -101,7 +101,7 @@ class _Population(Wrapper):
 
         while True:
             scores = scorer.scores(map(subset_of, members))
-            scorer.monitor.hold(simplest(scorer.known, room))
+            scorer.monitor.hold(scorer.simplest(room))
             if not course.go_on([score.value for score in scores]) or not len(free):
                 return _announced(scorer, room)
             # Half a standard error for each input steers toward the subsets that the final rule

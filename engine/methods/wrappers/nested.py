@@ -21,8 +21,9 @@ def _dropped(scorer: Scorer, subset: Subset, room: int) -> Subset:
         j = _best_change(
             scorer, subset, droppable, f"Trying to drop each of {len(subset):,} inputs"
         )
-        score, bound = scorer.score(subset - {j}), best.value + best.standard_error
-        if score.value > bound and len(subset) <= room:
+        score, before = scorer.score(subset - {j}), scorer.score(subset).value
+        bound = best.value + best.standard_error - before
+        if score.value - before > bound and len(subset) <= room:
             break
         subset, best = subset - {j}, min(best, score, key=lambda score: score.value)
         scorer.monitor.hold(subset)
@@ -49,13 +50,12 @@ class Forward(Wrapper):
                 f"Trying {len(untried):,} candidates for input {len(order) + 1}",
             )
             score = scorer.score(subset | {j})
-            bound = scorer.score(subset).value - score.standard_error
-            if score.value >= bound:
-                scorer.tell("rejected", j, subset | {j}, bound)
+            if scorer.score(subset).value - score.value <= score.standard_error:
+                scorer.tell("rejected", j, subset, score.standard_error)
                 break
             untried.remove(j)
             scorer.monitor.hold(order := [*order, j])
-            scorer.tell("added", j, frozenset(order), bound)
+            scorer.tell("added", j, subset, score.standard_error)
             if self.drops:
                 kept = _dropped(scorer, frozenset(order), room)
                 order = [j for j in order if j in kept]

@@ -8,10 +8,11 @@ import numpy as np
 from varsieve.engine.core.arrays import Floats
 from varsieve.engine.core.dataset import Dataset
 from varsieve.engine.core.monitor import Action, Monitor, Step
+from varsieve.engine.core.sampling import spread_rows
 from varsieve.engine.learners.samples import Samples
 from varsieve.engine.learners.subset_models import MAX_ANCHORS, Fits, Learner
 from varsieve.engine.stats.folds import ValidationOptions, folds_of
-from varsieve.engine.stats.one_se import Score
+from varsieve.engine.stats.one_se import Score, simplest
 
 Subset = frozenset[int]
 CRITERIA = {
@@ -26,6 +27,7 @@ CRITERIA = {
 class Scorer:
     def __init__(self, data: Dataset, monitor: Monitor, learner: Learner, criterion: str) -> None:
         self.monitor, self.learner, self.criterion = monitor, learner, criterion
+        self.is_held_out = criterion in ("cv", "hold-out")
         self.samples = Samples(data, monitor)
         self.data = self.samples.data
         self.folds = folds_of(
@@ -47,12 +49,19 @@ class Scorer:
     def score(self, subset: Subset) -> Score:
         return self.scores([subset])[0]
 
+    def simplest(self, room: int) -> Subset:
+        """Of the subsets scored so far that hold the forced inputs."""
+        return simplest({s: score for s, score in self.known.items() if s >= self.forced}, room)
+
     def tell(
-        self, action: Action, candidate: int, subset: Subset, bound: float | None = None
+        self, action: Action, candidate: int, others: Subset, bound: float | None = None
     ) -> None:
-        """A step whose score is that of `subset`."""
+        """A step whose score is the candidate's gain beside `others`."""
+        without, beside = (self.score(s).value for s in (others, others | {candidate}))
+        after = beside if action in ("added", "forced") else without
+        error = after if self.is_held_out else None
         self.monitor.emit(
-            Step(action, self.data.candidates[candidate], self.score(subset).value, bound)
+            Step(action, self.data.candidates[candidate], without - beside, bound, error)
         )
 
     def losses_without(self, subset: Subset) -> dict[int, float]:
@@ -63,7 +72,7 @@ class Scorer:
 
     def score_inputs(self, inputs: Floats) -> Score:
         losses, setting = self._held_out(inputs)
-        if self.criterion in ("cv", "hold-out"):
+        if self.is_held_out:
             return Score.of_losses(losses)
         error, parameters, rows = self._in_sample(inputs, setting)
         if self.criterion == "cp":
@@ -95,7 +104,7 @@ class Scorer:
         return losses[setting, in_row_order], setting
 
     def _in_sample(self, inputs: Floats, setting: int) -> tuple[float, float, int]:
-        rows = np.arange(self.data.rows)[:: -(-self.data.rows // MAX_ANCHORS)]
+        rows = spread_rows(self.data.rows, MAX_ANCHORS)
         fits = self._fit(inputs, rows, rows)
         error = (
             ((fits.predictions[setting] - self.samples.targets[:, rows]) ** 2).sum(axis=0).mean()

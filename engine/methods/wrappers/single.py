@@ -1,18 +1,18 @@
 """A model of each candidate alone (May, Dandy and Maier, 2011, section 5.1)."""
 
 from dataclasses import dataclass
-from functools import partial
 from typing import Annotated
 
 import numpy as np
 
-from varsieve.engine.core.arrays import Floats
 from varsieve.engine.core.dataset import Dataset
 from varsieve.engine.core.monitor import chunks
 from varsieve.engine.core.options import Option
 from varsieve.engine.methods.ranking import show_ranking
 from varsieve.engine.methods.wrappers.scorer import Scorer
 from varsieve.engine.methods.wrappers.wrapper import Wrapper, traits
+from varsieve.engine.stats.shifts import ShiftNull, circular_shifts
+from varsieve.engine.stats.stopping import SIGNIFICANCE
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -27,7 +27,8 @@ class SingleVariable(Wrapper):
     score_name = "Gain alone"
 
     def bound(self, scorer: Scorer, candidate: int) -> float:
-        return scorer.score(frozenset()).value - scorer.score(frozenset([candidate])).standard_error
+        """The gain over the mean that the candidate must beat."""
+        return scorer.score(frozenset([candidate])).standard_error
 
     def search(self, scorer: Scorer, room: int) -> dict[int, float]:
         alone = [frozenset([j]) for j in range(len(scorer.data.candidates))]
@@ -40,12 +41,12 @@ class SingleVariable(Wrapper):
         for j in sorted(scorer.free, key=lambda j: values[j]):
             if len(chosen) == room or (told_of_miss and gains[j] <= 0):
                 break
-            if values[j] < (bound := self.bound(scorer, j)):
+            if gains[j] > (bound := self.bound(scorer, j)):
                 chosen[j] = float(gains[j])
-                scorer.tell("added", j, alone[j], bound)
+                scorer.tell("added", j, frozenset(), bound)
             elif not told_of_miss:
                 told_of_miss = True
-                scorer.tell("rejected", j, alone[j], bound)
+                scorer.tell("rejected", j, frozenset(), bound)
         return chosen
 
 
@@ -54,20 +55,12 @@ class Grida(SingleVariable):
     name = "grida"
     title = "GRIDA"
     summary = (
-        "Keeps each candidate whose model alone beats the models of its own shuffled values. It "
+        "Keeps each candidate whose model alone beats the models of its own shifted values. It "
         "keeps redundant inputs too."
     )
 
-    draws: Annotated[int, Option("Draws", "The shuffles behind each bound.", 20, 5000)] = 100
-    significance: Annotated[
-        float,
-        Option(
-            "Significance",
-            "The share of shuffles that may do better than a selected candidate.",
-            0.001,
-            0.5,
-        ),
-    ] = 0.01
+    draws: Annotated[int, Option("Draws", "The shifts behind each bound.", 20, 5000)] = 100
+    significance: Annotated[float, SIGNIFICANCE] = 0.01
     theta: Annotated[
         float,
         Option(
@@ -83,25 +76,33 @@ class Grida(SingleVariable):
         return super().effort(data) * self.draws
 
     def bound(self, scorer: Scorer, candidate: int) -> float:
-        ceiling = scorer.score(frozenset()).value * (
-            self.theta if self.criterion in ("cv", "hold-out") else 1
+        data, monitor = scorer.data, scorer.monitor
+        nothing = scorer.score(frozenset()).value
+        gain = nothing - scorer.score(frozenset([candidate])).value
+        # A gain from one outlier is too rare for the draws to show, but is within a standard error.
+        least = max(
+            nothing * (1 - self.theta) * scorer.is_held_out, super().bound(scorer, candidate)
         )
-        value, inputs = (
-            scorer.score(frozenset([candidate])).value,
-            scorer.samples.inputs([candidate]),
-        )
-        if value >= ceiling:
-            return ceiling
+        if gain <= least:
+            return least
+        # A shift keeps a slow series slow. Where the target's memory is the point, shuffles serve.
+        shifts = monitor.random().permutation(circular_shifts(data.rows, self.draws))
+        shifts = shifts[: 0 if data.own_past[candidate] else None]
+        inputs = scorer.samples.inputs([candidate])
+
+        def by_chance(draw: int) -> float:
+            if draw < len(shifts):
+                moved = np.roll(inputs, shifts[draw], axis=1)
+            else:
+                moved = monitor.random(draw).permutation(inputs, axis=1)
+            # A model that loses to the mean gains nothing, however far it loses.
+            return max(nothing - scorer.score_inputs(moved).value, 0)
+
         chance: list[float] = []
+        level = self.significance / len(data.candidates)
         for part in chunks(self.draws, 20):
-            scorer.monitor.progress(f"Shuffling {scorer.data.candidates[candidate].label}")
-            chance += scorer.monitor.map(
-                partial(_shuffled, scorer, inputs), range(part.start, part.stop)
-            )
-            if sum(draw <= value for draw in chance) > self.significance * self.draws:
-                break  # It can no longer pass.
-        return min(ceiling, float(np.quantile(chance, self.significance, method="lower")))
-
-
-def _shuffled(scorer: Scorer, inputs: Floats, draw: int) -> float:
-    return scorer.score_inputs(scorer.monitor.random(draw).permutation(inputs, axis=1)).value
+            monitor.progress(f"Shifting {data.candidates[candidate].label}")
+            chance += monitor.map(by_chance, range(part.start, part.stop))
+            if sum(draw >= gain for draw in chance) > level * self.draws:
+                return max(chance)  # It can no longer pass.
+        return max(least, float(ShiftNull(np.array([chance]), shifts).bounds(level)[0]))

@@ -28,7 +28,7 @@ def traits(search: str, redundancy: bool = True) -> Traits:
 
 @dataclass(frozen=True, kw_only=True)
 class Wrapper(Method):
-    step_name = "Criterion"
+    step_name = "Gain in the criterion"
     score_name, score_unit, chained = "Loss if dropped", "", False
 
     learner: Annotated[
@@ -74,6 +74,6 @@ class Wrapper(Method):
 
     def run(self, data: Dataset, monitor: Monitor) -> dict[int, float]:
         scorer = Scorer(data, monitor, LEARNERS[self.learner](monitor.seed), self.criterion)
-        for j in data.forced:
-            scorer.tell("forced", j, scorer.forced)
+        for place, j in enumerate(data.forced):
+            scorer.tell("forced", j, frozenset(data.forced[:place]))
         return self.search(scorer, self.room(data))
