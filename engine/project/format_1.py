@@ -227,11 +227,13 @@ class _Release:
             or evaluator.source(recipe.variable) is evaluator.home
         ):
             return values
-        # A joined month that was stamped after t gave way to the month before.
+        # A joined month or working day that was absent, or stamped after t, gave way to the last.
+        if evaluator.source(recipe.variable).clock.tick == "microsecond":
+            return values
         times = self.table.frame.index
         found = evaluator.values(recipe, np.arange(len(times), dtype=float))
         t = evaluator.clock.shifted(times[evaluator.rows], -self.question.horizon)
-        late = times[np.nan_to_num(found).astype(np.intp)] > t
+        late = times[np.nan_to_num(found, nan=-1).astype(np.intp)] > t
         return np.where(late, evaluator.values(replace(recipe, lag=1)), values)
 
     def _costs(self) -> dict[str, int]:
