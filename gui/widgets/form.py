@@ -149,7 +149,9 @@ class OptionsForm(QWidget):
                 and not editor.isModified()
             ):
                 editor.setPlaceholderText(unset if option.optional else "None")
-                editor.setText("" if value is None else option.show(value))
+                # Where no text means automatic, an empty list of steps must be spelled out.
+                nothing = "none" * (option.optional and option.kind == Steps)
+                editor.setText("" if value is None else option.show(value) or nothing)
 
     def show_row(self, name: str, shown: bool) -> None:
         self._rows.setRowVisible(self.editors[name], shown)
