@@ -69,5 +69,5 @@ def test_an_unexpected_fault_is_told_and_logged(user, river, monkeypatch):
     user.answer("Cancel")
     user.click(user.window.start.paste_button)
     assert "Your work is still here" in user.window.notice.message.text()
-    assert "ZeroDivisionError" in faults.log_file().read_text()
+    assert "ZeroDivisionError" in faults.log_file().read_text("utf-8")
     assert user.document.question.target == "Flow"
