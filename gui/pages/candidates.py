@@ -24,7 +24,7 @@ _COLUMN_OPTIONS = {"target", "site", "roles"}
 _GROUPS = {
     "What to predict": ("target", "horizon", "lags", "target_lags", "find_lags", "longest_delay"),
     "Also offer": ("sums", "means", "differences", "season", "time_of_day", "weekday"),
-    "Time and gaps": ("step", "site", "carry", "skip", "roles"),
+    "Time and gaps": ("step", "site", "row_order", "real_samples", "carry", "skip", "roles"),
 }
 
 

@@ -100,7 +100,7 @@ class VariablesEditor(QWidget):
         if prepared:
             notes[prepared.question.site or ""] = "Site or batch"
             notes[prepared.question.roles or ""] = "Role of each row"
-            notes |= {name: f"Gaps cost {rows:,} rows" for name, rows in prepared.costs.items()}
+            notes |= {name: f"Gaps in {rows:,} rows" for name, rows in prepared.costs.items()}
             notes |= {name: f"Set aside: {why}" for name, why in prepared.set_aside.items()}
         rows, plain = [], Variable()
         for name in table.columns if table else ():
