@@ -24,7 +24,7 @@ _SIGNS = {
 def skipped_rows(table: Table, rule: str) -> Flags:
     if match := _RULE.fullmatch(rule.strip()):
         column = find_name(match["column"], table.columns, "column")
-        return _matching(table, column, match["sign"], match["value"].strip("'\" "))
+        return _matching(table, column, match["sign"], match["value"].strip("'\" "), rule)
     first, *rest = (end.strip() for end in rule.split(".."))
     try:
         (last,) = rest or [first]
@@ -37,36 +37,54 @@ def skipped_rows(table: Table, rule: str) -> Flags:
 
 
 def period_rule(table: Table, first: int, last: int) -> str:
-    """The rule that leaves out the rows from position `first` to `last`."""
-    index = table.frame.index
-    if not isinstance(index, pd.DatetimeIndex):
-        return f"rows {first + 1}..{last + 1}"
-    whole_days = (index[:100] == index[:100].normalize()).all()
-    return "..".join(
-        f"{index[row]:%Y-%m-%d}" if whole_days else f"{index[row]:%Y-%m-%d %H:%M:%S}"
-        for row in (first, last)
-    )
+    """The plainest rule that leaves out exactly the rows from position `first` to `last`."""
+    if table.has_times:
+        ends = table.frame.index[[first, last]]
+        wanted = np.arange(first, last + 1)
+        for spelled in (
+            ends.strftime("%Y-%m-%d"),
+            ends.strftime("%Y-%m-%d %H:%M:%S"),
+            [end.isoformat(" ") for end in ends],
+        ):
+            if np.array_equal(np.flatnonzero(_in_period(table, *spelled)), wanted):
+                return "..".join(spelled)
+    return f"rows {first + 1}..{last + 1}"  # No time parts rows that share one.
 
 
 def _in_period(table: Table, first: str, last: str) -> Flags:
+    """Both ends count, in either order, and each reaches over all of the day or month it names."""
     index = table.frame.index
-    skipped = np.zeros(len(index), bool)
-    if not table.has_times:
-        start = int(first.removeprefix("rows") or 1)
-        skipped[max(start, 1) - 1 : int(last.removeprefix("rows") or len(index))] = True
-    elif all(re.match(r"\d{4}\b|$", end) for end in (first, last)):  # Year first, so never misread.
-        skipped[index.slice_indexer(first or None, last or None)] = True
+    if first.startswith("rows") or not isinstance(index, pd.DatetimeIndex):
+        rows = np.arange(1, len(index) + 1)
+        start, end = (text.removeprefix("rows") for text in (first, last))
+        sides = [(rows >= int(text), rows <= int(text)) if text else None for text in (start, end)]
     else:
+        sides = [_sides(index, text) if text else None for text in (first, last)]
+    opening, closing = sides
+    if opening and closing:
+        return np.asarray((opening[0] | closing[0]) & (opening[1] | closing[1]))
+    return opening[0] if opening else closing[1] if closing else np.ones(len(index), bool)
+
+
+def _sides(index: pd.DatetimeIndex, text: str) -> tuple[Flags, Flags]:
+    """The rows from the start of a period on, and those up to its end."""
+    if not re.match(r"\d{4}\b", text):  # Year first, so never misread.
         raise ValueError
-    return skipped
+    if re.search(r":\d\d(\.\d+)?\s*(Z|[-+]\d\d:?\d\d)$", text):
+        return index >= pd.Timestamp(text), index <= pd.Timestamp(text)
+    period, on_the_clock = pd.Period(text), index.tz_localize(None)
+    return on_the_clock >= period.start_time, on_the_clock < (period + 1).start_time
 
 
-def _matching(table: Table, column: str, sign: str, text: str) -> Flags:
+def _matching(table: Table, column: str, sign: str, text: str, rule: str) -> Flags:
     values, levels = table.numbers(column)
     if levels and sign[0] in "<>":
         raise InputError(f"'{column}' holds categories, so a rule can only use = or != on it.")
     if levels:
         wanted = float(levels.index(find_name(text, levels, f"{column} value")))
+    elif re.fullmatch(r"[-+]?[1-9]\d{0,2},\d{3}", text):
+        either = f"{text.replace(',', '')} or {text.replace(',', '.')}"
+        raise InputError(f"In '{rule}', the comma could mean two things: write {either}.")
     elif np.isnan(wanted := pd.to_numeric(text.replace(",", "."), errors="coerce")):
         raise InputError(f"'{column}' holds numbers, and '{text}' is not one.")
     return np.asarray(_SIGNS.get(sign, operator.eq)(values, wanted) & ~np.isnan(values))
