@@ -3,6 +3,7 @@
 import re
 
 import numpy as np
+import pandas as pd
 
 from varsieve.engine.core.arrays import Floats
 
@@ -11,7 +12,20 @@ _DIRECTION = re.compile(
     re.IGNORECASE,
 )
 _DEGREES = re.compile(r"(°|\bdeg(rees?|_?t)?)\W*$", re.IGNORECASE)
+_GLANCE = 200
 _JUDGED_ROWS = 20_000
+
+
+def worth_judging(frame: pd.DataFrame, rows: np.ndarray) -> list[str]:
+    """The columns of numbers that a glance at some of `rows`, which are in order, leaves open."""
+    glimpse = frame.take(np.append(rows[:_GLANCE], rows[:: 1 + len(rows) // _GLANCE]))
+    glimpse = glimpse.select_dtypes("number", exclude="timedelta")
+    values = glimpse.to_numpy(float, na_value=np.nan)
+    with np.errstate(invalid="ignore"):
+        steps = np.diff(values[:_GLANCE], axis=0)
+    rises = (steps < 0).sum(axis=0) <= 5 + (steps > 0).sum(axis=0) / 2
+    turns = (values > 180).any(axis=0) & ~(values > 360).any(axis=0)
+    return list(glimpse.columns[(rises | turns) & ~(values < 0).any(axis=0)])
 
 
 def is_direction(values: Floats, label: str) -> bool:
@@ -62,6 +76,6 @@ def without_restarts(total: Floats) -> Floats:
 def _known(values: Floats) -> Floats:
     """The first values that are there. They are enough to judge a long record by."""
     known = values[:_JUDGED_ROWS]
-    if np.isnan(known).any():
-        known = values[~np.isnan(values)][:_JUDGED_ROWS]
+    if not np.isfinite(known).all():
+        known = values[np.isfinite(values)][:_JUDGED_ROWS]
     return known

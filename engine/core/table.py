@@ -12,9 +12,11 @@ import pandas as pd
 from pandas.api.types import is_bool_dtype, is_datetime64_any_dtype, is_numeric_dtype
 
 from varsieve.engine.core.errors import InputError
-from varsieve.engine.core.kinds import is_direction, is_total
+from varsieve.engine.core.kinds import is_direction, is_total, worth_judging
 
 ROLES = ("training", "validation", "test")
+BLANK = "(blank)"
+"""The label of an empty cell among labels."""
 Kind = Literal["number", "category", "time"]
 _OUTLINE_POINTS = 300
 
@@ -65,15 +67,15 @@ class Table:
     def with_kinds_found(self) -> Self:
         """This table with its directions and running totals recognised."""
         sites = self.numbers(self.site)[0] if self.site else None
-        rows = slice(None) if sites is None else np.argsort(sites, kind="stable")
+        rows = np.arange(len(self.frame)) if sites is None else np.argsort(sites, kind="stable")
         directions, totals = [], []
-        for column in self.columns:
-            if self.kind(column) == "number" and column != self.site:
-                values = self.numbers(column)[0][rows]
-                if is_direction(values, f"{column} {self.units.get(column, '')}".strip()):
-                    directions.append(column)
-                elif is_total(values, self.has_times):
-                    totals.append(column)
+        for column in (c for c in worth_judging(self.frame, rows) if c != self.site):
+            values = self.frame[column].to_numpy(float)
+            values = values if sites is None else values[rows]
+            if is_direction(values, f"{column} {self.units.get(column, '')}".strip()):
+                directions.append(column)
+            elif is_total(values, self.has_times):
+                totals.append(column)
         return replace(self, directions=tuple(directions), totals=tuple(totals))
 
     @property
