@@ -24,11 +24,11 @@ STATUS = re.compile(
     re.IGNORECASE,
 )
 
-_UNIT_WORD = r"""(?:[kmµμunchdgM]?(?:m|g|s|l|w|wh|pa|bar|v|a|j|hz|mol|n|t)[23²³]?|h|hr|min|sec|d|day
-    |yr|mo|dy|mn|k|c|f|pp[mbt]|psi[ag]?|rpm|cfs|cms|gpm|ft|in|mph|kn|kts|nmi|ntu|ph|volts?|amps?
-    |deg\s?\w*|percent|ts|rn|utc|units?|[ymdhs]+(?:[-./:\s][ymdhs]+)+|-+)"""
+_UNIT_WORD = r"""(?:[kmµμunchdgM]?(?:[ms][23²³]?|g|l|w|wh|pa|bar|v|a|j|hz|mol|n|t)|h|hr|min|sec|d
+    |yr|mo|dy|mn|k|c|f|pp[mbt]|psi[ag]?|rpm|cfs|cms|gpm|ft[23]?|in|mph|kn|kts|nmi|ntu|ph|volts?|amps?
+    |day|deg\s?\w*|percent|ts|rn|utc|units?|[ymdhs]+(?:[-./:\s][ymdhs]+)+|-+)"""
 UNIT = re.compile(
-    rf"[\[(].*[\])]|[^\s]*[°%‰].*|{_UNIT_WORD}(?:[-^]?\d)?(?:[\s/*·.]+{_UNIT_WORD}(?:[-^]?\d)?)*",
+    rf"[\[(].*[\])]|[^\s]*[°%‰].*|{_UNIT_WORD}(?:[-^]\d)?(?:[\s/*·.]+{_UNIT_WORD}(?:[-^]\d)?)*",
     re.VERBOSE | re.IGNORECASE,
 )
 
@@ -55,18 +55,27 @@ _CLOCK = r"""(?P<hour>\d\d?)
     \s*(?:(?P<half>[ap])(?:\.?m\.?|\b))?
     \s*(?P<zone>[a-z]{1,4})?\s*(?:(?P<offset>[-+]\d\d?):?(?P<offset_minutes>\d\d)?)?"""
 _CLOCK_ALONE = re.compile(_CLOCK, re.VERBOSE)
-_DATE_AND_CLOCK = re.compile(rf"(?P<date>.{{6,}}?)(?:[\s,t_:]|\sat\s|\s-\s)\s*{_CLOCK}", re.VERBOSE)
+_DATE_AND_CLOCK = re.compile(rf"(?P<date>.{{3,}}?)(?:[\s,t_:]|\sat\s|\s-\s)\s*{_CLOCK}", re.VERBOSE)
 RANGE = re.compile(r"(.{8,}:\d\d) - \d")
 _COMPACT = re.compile(r"((?:1[789]|2[01])\d\d)(\d\d)(\d\d)(?:[t\s_:-]?(\d\d)(\d\d)?(\d\d)?z?)?")
 _NUMERIC_DATE = re.compile(r"(?:[^\W\d]+\W+)?(\d{1,4})([-./\s])\s?(\d\d?)\2\s?(\d{1,4})\.?")
 _MONTH_ALONE = re.compile(r"(?P<y>[12]\d{3})(?:[-/m](?P<m>\d\d?)|\W?q(?P<q>[1-4]))")
 _MONTH_THEN_YEAR = re.compile(r"(?:(?P<m>\d\d?)[-/]|q(?P<q>[1-4])\W?)(?P<y>[12]\d{3})")
+_DAY_AND_MONTH = re.compile(r"(\d\d?)(?:[-/]|\.(?=\d+\.))\s?(\d\d?)\.?")
+_NAMED_DAY = re.compile(r"(?:(?:mon|tue|wed|thu|fri|sat|sun)\w*\W+)?(\d*)\W*([^\W\d_]+)\W*(\d*)")
+_DURATION = re.compile(
+    r"""(?P<minus>-)?(?:(?P<d>\d+)(?:\s?d(?:ays?)?,?\s*|\.(?=\d+:\d\d:)))?
+    (?:(?P<h>\d+):(?P<m>[0-5]\d)(?::(?P<s>[0-5]\d(?:[.,]\d+)?))?
+      |(?:pt)?(?:(?P<hours>\d+)\s?h\s*)?(?:(?P<minutes>\d+)\s?m(?:in)?\s*)?(?:(?P<seconds>\d+)\s?s)?)""",
+    re.VERBOSE,
+)
+NO_YEAR = -1
 
 
 class Stamp(NamedTuple):
     """A date's numbers as written, and its time of day.
 
-    `order` is empty where the text leaves it open.
+    `order` is empty where the text leaves it open. Without a year, `third` is NO_YEAR.
     """
 
     first: int
@@ -76,12 +85,34 @@ class Stamp(NamedTuple):
     seconds: float = 0.0
     offset: float | None = None
     """Seconds east of Greenwich, where the text states a zone."""
+    or_year: bool = False
+    """Whether the day could be a year instead, as in Mar-14."""
 
 
 def read_clock(text: str) -> tuple[float, float | None] | None:
     """Seconds since midnight, and the zone's offset if there is one."""
-    match = _CLOCK_ALONE.fullmatch(text.strip().lower())
+    text = re.sub(r"^(\d\d)(\d\d)(?=\s?(utc|gmt|z)$)", r"\1:\2", text.strip().lower())
+    match = _CLOCK_ALONE.fullmatch(text)
     return _clock(match) if match else None
+
+
+def read_duration(text: str) -> float | None:
+    """The seconds in 36:15:00, '2 days, 1:30:00' or '1h 30min'."""
+    match = _DURATION.fullmatch(text.strip().lower())
+    sizes = (86400, 3600, 60, 1, 3600, 60, 1)
+    parts = (
+        [(p, size) for p, size in zip(match.groups()[1:], sizes, strict=True) if p] if match else []
+    )
+    if not match or len(parts) < 2:  # A lone 5m is a number with a unit.
+        return None
+    seconds = sum(float(part.replace(",", ".")) * size for part, size in parts)
+    return -seconds if match["minus"] else seconds
+
+
+def read_seconds(text: str) -> float | None:
+    """A time of day or a duration."""
+    clock = read_clock(text)
+    return clock[0] if clock else read_duration(text)
 
 
 def _clock(match: re.Match[str]) -> tuple[float, float | None] | None:
@@ -105,9 +136,27 @@ def read_stamp(text: str) -> Stamp | None:
         year, month, day, hour, minute, second = (int(part or 0) for part in compact.groups())
         return Stamp(year, month, day, "ymd", 3600 * hour + 60 * minute + second)
     match = _DATE_AND_CLOCK.fullmatch(text)
-    if match and (date := _read_date(match["date"].strip())) and (clock := _clock(match)):
-        return date._replace(seconds=clock[0], offset=clock[1])
-    return _read_date(text)
+    if match and (clock := _clock(match)):
+        written = match["date"].strip()
+        if date := _read_yearless(written, f"{written}:" not in text) or _read_date(written):
+            return date._replace(seconds=clock[0], offset=clock[1])
+    return _read_yearless(text, clocked=False) or _read_date(text)
+
+
+def _read_yearless(text: str, clocked: bool) -> Stamp | None:
+    if match := re.fullmatch(r"(\d\d?)[月월]\s?(\d\d?)[日일]", text):
+        return Stamp(int(match[2]), int(match[1]), NO_YEAR, "dmy")
+    if match := _DAY_AND_MONTH.fullmatch(text):
+        small, large = sorted(map(int, match.groups()))
+        # Alone, 1-5 and 3/4 are more often a range and a fraction.
+        spelled = clocked or re.fullmatch(r"\d\d/\d\d|.*\.", text)
+        if spelled and 1 <= small <= 12 and large <= 31:
+            return Stamp(int(match[1]), int(match[2]), NO_YEAR, "")
+    elif (match := _NAMED_DAY.fullmatch(text)) and match[2] in MONTHS:
+        day = match[1] + match[3]
+        if bool(match[1]) != bool(match[3]) and len(day) <= 2 and 1 <= int(day) <= 31:
+            return Stamp(int(day), MONTHS[match[2]], NO_YEAR, "dmy", or_year=not clocked)
+    return None
 
 
 def _read_date(text: str) -> Stamp | None:
@@ -143,7 +192,11 @@ def cell_kind(text: str) -> CellKind:
         return "blank"
     if is_number(text):
         return "number"
-    return "time" if read_stamp(text) or read_clock(text) else "text"
+    return "time" if read_stamp(text) or read_seconds(text) is not None else "text"
+
+
+def is_word(cell: str) -> bool:
+    return cell_kind(cell) == "text" and not STATUS.fullmatch(cell)
 
 
 def decimal_mark_shown(digits: str) -> str | None:

@@ -3,26 +3,28 @@
 import re
 from collections import Counter
 from dataclasses import dataclass
-from itertools import islice, pairwise
+from itertools import groupby, islice, pairwise
 
 from varsieve.engine.core.errors import InputError
-from varsieve.engine.reading.cells import GAP, STATUS, UNIT, CellKind, cell_kind, is_number
+from varsieve.engine.core.wording import listing
+from varsieve.engine.reading.cells import GAP, STATUS, CellKind, cell_kind, is_number, is_word
+from varsieve.engine.reading.headers import RULER, Header, Row, Spans, unit_share
 from varsieve.engine.reading.settings import ReadingLog
 
-Row = list[str]
 COMMENT = re.compile(r"(?:#+|%+|//|!)(?![A-Z/0]+[!?A]$)\s*")
-_RULER = re.compile(r"[-=_+|\s]*")
 _COLUMNS_JUDGED = 40
 
 
 @dataclass(frozen=True)
 class Layout:
     names: Row
+    header: Row
+    """The row that names the most columns, as it is written."""
     units: Row
     start: int
 
 
-def find_layout(head: list[Row], log: ReadingLog) -> Layout:
+def find_layout(head: list[Row], spans: Spans, log: ReadingLog) -> Layout:
     asked = log.asked
     filled = {i: row for i, row in enumerate(head) if any(row)}
     given = max(asked.header_row or 0, asked.units_row or 0)
@@ -48,37 +50,38 @@ def find_layout(head: list[Row], log: ReadingLog) -> Layout:
     if start >= len(head):
         raise InputError("The file has no rows of data below its header.")
 
-    under = [
-        i for i in above if header is not None and i > header and _unit_share(above[i]) >= 0.25
-    ]
-    units = next(iter(under), None) if asked.units_row is None else asked.units_row - 1
+    names, units = Row(), None
+    if header is not None and header in above:
+        rows = Header(above, header, spans, body.kinds_of(len(above[header])))
+        names, units, used = rows.read(alone=asked.header_row is not None)
+        if len(used) > 1:
+            log.note(f"The names are put together from rows {listing(i + 1 for i in used)}.")
+    if asked.units_row is not None:
+        units = asked.units_row - 1
     log.guesses.update(
         header_row=0 if header is None else header + 1,
         units_row=0 if units is None else units + 1,
         first_row=start + 1,
     )
-    names = above.get(-1 if header is None else header, [])
     unit_row = above.get(-1 if units is None else units, [])
     if log.guesses.get("separator") == "space" and unit_row:
         # Blank cells leave no trace between spaces, and it is the leading times that have no unit.
         unit_row = [""] * (len(names) - len(unit_row)) + unit_row
     return Layout(
         [" ".join(name.split()) for name in names],
+        [" ".join(name.split()) for name in above.get(-1 if header is None else header, [])],
         [re.sub(r"^[\[(](.*)[\])]$", r"\1", unit).strip("-#") for unit in unit_row],
         start,
     )
-
-
-def _unit_share(row: Row) -> float:
-    cells = [cell for cell in row if not _RULER.fullmatch(cell)]
-    return sum(bool(UNIT.fullmatch(cell)) for cell in cells) / max(len(cells), 1)
 
 
 class _Body:
     """What the data's columns hold, judged from rows well below any header."""
 
     def __init__(self, rows: list[Row]) -> None:
-        self.rows = rows[len(rows) // 2 :][-max(20, min(100, 2000 // len(rows[-1]))) :]
+        self.rows = _without_keywords(rows[len(rows) // 2 :])[
+            -max(20, min(100, 2000 // len(rows[-1]))) :
+        ]
         self.width = Counter(map(len, self.rows)).most_common(1)[0][0]
         self.columns = [
             [row[j] if j < len(row) else "" for row in self.rows]
@@ -87,15 +90,22 @@ class _Body:
         self.kinds = [_column_kind(column) for column in self.columns]
         self.valued = [j for j, kind in enumerate(self.kinds) if kind in ("number", "time")]
         self.used = [j for j, kind in enumerate(self.kinds) if kind != "blank"]
+        self.reach = max(sum(map(bool, row)) for row in self.rows)
+
+    def kinds_of(self, width: int) -> list[CellKind]:
+        """The kinds of that many columns. Those too far right to be judged count as numbers."""
+        beyond: CellKind = "number" if self.width > _COLUMNS_JUDGED else "blank"
+        return [*self.kinds, *[beyond] * width][: max(width, self.width)]
 
     def first_row(self, rows: dict[int, Row], header_known: bool) -> int:
         if not self.valued:  # All text: the first full row is the header.
             full = [i for i, row in rows.items() if sum(map(bool, row)) >= len(self.used)]
             first = next(iter(full or rows))
             return first if header_known else first + 1
-        data = list(islice((i for i, row in rows.items() if self._is_data(row)), 40)) or [
-            max(rows) + 1
-        ]
+        plain = (i for i, row in rows.items() if self._is_data(row) and not self._is_keyed(row))
+        data = list(islice(plain, 40)) or [i for i, row in rows.items() if self._is_data(row)][:40]
+        if not data:
+            return max(rows) + 1
         # A block of site details can look like data, but a header follows it and precedes the rest.
         for before, (last, following) in enumerate(pairwise(data[:12]), 1):
             between = [rows[i] for i in range(last + 1, following) if i in rows]
@@ -103,7 +113,23 @@ class _Body:
             fresh = [row for row in between if self._is_names(row) and row not in earlier]
             if fresh and len(data) > 3 * before:
                 return following
-        return data[0]
+        # Rows that begin with a word, such as a blank sample's, are data right under a header.
+        first = data[0]
+        for i in reversed([i for i in rows if i < data[0]]):
+            timeless = "time" in self.kinds and "time" not in map(cell_kind, rows[i])
+            if timeless or not self._is_data(rows[i]):
+                return first if self._spans_table(rows[i]) or not rows[i][0] else data[0]
+            first = i
+        return first if header_known else data[0]
+
+    def _is_keyed(self, row: Row) -> bool:
+        """Whether it begins with a word where the rows of data have none."""
+        j, cell = next((j, cell) for j, cell in enumerate(row) if cell)
+        unused = j < len(self.kinds) and self.kinds[j] != "text" and cell not in self.columns[j]
+        return unused and is_word(cell)
+
+    def _spans_table(self, row: Row) -> bool:
+        return sum(map(bool, row)) > len(self.used) / 2
 
     def _is_data(self, row: Row) -> bool:
         if COMMENT.match(row[0]) and not COMMENT.match(self.columns[0][0]):
@@ -116,7 +142,7 @@ class _Body:
         if 2 * len(row) <= self.width or any(self.kinds[j] == "time" for j in strange):
             return False
         only_gaps = bool(cells) and all(
-            GAP.fullmatch(c) and not _RULER.fullmatch(c) for c in cells.values()
+            GAP.fullmatch(c) and not RULER.fullmatch(c) for c in cells.values()
         )
         return fitting > len(strange) or only_gaps
 
@@ -151,14 +177,23 @@ class _Body:
         """The nearest of the rows that best name the columns."""
 
         def score(row: Row) -> float:
-            names = {row[j] for j in self.used if j < len(row) and not _RULER.fullmatch(row[j])}
+            names = {row[j] for j in self.used if j < len(row) and not RULER.fullmatch(row[j])}
             surplus = sum(map(bool, row[self.width :]))
-            if (exact and len(row) != self.width) or sum(map(bool, row)) <= len(self.used) / 2:
+            if (exact and len(row) != self.width) or not self._spans_table(row):
                 return 0
-            likeness = sum(map(_name_likeness, names)) * (0.6 if _unit_share(row) > 0.6 else 1)
+            likeness = sum(map(_name_likeness, names)) * (0.6 if unit_share(row) > 0.6 else 1)
             return max(likeness - surplus / 2, 0.1 * bool(names) - surplus)
 
-        scores = {i: score(above[i]) for i in sorted(above, reverse=True)}
+        scores, parted = {}, False
+        valued = {i for i, row in above.items() if self._is_data(row)}
+        for i in sorted(above, reverse=True):
+            row = above[i]
+            # A line among keywords is itself one, unless it has a word for each column.
+            listed = i in valued and not valued.isdisjoint((i - 1, i + 1))
+            fits = len(row) >= self.width and sum(map(is_word, row)) >= 0.8 * self.reach
+            if not listed and (fits or not parted):
+                scores[i] = score(row)
+            parted = parted or not self._spans_table(row)
         return max((i for i in scores if scores[i] > 0), key=scores.__getitem__, default=None)
 
     def heads_numbers(self, row: Row) -> bool:
@@ -172,9 +207,26 @@ class _Body:
         return strange and "time" not in map(cell_kind, row) and len(set(row)) == len(row)
 
 
+def _without_keywords(rows: list[Row]) -> list[Row]:
+    """The lower half of a file still has keywords where the table is short, or comes in parts."""
+    runs = [
+        (keyed, list(run))
+        for keyed, run in groupby(rows, lambda row: is_word(next(filter(None, row))))
+    ]
+    kept = []
+    for (keyed, run), (_, following) in pairwise([*runs, (False, [])]):
+        last = run[-1]
+        ends_block = following[1:] and (
+            len(last) != len(following[0]) or not any(map(is_number, last))
+        )
+        if not (keyed and ends_block and len({row[0] for row in run}) > len(run) / 2):
+            kept += run
+    return kept
+
+
 def _column_kind(cells: list[str]) -> CellKind:
     kinds = Counter(cell_kind(cell) for cell in cells if cell)
-    words = {cell for cell in cells if cell_kind(cell) == "text" and not STATUS.fullmatch(cell)}
+    words = {cell for cell in cells if is_word(cell)}
     value: CellKind = "time" if kinds["time"] > kinds["number"] else "number"
     if kinds[value] and (kinds[value] >= kinds["text"] or len(words) <= 1):
         return value

@@ -11,6 +11,7 @@ import pandas as pd
 from pandas.api.types import is_bool_dtype, is_numeric_dtype
 
 from varsieve.engine.core.errors import AmbiguityError
+from varsieve.engine.core.table import BLANK
 from varsieve.engine.core.wording import count, listing
 from varsieve.engine.reading.cells import GAP, NUMBER, STATUS, as_text, decimal_mark_shown
 from varsieve.engine.reading.settings import DECIMALS, ReadingLog
@@ -60,8 +61,12 @@ def as_categories(column: pd.Series) -> pd.Series:
     # Single letters keep their case: in codes such as A and a, it is the meaning.
     keys = [_plain(text).casefold() if len(text) > 1 else text for text in texts]
     usual = {keys[i]: texts[i] for i in np.argsort(uses, kind="stable")}
-    labels = pd.Categorical([None if GAP.fullmatch(key) else usual[key] for key in keys])
-    return pd.Series(labels.take(codes, allow_fill=True), column.index, name=column.name)
+    # An empty cell says 'no alarm' among labels that recur, but nothing among numbers or remarks.
+    recur = not is_numeric_dtype(column) and len(usual) <= max(1, uses.sum() / 2)
+    blank = BLANK if recur and ((codes < 0).any() or "" in usual) else None
+    names = [blank if not key else None if GAP.fullmatch(key) else usual[key] for key in keys]
+    labels = pd.Categorical([*names, blank])
+    return pd.Series(labels[codes], column.index, name=column.name)
 
 
 def _plain(text: str) -> str:

@@ -9,8 +9,11 @@ import pandas as pd
 from varsieve.engine.core.errors import InputError
 from varsieve.engine.core.wording import count, listing
 from varsieve.engine.reading.cells import as_text
+from varsieve.engine.reading.parts import Axis
 from varsieve.engine.reading.settings import ReadingLog
-from varsieve.engine.reading.times import Axis
+from varsieve.engine.reading.stamps import after
+
+_DAY_MICROSECONDS = 86400e6
 
 
 def on_axis(frame: pd.DataFrame, axis: Axis, log: ReadingLog) -> pd.DataFrame:
@@ -21,8 +24,9 @@ def on_axis(frame: pd.DataFrame, axis: Axis, log: ReadingLog) -> pd.DataFrame:
         rows = listing(frame.index[timeless], most=3)
         log.note(f"{count(timeless.sum(), 'row')} without a time left out (row {rows}).")
         frame = frame[~timeless]
+    times = _in_typical_year(_without_drift(axis.times[~timeless]), log)
     frame = frame.drop(columns=axis.columns).set_axis(
-        axis.times[~timeless].rename(axis.columns[0] if len(axis.columns) == 1 else "Time")
+        times.rename(axis.columns[0] if len(axis.columns) == 1 else "Time")
     )
     if (
         not frame.index.is_monotonic_increasing
@@ -36,6 +40,32 @@ def on_axis(frame: pd.DataFrame, axis: Axis, log: ReadingLog) -> pd.DataFrame:
         frame = frame.sort_index(kind="stable")
         log.note("The rows were sorted by time.")
     return frame
+
+
+def _without_drift(times: pd.DatetimeIndex) -> pd.DatetimeIndex:
+    """Times filled down in a spreadsheet creep away from the whole seconds that it shows."""
+    off = (times.as_unit("us").asi8 + 500_000) % 1_000_000 - 500_000
+    if not off.any() or np.abs(off).min() > 1000:
+        return times
+    whole = times - off.astype("timedelta64[us]")
+    creeps = np.mean(np.abs(np.diff(off, prepend=0)) > 2000) < 0.01
+    return whole if creeps and whole.nunique() == times.nunique() else times
+
+
+def _in_typical_year(times: pd.DatetimeIndex, log: ReadingLog) -> pd.DatetimeIndex:
+    """A typical year of weather takes each month from another year. Sorting would shuffle them."""
+    steps = np.diff(times.as_unit("us").asi8) / _DAY_MICROSECONDS
+    leaps = np.abs(steps) > 300
+    if not 0 < leaps.sum() <= min(11, len(steps) / 27) or steps[~leaps].sum() > 366:
+        return times
+    whole_years = np.abs(steps[leaps] - np.round(steps[leaps] / 365.25) * 365.25) < 2.5
+    opening = times[1:][leaps]
+    if not (whole_years & (opening.day == 1) & (opening.month > 1)).all():
+        return times
+    steps[leaps] = np.median(steps)
+    first = times[:1] - pd.DateOffset(years=int(times[0].is_leap_year))
+    log.note(f"A typical year, with months from several years: all are shown in {first.year[0]}.")
+    return after(first.repeat(len(times)), np.round(np.cumsum([0, *steps]) * 86400, 3))
 
 
 def _refuse_bad_dates(rows: pd.DataFrame, columns: list[str]) -> None:

@@ -1,10 +1,12 @@
 """Reading a table from start to finish."""
 
+from contextlib import suppress
 from dataclasses import replace
 from functools import reduce
 from itertools import zip_longest
 from mmap import ACCESS_READ, mmap
 from os import PathLike
+from os.path import expanduser
 from pathlib import Path
 from typing import Any
 
@@ -13,7 +15,7 @@ import pandas as pd
 from varsieve.engine.core.errors import AmbiguityError, InputError
 from varsieve.engine.core.options import Names, make
 from varsieve.engine.core.table import Table, distinct_names
-from varsieve.engine.reading import proben, shapes
+from varsieve.engine.reading import crosstabs, proben, shapes
 from varsieve.engine.reading.codes import blank_codes
 from varsieve.engine.reading.corrections import corrected
 from varsieve.engine.reading.layout import find_layout
@@ -25,10 +27,10 @@ from varsieve.engine.reading.settings import (
     Reading,
     ReadingLog,
 )
-from varsieve.engine.reading.stamps import holds_dates, read_dates
+from varsieve.engine.reading.stamps import holds_clock, holds_dates, read_dates, seconds_of_day
 from varsieve.engine.reading.text import TextGrid
 from varsieve.engine.reading.tidying import data_rows
-from varsieve.engine.reading.times import find_axis
+from varsieve.engine.reading.times import copies_time, find_axis
 from varsieve.engine.reading.workbooks import SIGNATURES, SheetGrid, open_sheet
 
 _MAPPED_BYTES = 10_000_000
@@ -49,7 +51,7 @@ def read_table(path: str | PathLike[str], **options: Any) -> Table:
     InputError
         With one sentence that names the cause.
     """
-    file = Path(path).expanduser()
+    file = Path(expanduser(path))  # noqa: PTH111 - Path's own fails on a name such as ~$a.xlsx.
     # A pipe can be read only once.
     table = _read(file_contents(file), file.name, options, file if file.is_file() else None)
     return replace(table, paths=(file.resolve(),))
@@ -90,12 +92,14 @@ def _read(raw: bytes | mmap, name: str, options: dict[str, Any], file: Path | No
 
 
 def _read_grid(grid: TextGrid | SheetGrid, name: str, log: ReadingLog) -> Table:
-    layout = find_layout(grid.head, log)
+    layout = find_layout(grid.head, grid.spans, log)
     decimal = settle_decimal(grid.head[layout.start :], log)
-    frame = data_rows(grid.body(layout.start, decimal), layout.names, log)
+    names = _column_names(layout.names, max(map(len, grid.head)))
+    labels = [names.index(column) for column in _among(log.asked.categories, names)]
+    frame = data_rows(grid.body(layout.start, decimal, labels), layout.header, log)
     frame = frame.reindex(columns=range(max(frame.shape[1], len(layout.names))))
     written = [given for given, _ in zip_longest(layout.names, frame.columns, fillvalue="")]
-    names = distinct_names(given or f"Column {j}" for j, given in enumerate(written, 1))
+    names = _column_names(layout.names, len(written))
     frame = frame.set_axis(names, axis=1)
     units = {column: unit for column, unit in zip(names, layout.units, strict=False) if unit}
     asked = log.asked
@@ -118,6 +122,11 @@ def _read_grid(grid: TextGrid | SheetGrid, name: str, log: ReadingLog) -> Table:
     return corrected(table.with_kinds_found(), asked, names)
 
 
+def _column_names(written: list[str], width: int) -> list[str]:
+    padded = written + [""] * (width - len(written))
+    return distinct_names(given or f"Column {j}" for j, given in enumerate(padded, 1))
+
+
 def _among(wanted: Names, names: list[str]) -> Names:
     """The others may name columns that only reshaping makes, and are checked after it."""
     folded = {name.strip().casefold() for name in wanted if name not in names}
@@ -125,15 +134,17 @@ def _among(wanted: Names, names: list[str]) -> Names:
 
 
 def _table(cells: pd.DataFrame, units: dict[str, str], log: ReadingLog) -> Table:
-    cells = shapes.months_down(cells, log)
-    axis = find_axis(cells, log)
+    cells, turned_units = crosstabs.times_down(cells, log)
+    cells = crosstabs.months_down(cells, log)
+    if axis := find_axis(cells, log):
+        cells, axis = crosstabs.periods_down(cells, axis, log)
     notes_before = len(log.notes)
     frame, spelled = _typed(on_axis(cells, axis, log) if axis else cells, log)
-    key = shapes.key_column(frame) if axis else None
+    key = shapes.key_column(frame, axis.certain) if axis else None
     if axis and not axis.certain and not key and not frame.index.is_unique:
         del log.notes[notes_before:]
         axis, (frame, spelled) = None, _typed(cells, log)
-    units = {**spelled, **units}
+    units = {**spelled, **units, **turned_units}
     log.guesses.setdefault("time", tuple(axis.columns) if axis else ("none",))
     long = shapes.long_columns(frame, key, log) if axis or log.asked.shape == "long" else None
     log.guesses.setdefault("shape", "long" if long else "wide")
@@ -150,16 +161,25 @@ def _typed(cells: pd.DataFrame, log: ReadingLog) -> tuple[pd.DataFrame, dict[str
     """Each column as numbers, categories or times; and the units spelled out in the cells."""
     columns: dict[str, Any] = {}
     units = {}
-    for name, cell_column in cells.items():
-        if cell_column.dtype == float and name not in log.asked.categories:
-            columns[name] = cell_column.to_numpy()
+    for name, written in cells.items():
+        is_clock = name not in log.asked.categories and holds_clock(written)
+        if is_clock:
+            column, units[name] = pd.Series(seconds_of_day(written) / 3600, cells.index), "h"
+        else:
+            column, units[name] = _typed_column(written, log)
+        judged = column.dtype == float and name not in log.asked.numbers and cells.shape[1] > 1
+        if judged and isinstance(cells.index, pd.DatetimeIndex) and copies_time(column, is_clock):
+            log.note(f"{name}: left out, since it only repeats the time.")
             continue
-        if name not in log.asked.categories and holds_dates(cell_column):
-            try:
-                columns[name] = read_dates(cell_column, log).array
-                continue
-            except AmbiguityError:
-                pass  # No lag depends on this column, so its dates can stay as written.
-        column, units[name] = typed_column(cell_column, log)
-        columns[name] = column.array
+        if is_clock:
+            log.note(f"{name}: read as hours, so that 1:30 is 1.5.")
+        columns[name] = column.to_numpy() if column.dtype == float else column.array
     return pd.DataFrame(columns, cells.index, copy=False), {c: u for c, u in units.items() if u}
+
+
+def _typed_column(cells: pd.Series, log: ReadingLog) -> tuple[pd.Series, str]:
+    if cells.name not in log.asked.categories and holds_dates(cells):
+        # No lag depends on this column, so ambiguous dates can stay as written.
+        with suppress(AmbiguityError):
+            return pd.Series(read_dates(cells, log), cells.index), ""
+    return typed_column(cells, log)

@@ -1,20 +1,22 @@
-"""Tables that do not have one row per time: long, cross-tabulated, side by side, or many sites."""
+"""Tables that do not have one row per time: long, side by side, or of many sites."""
 
 import re
+from itertools import chain
 
 import numpy as np
 import pandas as pd
 
 from varsieve.engine.core.errors import InputError
+from varsieve.engine.core.table import BLANK
 from varsieve.engine.core.wording import count, listing
-from varsieve.engine.reading.cells import MONTHS, as_text, cell_kind
+from varsieve.engine.reading.cells import as_text
+from varsieve.engine.reading.parts import KEY_NAME
 from varsieve.engine.reading.settings import ReadingLog, check_size
-from varsieve.engine.reading.stamps import dated_columns, holds_dates
-from varsieve.engine.reading.times import part_columns
+from varsieve.engine.reading.stamps import dated_columns
 
-_KEY_NAME = re.compile(r"site|station|batch|gauge|gage|well|tag|name|sensor|param|\bid|id\b", re.I)
 _VALUE_NAME = re.compile(r"value|wert|valeur|valor|result|reading", re.IGNORECASE)
-_STATUS_NAME = re.compile(r"qualit|valid|status|flag|time|index|unnamed|^column \d|id$", re.I)
+_STATUS_NAME = re.compile(r"qualit|valid|status|flag|^column \d", re.IGNORECASE)
+UNIT_NAME = re.compile(r"(eng\W?)?units?|uom", re.IGNORECASE)
 
 
 def side_by_side(frame: pd.DataFrame, names: list[str]) -> list[list[str]]:
@@ -41,41 +43,22 @@ def side_by_side(frame: pd.DataFrame, names: list[str]) -> list[list[str]]:
     return tables
 
 
-def months_down(frame: pd.DataFrame, log: ReadingLog) -> pd.DataFrame:
-    """A table with a row per year and a column per month, as a row per month."""
-    across = [name for name in frame.columns if cell_kind(name) == "time"]
-    parts = part_columns(frame)
-    days = [name for name in frame.columns if re.fullmatch(r"(d|day)?\s?_?\d\d?", name, re.I)]
-    if log.asked.shape == "wide":
-        return frame
-    if len(across) > max(3, frame.shape[1] / 2) or (
-        len(days) in (24, 31) and ("year" in parts or holds_dates(frame.iloc[:, 0]))
-    ):
-        raise InputError(
-            f"Times run across this table ({listing(across or days, most=3)}), and must run down "
-            "it: save it with one row for each time."
-        )
-    months = [name for name in frame.columns if name.lower() in MONTHS]
-    if len({MONTHS[name.lower()] for name in months}) < 12 or "year" not in parts:
-        return frame
-    keys = list(frame.columns[: frame.columns.get_indexer(pd.Index(months)).min()])
-    others = [name for name in frame.columns if name not in keys + months]
-    left_out = f"; {listing(others)} left out" if others else ""
-    log.note(f"The twelve month columns were turned into rows{left_out}.")
-    long = frame.melt(keys, months, "Month", "Value", ignore_index=False)
-    return long.sort_index(kind="stable")
+def key_column(frame: pd.DataFrame, certain: bool) -> str | None:
+    """The column, such as a site or a tag, that tells apart the rows of one time.
 
-
-def key_column(frame: pd.DataFrame) -> str | None:
-    """The column, such as a site or a tag, that tells apart the rows of one time."""
+    Where the times are `certain`, it may be a column of whole numbers under any name.
+    """
     repeats = 0 if frame.index.is_unique else frame.index.duplicated().sum()
-    named = [name for name in frame.columns if _KEY_NAME.search(name)]
     if repeats < 0.2 * len(frame):
         return None
-    for name in [*named, *frame.select_dtypes("category")]:
+    named = [name for name in frame.columns if KEY_NAME.search(name)]
+    at_once = frame.index.value_counts().max()
+    leading = frame.iloc[:, : 5 * certain].select_dtypes(float)
+    numbered = (n for n, c in leading.items() if c.nunique() == at_once and (c % 1 == 0).all())
+    for name in chain(named, frame.select_dtypes("category"), numbered):
         left = pd.MultiIndex.from_arrays([frame.index, frame[name]]).duplicated().sum()
         if left <= 0.1 * repeats and frame[name].nunique() <= len(frame) / 2:
-            return str(name)
+            return str(name) if frame.shape[1] > 1 else None
     return None
 
 
@@ -86,13 +69,13 @@ def long_columns(frame: pd.DataFrame, key: str | None, log: ReadingLog) -> tuple
     values = [name for name in numeric if _VALUE_NAME.search(name)]
     texts = list(frame.select_dtypes("category"))
     # Tags that are logged on change share no times, so their column is known by its name.
-    tag = key or next((n for n in texts if asked or (values and _KEY_NAME.search(n))), None)
+    tag = key or next((n for n in texts if asked or (values and KEY_NAME.search(n))), None)
     if asked == "wide" or (tag is None and not asked):
         return None
     if tag is not None and 1 < frame[tag].nunique() <= len(frame) / (1 if asked else 2):
         groups = frame.groupby(tag, observed=True)
         varying = [name for name in numeric if groups[name].nunique().max() > 1] or numeric
-        measured = [n for n in varying if n in values or not _STATUS_NAME.search(n)] or varying
+        measured = [n for n in varying if n in values or not _keeps_books(frame[n])] or varying
         if len(measured) == 1 or (asked and measured):
             return tag, (values or measured)[0]
     if asked:
@@ -100,11 +83,20 @@ def long_columns(frame: pd.DataFrame, key: str | None, log: ReadingLog) -> tuple
     return None
 
 
+def _keeps_books(column: pd.Series) -> bool:
+    """Whether it numbers the rows or holds a few status codes, and so measures nothing."""
+    values = column.dropna()
+    if (values % 1 != 0).any():
+        return False
+    numbers_rows = values.is_unique and values.max() - values.min() < 2 * len(values)
+    return bool(numbers_rows or (values.nunique() <= 8 and _STATUS_NAME.search(str(column.name))))
+
+
 def pivot(
     frame: pd.DataFrame, tag: str, value: str, log: ReadingLog
 ) -> tuple[pd.DataFrame, dict[str, str]]:
     """A column for each tag, and the tags' units."""
-    frame = frame[frame[tag].notna()]
+    frame = frame[frame[tag].notna() & (frame[tag] != BLANK)]
     codes, tags = pd.factorize(frame[tag])
     names = [as_text(name) for name in tags]
     rows, times = pd.factorize(_scan_times(pd.DatetimeIndex(frame.index), codes))
@@ -114,9 +106,7 @@ def pivot(
     wide = cells.groupby(level=[0, 1]).agg(rule).unstack().set_axis(names, axis=1)
     if clashes := cells.index.duplicated().sum():
         log.note(f"{count(clashes, 'value')} repeated a tag and time; the {rule} is kept.")
-    unit = next(
-        (name for name in frame.columns if re.fullmatch(r"(eng\W?)?units?|uom", name, re.I)), None
-    )
+    unit = next(filter(UNIT_NAME.fullmatch, frame.columns), None)
     units = frame[unit].groupby(codes).first().dropna() if unit else pd.Series()
     others = [name for name in frame.columns if name not in (tag, value, unit)]
     log.note(
@@ -124,7 +114,7 @@ def pivot(
         + (f"; {listing(others)} left out." if others else ".")
     )
     return wide.set_axis(times.rename(frame.index.name)), {
-        names[int(str(i))]: str(u) for i, u in units.items()
+        names[int(str(i))]: str(u) for i, u in units.items() if u != BLANK
     }
 
 

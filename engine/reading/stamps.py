@@ -8,9 +8,19 @@ import pandas as pd
 from pandas.api.types import is_datetime64_any_dtype, is_numeric_dtype, is_timedelta64_dtype
 
 from varsieve.engine.core.errors import AmbiguityError
-from varsieve.engine.reading.cells import GAP, RANGE, Stamp, as_text, read_clock, read_stamp
+from varsieve.engine.reading.cells import (
+    GAP,
+    NO_YEAR,
+    RANGE,
+    Stamp,
+    as_text,
+    read_clock,
+    read_seconds,
+    read_stamp,
+)
 from varsieve.engine.reading.settings import DATE_ORDERS, ReadingLog
 
+LEAP_YEAR = 2000
 _NO_STAMP = Stamp(0, 0, 0, "ymd")
 _ISO = re.compile(r"\d{4}-\d\d-\d\d([T ]\d\d:\d\d(:\d\d(\.\d+)?)?)?")
 
@@ -26,7 +36,9 @@ def holds_dates(column: pd.Series) -> bool:
         return False
     texts = _sample(column)
     stamps = [stamp for stamp in map(read_stamp, texts) if stamp and 1 <= stamp.second <= 31]
-    return len(stamps) > 0.6 * len(texts)
+    # A few labels such as 10/20 are not days.
+    bare = all(stamp.third == NO_YEAR and not (stamp.order or stamp.seconds) for stamp in stamps)
+    return len(stamps) > 0.6 * len(texts) and (not bare or len(set(stamps)) > 5)
 
 
 def dated_columns(frame: pd.DataFrame) -> list[str]:
@@ -38,10 +50,11 @@ def dated_columns(frame: pd.DataFrame) -> list[str]:
 
 
 def holds_clock(column: pd.Series) -> bool:
+    """Whether it holds times of day or durations, which are written alike."""
     if is_numeric_dtype(column):
         return False
     texts = _sample(column)
-    spelled = [t for t in texts if read_clock(t) and not re.fullmatch(r"\d+\.\d+", t)]
+    spelled = [t for t in texts if read_seconds(t) is not None and not re.fullmatch(r"\d+\.\d+", t)]
     return is_timedelta64_dtype(column) or len(spelled) > 0.6 * len(texts)
 
 
@@ -49,14 +62,13 @@ def seconds_of_day(column: pd.Series) -> np.ndarray:
     if is_timedelta64_dtype(column):
         return np.asarray(column.dt.total_seconds().to_numpy())
     codes, distinct = pd.factorize(column)
-    clocks = [read_clock(as_text(value)) for value in distinct]
-    return np.asarray(
-        np.array([*(clock[0] if clock else np.nan for clock in clocks), np.nan])[codes]
-    )
+    return np.asarray(np.array([*(read_seconds(as_text(v)) for v in distinct), None], float)[codes])
 
 
-def read_dates(column: pd.Series, log: ReadingLog, clock_beside: bool = False) -> pd.DatetimeIndex:
-    """The column's times, with NaT where a cell holds none."""
+def read_dates(
+    column: pd.Series, log: ReadingLog, clock_beside: bool = False, years: np.ndarray | None = None
+) -> pd.DatetimeIndex:
+    """The column's times, with NaT where a cell holds none. `years` serve stamps without one."""
     if is_datetime64_any_dtype(column):
         return pd.DatetimeIndex(column).as_unit("us").round("ms")
     if column.dtype.kind != "S" and all(map(_ISO.fullmatch, _sample(column))):
@@ -77,14 +89,44 @@ def read_dates(column: pd.Series, log: ReadingLog, clock_beside: bool = False) -
     seconds = seconds + stamps["seconds"].to_numpy(float)[day_codes]
     offsets = np.fmax(offsets, stamps["offset"].to_numpy(float)[day_codes])
     clocked = clock_beside or np.fmax.reduce(seconds) > np.fmin.reduce(seconds)
-    timed = bool(clocked) and len(column) > 2 * len(day_texts)
-    dates = _settle_order(stamps, day_texts, str(column.name), log, timed)
-    times = after(pd.DatetimeIndex(dates[day_codes]), seconds)
+    days = stamps[["first", "second", "third"]]
+    timed = bool(clocked) and len(column) > 2 * len(days.drop_duplicates())
+    if stamps["or_year"].any() and not clocked and _are_months(days[days["second"] > 0]):
+        stamps.loc[stamps["or_year"], ["third", "order"]] = 1, "ymd"
+    dates = pd.DatetimeIndex(
+        _settle_order(stamps, day_texts, str(column.name), log, timed)[day_codes]
+    )
+    yearless = (stamps["third"] == NO_YEAR).to_numpy()[day_codes]
+    if yearless.sum() <= dates.notna().sum() / 2:  # Among full dates, these are mistyped.
+        dates = dates.where(~yearless)
+    else:
+        dates = in_years(dates, years, str(column.name), log)
+    times = after(dates, seconds)
     if np.isnan(offsets).all():
         return times
     offsets = pd.Series(offsets).ffill().bfill().to_numpy()
     zone = timezone(timedelta(seconds=np.clip(offsets[0], -86340, 86340)))
     return after(times, -offsets).tz_localize("UTC").tz_convert(zone)
+
+
+def _are_months(days: pd.DataFrame) -> bool:
+    """Whether Mar-14 is a month of 2014: from one stamp to the next, mostly the month changes."""
+    changes = (days.diff().iloc[1:] != 0).sum()
+    return bool(changes["second"] >= changes["first"] or (days["third"] != NO_YEAR).any())
+
+
+def in_years(
+    dates: pd.DatetimeIndex, years: np.ndarray | None, name: str, log: ReadingLog
+) -> pd.DatetimeIndex:
+    """Days of LEAP_YEAR moved to `years`, or else to years that run on at each new year."""
+    month, day = dates.month.to_numpy(float), dates.day.to_numpy(float)
+    if years is None:
+        steps = pd.Series(month).ffill().diff().to_numpy()
+        turns = np.cumsum((steps < -6).astype(int) - (steps > 9))
+        leap_days = turns[(month == 2) & (day == 29)]
+        years = turns + (LEAP_YEAR - leap_days[0] if len(leap_days) else LEAP_YEAR + 1)
+        log.note(f"'{name}' states no year, so its dates are shown from {years.min()} on.")
+    return pd.DatetimeIndex(calendar_dates(years, month, day))
 
 
 def after(times: pd.DatetimeIndex, seconds: np.ndarray) -> pd.DatetimeIndex:
@@ -183,6 +225,7 @@ def _dates(stamps: pd.DataFrame, order: str) -> np.ndarray:
     orders = stamps["order"].replace("", order)
     rows = np.arange(len(stamps))
     year, month, day = (numbers[rows, orders.str.find(part).to_numpy()] for part in "ymd")
+    year = np.where(year == NO_YEAR, LEAP_YEAR, year)
     return calendar_dates(np.where(month > 0, year, np.nan), month, day)
 
 
@@ -199,4 +242,4 @@ def calendar_dates(year: np.ndarray, month: np.ndarray, day: np.ndarray) -> np.n
     months = np.where(valid, (year - 1970) * 12 + month - 1, 0).astype(int).astype("datetime64[M]")
     dates = months + np.where(valid, day - 1, 0).astype(int).astype("timedelta64[D]")
     valid &= dates.astype("datetime64[M]") == months
-    return np.where(valid, dates, np.datetime64("NaT")).astype("datetime64[us]")
+    return np.where(valid, dates, np.datetime64("NaT", "us")).astype("datetime64[us]")

@@ -9,6 +9,7 @@ import sys
 import warnings
 from mmap import mmap
 from pathlib import Path
+from types import MappingProxyType
 
 import charset_normalizer
 import numpy as np
@@ -16,17 +17,26 @@ import pandas as pd
 
 from varsieve.engine.core.errors import InputError
 from varsieve.engine.reading.cells import cell_kind, read_stamp
+from varsieve.engine.reading.headers import Spans
 from varsieve.engine.reading.settings import HEAD_ROWS, SEPARATORS, ReadingLog, check_size
 
 _HEAD_BYTES = 200_000
 _MANY_ROWS = 50_000
 _STAMP_BYTES = 40
-_NOT_TEXT = "The file is neither a workbook nor readable text; if it is text, name its encoding."
+_FEW_LABELS = 10_000
+_NOT_TEXT = (
+    "The file is neither a workbook nor readable text: if it is text, fill in the Encoding field "
+    "(--encoding), such as cp1250, cp1251, shift_jis, gbk or utf-16-le."
+)
 
 
 class TextGrid:
+    spans: Spans = MappingProxyType({})
+
     def __init__(self, raw: bytes | mmap, log: ReadingLog, file: Path | None) -> None:
         utf8 = _as_utf8(raw, log)
+        if re.search(rb"\r[^\n]", utf8[:_HEAD_BYTES]):  # pandas loses a cell after such a line.
+            utf8 = re.sub(rb"\r+\n|\r", b"\n", utf8)
         # Given a path, pandas parses on every core.
         self._source = file if file and utf8 is raw else bytes(utf8)
         size = _HEAD_BYTES * (1 if utf8[:_HEAD_BYTES].count(b"\n") > 100 else 20)  # For wide rows.
@@ -53,8 +63,11 @@ class TextGrid:
             ):
                 self.head[i] = names
 
-    def body(self, start: int, decimal: str) -> pd.DataFrame:
-        """The rows from `start` on, labelled by their row numbers from 1. Blanks are missing."""
+    def body(self, start: int, decimal: str, labels: list[int]) -> pd.DataFrame:
+        """The rows from `start` on, labelled by their row numbers from 1. Blanks are missing.
+
+        The columns at the positions `labels` stay as they are written.
+        """
         width = max(1, *map(len, self.head[start:]))
         stamped = self._rows > _MANY_ROWS and all(
             row and read_stamp(row[0]) for row in self.head[start:][:20]
@@ -68,6 +81,11 @@ class TextGrid:
             elif not np.strings.isdigit(letters[:, 0]).all():
                 texts = np.strings.decode(np.asarray(frame[0]), errors="replace")
                 frame[0] = pd.Series(texts).replace("", None)
+        # pandas types a large file piece by piece, so that 007 is 7 in one and a label in the next.
+        mixed = [j for j, kind in enumerate(frame.dtypes) if kind == np.dtype(object)]
+        labels = [*labels, *(j for j in mixed if frame[j].nunique() <= _FEW_LABELS)]
+        if types := {j: "str" for j in labels if j in frame}:
+            frame[list(types)] = self._parse(start, frame.shape[1], decimal, types)[list(types)]
         return frame.set_axis(pd.RangeIndex(start + 1, start + 1 + len(frame)))
 
     def _parse(self, start: int, width: int, decimal: str, types: dict[int, str]) -> pd.DataFrame:
@@ -138,6 +156,9 @@ def _guess_separator(lines: list[str]) -> str:
     """The separator that cuts most lines, and leaves the most characters in numbers and times."""
     filled = [line[:400] for line in lines if line.strip()]
     sample = filled[len(filled) // 2 :][-40:]
+    # Above a short table, most of these lines may still be keywords.
+    if len(valued := [line for line in sample if re.match(r"[\s\"',;|+-]*\d", line)]) > 2:
+        sample = valued
     scores = {}
     for name, separator in SEPARATORS.items():
         rows = [_split([line], separator)[0] for line in sample]

@@ -210,15 +210,6 @@ def test_aligned_columns_keep_their_names_and_units():
     assert table.units == {"Water level": "m", "Air temp": "degC"}
 
 
-def test_a_stray_cell_far_out_is_refused_before_it_is_loaded(tmp_path):
-    with xlsxwriter.Workbook(tmp_path / "a.xlsx") as book:
-        sheet = book.add_worksheet()
-        sheet.write("A1", 1)
-        sheet.write("XFD1048576", 2)
-    with pytest.raises(InputError, match="1,048,576 rows of 16,384 columns"):
-        read_table(tmp_path / "a.xlsx")
-
-
 def test_without_evidence_the_user_is_asked():
     text = "d,v / 01/02/2011,1 / 05/07/2011,2 / 09/11/2012,3"
     with pytest.raises(AmbiguityError, match="--date-order dmy or --date-order mdy"):
@@ -288,12 +279,11 @@ def test_months_across_and_tables_side_by_side():
     [
         (" ", "is empty"),
         ("a,b", "no rows of data"),
-        ("\0\1\2 binary", "neither a workbook nor readable text"),
+        ("\0\1\2 binary", "nor readable text.*Encoding field.*such as cp1250"),
         ("PK\3\4 cut short", "damaged"),
         ('a,b / 1,2 / 3,"4 / 5,6', "quotation mark"),
         ("a,b / 1,2 / 3,4,5 / 6,7 / 8,9", "Row 3 has more cells"),
         ("d,v / 2020-02-27,1 / 2020-02-28,2 / 2020-02-31,3", "row 4, '2020-02-31'"),
-        ("tag,2020-01-01,2020-01-02,2020-01-03,2020-01-04 / a,1,2,3,4", "Times run across"),
         ("a,b / 1,2 / 3,4 / 2,2 / 1,7 /  / c,d / 5,6 / 7,8 / 9,1", "second table begins at row 7"),
     ],
 )
