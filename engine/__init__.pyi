@@ -14,6 +14,8 @@ from .evidence.gathering import validate_by_network as validate_by_network
 from .examples.tables import example as example
 from .methods.result import Result as Result
 from .methods.runner import select as select
+from .model.model import Model as Model
+from .model.model import fit as fit
 from .project.archive import load_project as load_project
 from .reading.reader import read_table as read_table
 from .reports.files import save_inputs as save_inputs

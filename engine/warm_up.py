@@ -7,12 +7,11 @@ from varsieve.engine.candidates.question import Question
 from varsieve.engine.core.monitor import Monitor
 from varsieve.engine.core.options import make
 from varsieve.engine.core.table import Table
-from varsieve.engine.evidence.judge import predict
 from varsieve.engine.examples.tables import example
 from varsieve.engine.kernels.cache import cache_folder
+from varsieve.engine.learners.predictor.fitting import Learner
 from varsieve.engine.methods.catalog import method_named
 from varsieve.engine.methods.runner import choose
-from varsieve.engine.stats.folds import ValidationOptions, folds_of
 
 _DONE = "complete"
 # In the order that a user is likely to need them.
@@ -45,6 +44,6 @@ def warm_up(monitor: Monitor) -> None:
                 "Preparing the methods for this computer, once only", number / len(_RUNS)
             )
         choose(data, make(method_named(name), options), monitor.silent())
-    predict(data, [0], folds_of(data, ValidationOptions(), 0)[0], monitor)
+    Learner.on(data, ()).fit([0], monitor.check)
     with suppress(OSError):
         (cache_folder() / _DONE).touch()

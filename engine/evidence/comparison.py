@@ -12,9 +12,9 @@ from varsieve.engine.core.dataset import Candidate, Dataset
 from varsieve.engine.core.errors import InputError
 from varsieve.engine.core.monitor import Monitor
 from varsieve.engine.core.table import distinct_names
-from varsieve.engine.evidence.judge import Skill, skills
 from varsieve.engine.evidence.matching import matched
-from varsieve.engine.evidence.validation import naive_skill, reselect_in_folds
+from varsieve.engine.evidence.skill import Skill, naive_skill, skills
+from varsieve.engine.evidence.validation import reselect_in_folds
 from varsieve.engine.methods.result import Result
 from varsieve.engine.stats.folds import ValidationOptions, folds_of, split_for
 
@@ -87,7 +87,7 @@ class Comparison:
         found = skills(first.prepared, data, folds, [*chosen, agreed, everything], monitor)
         return replace(
             self,
-            skills=(*found, naive_skill(data, folds)),
+            skills=(*found, naive_skill(data, first.prepared.table.directions, folds)),
             split=split_for(data, options),
             folds=len(folds),
         )

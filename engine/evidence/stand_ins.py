@@ -6,7 +6,7 @@ import numpy as np
 
 from varsieve.engine.core.dataset import Candidate
 from varsieve.engine.core.monitor import Monitor
-from varsieve.engine.evidence.judge import skills
+from varsieve.engine.evidence.skill import Entry, light_errors
 from varsieve.engine.methods.result import Result
 from varsieve.engine.stats.dependence import BinnedDensity
 from varsieve.engine.stats.folds import ValidationOptions, folds_of
@@ -36,9 +36,9 @@ def stand_ins_of(
     tries = {j: _look_alikes(regression, chosen, j) for j in chosen[:MOST_INPUTS]}
     swaps = [(j, new) for j in tries for new in [None, *tries[j]]]
     sets = [chosen, *([k for k in [*chosen, new] if k is not None and k != j] for j, new in swaps)]
-    entries = [[[data.candidates[j] for j in inputs]] * len(folds) for inputs in sets]
-    whole, *changed = skills(result.prepared, data, folds, entries, monitor)
-    loss = {swap: skill.error - whole.error for swap, skill in zip(swaps, changed, strict=True)}
+    entries: list[Entry] = [[[data.candidates[j] for j in inputs]] * len(folds) for inputs in sets]
+    whole, *changed = light_errors(result.prepared, data, folds, entries, monitor)
+    loss = {swap: error - whole for swap, error in zip(swaps, changed, strict=True)}
     return tuple(
         StandIns(
             data.candidates[j],

@@ -9,12 +9,19 @@ import numpy as np
 from varsieve.engine.core.arrays import Ints
 from varsieve.engine.core.dataset import Candidate, Dataset
 from varsieve.engine.core.monitor import Monitor
-from varsieve.engine.evidence.judge import Skill, naive, skill_of, skills
+from varsieve.engine.evidence.skill import (
+    Entry,
+    Skill,
+    light_errors,
+    naive_name,
+    naive_skill,
+    skills,
+)
 from varsieve.engine.methods import runner
 from varsieve.engine.methods.result import Result
 from varsieve.engine.stats.folds import Fold, ValidationOptions, folds_of, split_for
 
-_CURVE_POINTS = 12
+_CURVE_POINTS = 8
 # A comparison and a validation ask for the same folds.
 _reselected = WeakKeyDictionary[Result, dict[bytes, list[Candidate]]]()
 
@@ -50,28 +57,16 @@ def reselect_in_folds(
     return monitor.map(lambda fold: reselect(result, own[fold.train], monitor), folds, doing)
 
 
-def naive_skill(data: Dataset, folds: list[Fold]) -> Skill:
-    return skill_of(data, folds, [naive(data, fold) for fold in folds])
-
-
-def naive_name(data: Dataset) -> str:
-    if data.last_known is None or np.isnan(data.last_known).all():
-        return "commonest class" if data.is_classes else "mean"
-    return "persistence"
-
-
 def validation_of(result: Result, options: ValidationOptions, monitor: Monitor) -> Validation:
-    data = result.data
+    prepared, data = result.prepared, result.data
     folds = folds_of(data, options, result.seed)
     chosen = reselect_in_folds(result, data, folds, monitor)
     size = len(result.selected)
     counts = sorted({round(k) for k in np.linspace(0, size, _CURVE_POINTS)})
-    sets = [
-        chosen,
-        [list(data.candidates)] * len(folds),
-        *([inputs[:k] for inputs in chosen] for k in counts),
-    ]
-    selected, everything, *curve = skills(result.prepared, data, folds, sets, monitor)
+    sets: list[Entry] = [chosen, [data.candidates] * len(folds)]
+    selected, everything = skills(prepared, data, folds, sets, monitor)
+    sets = [chosen, *([inputs[:k] for inputs in chosen] for k in counts)]
+    whole, *curve = light_errors(prepared, data, folds, sets, monitor)
     confusion = None
     if data.is_classes:
         confusion = np.zeros((len(data.target.levels),) * 2, np.intp)
@@ -85,8 +80,11 @@ def validation_of(result: Result, options: ValidationOptions, monitor: Monitor) 
         folds=len(folds),
         selected=selected,
         everything=everything,
-        naive=naive_skill(data, folds),
+        naive=naive_skill(data, prepared.table.directions, folds),
         naive_name=naive_name(data),
-        error_by_count={k: skill.error for k, skill in zip(counts, curve, strict=True)},
+        error_by_count={
+            k: max(error - whole + selected.error, 0.0)
+            for k, error in zip(counts, curve, strict=True)
+        },
         confusion=confusion,
     )

@@ -1,7 +1,8 @@
 """What a run found."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from functools import cached_property
 
 import pandas as pd
 
@@ -10,22 +11,29 @@ from varsieve.engine.candidates.preparation import Prepared
 from varsieve.engine.core.chart import Chart
 from varsieve.engine.core.dataset import Candidate, Dataset
 from varsieve.engine.core.method import Method
-from varsieve.engine.core.monitor import Step
+from varsieve.engine.core.monitor import Monitor, Step
 from varsieve.engine.core.table import Table
 from varsieve.engine.core.version import VERSION
+from varsieve.engine.methods.importance import Importance
 
 
 @dataclass(frozen=True, kw_only=True)
 class Selected(Candidate):
     position: int
     """Its column in the dataset."""
-    information: float
-    """What it adds to the inputs before it, in nats; or else the method's own score."""
-    importance: float
-    """Its share of the information of all selected inputs."""
+    score: float
+    """The method's own, which `Method.score_name` names. It may have a sign."""
+    information: float | None
+    """What it adds to the inputs before it, in nats, where the method measures that."""
     joint_information: float | None
     """The information of this input and all before it, where the method measures that."""
     forced: bool
+
+    @property
+    def importance(self) -> float:
+        """Its share of the held-out skill, by what dropping it costs. See `Result.importances`."""
+        importance: Importance = vars(self)["_importance"]
+        return importance.shares()[self.label]
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)
@@ -47,6 +55,20 @@ class Result:
     cautions: tuple[str, ...] = ()
     version: str = VERSION
     """Of the program that found it."""
+    known_importances: dict[str, float] = field(default_factory=dict)
+
+    def __post_init__(self) -> None:
+        for chosen in self.selected:
+            vars(chosen)["_importance"] = self._importance
+
+    @cached_property
+    def _importance(self) -> Importance:
+        directions = self.prepared.table.directions
+        return Importance(self.data, self.positions, directions, self.known_importances)
+
+    def importances(self, monitor: Monitor | None = None) -> dict[str, float]:
+        """Each input's importance by its label. The first call fits a light model for each."""
+        return self._importance.shares(monitor)
 
     @property
     def notes(self) -> tuple[str, ...]:
@@ -70,7 +92,7 @@ class Result:
     def lagged_table(self) -> pd.DataFrame:
         """The selected inputs and then the target, on the rows used, ready for modelling."""
         data = self.data
-        pairs = [(c, data.x[:, c.position]) for c in self.selected]
+        pairs = [(c, data.values(c.position)) for c in self.selected]
         columns = {
             c.label: decoded(values, c.levels) for c, values in [*pairs, (data.target, data.y)]
         }

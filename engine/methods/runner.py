@@ -85,7 +85,7 @@ def run(prepared: Prepared, method: Method, monitor: Monitor) -> Result:
         chosen, cancelled = _chosen_so_far(data, monitor), True
     used = data.complete_in(chosen)
     return Result(
-        selected=_described(data, chosen, method.chained),
+        selected=_described(data, chosen, method),
         steps=tuple(monitor.steps),
         charts=tuple(monitor.charts.values()),
         tables=monitor.tables,
@@ -152,19 +152,20 @@ def _choose_from(
         monitor.held = monitor.held and [kept[j] for j in monitor.held]
 
 
-def _described(data: Dataset, chosen: Mapping[int, float], chained: bool) -> tuple[Selected, ...]:
-    """Relative importance and joint information: Eqs. 19 and 18 of May, Dandy and Maier (2011)."""
-    gains = [max(float(gain), 0.0) for gain in chosen.values()]
+def _described(data: Dataset, chosen: Mapping[int, float], method: Method) -> tuple[Selected, ...]:
+    """The joint information is Eq. 18 of May, Dandy and Maier (2011)."""
+    nats = method.information(data, chosen)
+    joint = list(accumulate(nats)) if nats and method.chained else None
     return tuple(
         Selected(
             **vars(data.candidates[position]),
             position=int(position),
-            information=gain,
-            importance=gain / sum(gains) if gain else 0.0,
-            joint_information=joint if chained else None,
+            score=float(score),
+            information=nats[k] if nats else None,
+            joint_information=joint[k] if joint else None,
             forced=position in data.forced,
         )
-        for position, gain, joint in zip(chosen, gains, accumulate(gains), strict=True)
+        for k, (position, score) in enumerate(chosen.items())
     )
 
 

@@ -70,6 +70,7 @@ _NAMES = ("column", "lag", "variable", "label", "unit", "levels")
 class Migration(Decoder):
     def last_of(self, records: list[dict[str, Any]]) -> Any:
         self._chosen = defaultdict[int, list[Candidate]](list)
+        self._importances: dict[int, float] = {}
         self._misaligned: set[Prepared] = set()
         for result in (record for record in records if record["class"] == "Result"):
             for entry in result["selected"]:
@@ -81,9 +82,17 @@ class Migration(Decoder):
         match name := values.pop("class"):
             case "Prepared":
                 return self._prepared(**values)
-            case "Candidate" | "Selected":
+            case "Candidate":
                 values = _with_recipe(values)
+            case "Selected":
+                self._importances[len(self.made)] = values.pop("importance")
+                values = _with_recipe(values) | {"score": values["information"]}
             case "Result":
+                values["known_importances"] = {
+                    self.made[place].label: share
+                    for place, share in self._importances.items()
+                    if any(self.made[place] is chosen for chosen in values["selected"])
+                }
                 data = values["data"] = values["prepared"].data
                 places = {(c.variable, c.label): j for j, c in enumerate(data.candidates)}
                 values["selected"] = tuple(

@@ -18,8 +18,8 @@ from varsieve.engine.core.table import Table
 from varsieve.engine.evidence.by_hand import ByHand
 from varsieve.engine.evidence.comparison import Comparison
 from varsieve.engine.evidence.gathering import Evidence, Outcome
-from varsieve.engine.evidence.judge import Skill
 from varsieve.engine.evidence.reasons import Reason
+from varsieve.engine.evidence.skill import Skill
 from varsieve.engine.evidence.stability import Stability
 from varsieve.engine.evidence.stand_ins import StandIns
 from varsieve.engine.evidence.validation import Validation
@@ -60,11 +60,11 @@ KINDS: dict[str, tuple[type, str]] = {
     "answer": (
         Result,
         "selected steps charts tables findings prepared data method seed seconds cancelled "
-        "cautions version",
+        "cautions version known_importances",
     ),
     "selected input": (
         Selected,
-        f"{_INPUT} position information importance joint_information forced",
+        f"{_INPUT} position score information joint_information forced",
     ),
     "step": (Step, "action candidate score bound error"),
     "line chart": (

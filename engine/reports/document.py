@@ -9,9 +9,9 @@ import pandas as pd
 from varsieve.engine.core.chart import Chart
 from varsieve.engine.core.method import Method
 from varsieve.engine.core.wording import listing
-from varsieve.engine.evidence import judge
 from varsieve.engine.evidence.comparison import Comparison
 from varsieve.engine.evidence.gathering import Evidence, Outcome
+from varsieve.engine.learners.predictor.fitting import DESCRIPTION
 from varsieve.engine.methods.result import Result
 from varsieve.engine.reports import charts, sentences, tables
 
@@ -113,7 +113,7 @@ EXPLANATIONS = {
     ),
     "Validation": (
         "The selection is repeated on part of the rows and scored on the rest, with "
-        f"{judge.DESCRIPTION}."
+        f"the model that is handed over: {DESCRIPTION}."
     ),
     "Stability": (
         "The selection is repeated with 30% of the record left out each time, to see how often "
@@ -159,7 +159,7 @@ def _method_paragraphs(result: Result, methods: list[Method]) -> tuple[str, ...]
         f"The inputs were selected by VarSieve {result.version}, with the method "
         f"{described(methods[0])}",
         *dict.fromkeys(f"They were compared with {described(rival)}" for rival in methods[1:]),
-        f"Importance is an input's share of the summed scores, after Eq. 19 of {_REVIEW}.",
+        "Importance is an input's share of the held-out skill, by what dropping it costs.",
         "A selection shows what predicts the target in this record, not what causes it.",
     )
     cited = (

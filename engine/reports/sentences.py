@@ -5,8 +5,8 @@ from collections.abc import Sequence
 from varsieve.engine.core.dataset import Candidate
 from varsieve.engine.core.wording import count, listing
 from varsieve.engine.evidence.comparison import Comparison
-from varsieve.engine.evidence.judge import Skill
-from varsieve.engine.evidence.validation import Validation, naive_name
+from varsieve.engine.evidence.skill import Skill, naive_name
+from varsieve.engine.evidence.validation import Validation
 from varsieve.engine.methods.result import Result
 from varsieve.engine.reports.tables import cell_text
 from varsieve.engine.stats.folds import SPLITS

@@ -91,7 +91,7 @@ def _step(step: Step) -> dict[str, Any]:
 
 
 def result_data(result: Result, evidence: Evidence) -> dict[str, Any]:
-    shown = ("unit", "information", "importance", "joint_information", "forced")
+    shown = ("unit", "score", "information", "importance", "joint_information", "forced")
     data: dict[str, Any] = {
         "target": result.data.target.column,
         "horizon": result.prepared.question.horizon,

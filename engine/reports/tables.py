@@ -11,9 +11,10 @@ from varsieve.engine.core.table import Table
 from varsieve.engine.evidence.comparison import Comparison, votes_of
 from varsieve.engine.evidence.gathering import Evidence
 from varsieve.engine.evidence.reasons import Reason
+from varsieve.engine.evidence.skill import naive_name
 from varsieve.engine.evidence.stability import Stability
 from varsieve.engine.evidence.stand_ins import StandIns
-from varsieve.engine.evidence.validation import Validation, naive_name
+from varsieve.engine.evidence.validation import Validation
 from varsieve.engine.methods.result import Result
 from varsieve.engine.reading.settings import Reading
 
@@ -36,40 +37,28 @@ def reading_table(table: Table) -> pd.DataFrame:
 
 
 def inputs_table(result: Result) -> pd.DataFrame:
-    rows = [
-        (
-            c.label,
-            c.column,
-            c.lag,
-            c.unit,
-            round(100 * c.importance, 1),
-            c.information,
-            c.joint_information,
-            "yes" if c.forced else "",
-        )
-        for c in result.selected
-    ]
-    names = [
-        "Input",
-        "Column",
-        "Lag",
-        "Unit",
-        "Importance (%)",
-        "Information (nats)",
-        "Joint (nats)",
-        "Forced",
-    ]
-    table, method = pd.DataFrame(rows, columns=names), result.method
-    if method.chained:
-        return table
-    return table.drop(columns="Joint (nats)").rename(
-        columns={"Information (nats)": method.score_name}
-    )
+    method, selected = result.method, result.selected
+    has_own_score = method.score_unit != "nats"
+    columns: dict[str, list[object]] = {
+        "Input": [c.label for c in selected],
+        "Column": [c.column for c in selected],
+        "Lag": [c.lag for c in selected],
+        "Time constant": [c.time_constant or None for c in selected],
+        "Unit": [c.unit for c in selected],
+        "Importance (%)": [round(100 * c.importance, 1) for c in selected],
+        method.score_name: [c.score if has_own_score else None for c in selected],
+        "Information (nats)": [c.information for c in selected],
+        "Joint (nats)": [c.joint_information for c in selected],
+        "Forced": ["yes" if c.forced else "" for c in selected],
+    }
+    table = pd.DataFrame(columns)
+    optional = ("Time constant", method.score_name, "Information (nats)", "Joint (nats)")
+    return table.drop(columns=[name for name in optional if table[name].isna().all()])
 
 
 def brief_inputs_table(result: Result) -> pd.DataFrame:
     """For reading: without what the label already says, or what is blank throughout."""
-    table = inputs_table(result).drop(columns=["Column", "Lag"])
+    table = inputs_table(result).drop(columns=["Column", "Lag", "Time constant"], errors="ignore")
     return table.drop(
         columns=[name for name in ("Unit", "Forced") if not table[name].astype(bool).any()]
     )

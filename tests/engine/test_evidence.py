@@ -13,7 +13,7 @@ from varsieve.engine import (
     stand_ins,
     validate,
 )
-from varsieve.engine.evidence import judge
+from varsieve.engine.evidence import skill
 from varsieve.engine.stats import folds
 
 
@@ -38,8 +38,7 @@ def test_validation_sets_the_selection_beside_all_inputs_and_persistence(river):
 
 def test_measures():
     data = select(plain().assign(y=lambda t: t.y + 10), "y").data
-    whole = [folds.Fold(np.arange(0), np.arange(data.rows))]
-    measures = judge.skill_of(data, whole, [data.y + 1]).measures
+    measures = skill.skill_of(data, (), np.arange(data.rows), data.y + 1).measures
     assert list(measures.values()) == pytest.approx(
         [1, 1 - 1 / data.y.var(), 1 - 1 / data.y.mean()]
     )

@@ -79,7 +79,6 @@ def test_every_field_is_saved():
     assert unsaved == {("rows", "x"), ("rows", "gaps")}  # Built from the recipes.
 
 
-@pytest.mark.xfail(reason="The lagged table still reads the whole matrix.")
 def test_a_saved_result_shows_without_building_anything(tmp_path, monkeypatch):
     save_project(sample("format-1/evidence"), file := tmp_path / "a.varsieve")
     monkeypatch.delattr(Evaluator, "values")

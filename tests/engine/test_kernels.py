@@ -5,7 +5,6 @@ from itertools import combinations
 import numpy as np
 import pytest
 from scipy import optimize, signal, special, stats
-from sklearn.ensemble import ExtraTreesRegressor
 
 from varsieve.engine.kernels import (
     columns,
@@ -14,7 +13,6 @@ from varsieve.engine.kernels import (
     network,
     ranks,
     subsets,
-    trees,
     weights,
 )
 
@@ -189,17 +187,3 @@ def test_rprop_reaches_least_squares_and_leaves_cut_weights_alone():
     )
     np.testing.assert_allclose(found, [*np.linalg.lstsq(inputs[:3].T, targets[0])[0], 0], atol=2e-3)
     assert 25 <= epochs < 500
-
-
-@pytest.mark.parametrize(("leaf", "tried"), [(1, 2), (5, 4), (40, 4)])
-def test_a_forest_predicts_like_scikit_learns(leaf, tried):
-    rng = np.random.default_rng(0)
-    known, unseen = (rng.normal(size=(4, rows)).astype(np.float32) for rows in (600, 200))
-    targets = np.array([known[0] * known[1], np.abs(known[2])])
-    ours = np.mean(
-        [trees.tree_predictions(known, targets, unseen, leaf, tried, rng) for _ in range(400)],
-        axis=0,
-    )
-    twin = ExtraTreesRegressor(400, min_samples_leaf=leaf, max_features=tried, random_state=0)
-    theirs = twin.fit(known.T, targets.T).predict(unseen.T).T
-    assert np.abs(ours - theirs).mean() < 0.03

@@ -1,0 +1,1 @@
+"""The one learner: what validation scores, and what is handed over as the model."""

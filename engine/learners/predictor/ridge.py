@@ -1,0 +1,108 @@
+"""Ridge regression on many curves of the features, with its penalties chosen on held-out rows."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+from scipy.linalg.lapack import dposv
+
+from varsieve.engine.core.arrays import Floats, Ints
+from varsieve.engine.learners.predictor.features import Features
+from varsieve.engine.learners.predictor.terms import Factors, leaders
+from varsieve.engine.stats.folds import Fold
+
+_MOST_BENT, _MOST_MULTIPLIED = 24, 10
+_MIXED = 3
+"""The features that a sigmoid mixes."""
+
+
+@dataclass(frozen=True, eq=False)
+class Basis:
+    """A constant, the features, their hinges, products of pairs, and sigmoids of random mixes."""
+
+    hinges: Factors
+    pairs: Ints
+    limits: Floats
+    """Each feature's range. A product does not grow beyond it."""
+    mixes: Floats
+    offsets: Floats
+
+    @classmethod
+    def of(cls, z: Floats, targets: Floats, features: Features, sigmoids: int) -> Self:
+        bent, multiplied = (leaders(z, targets, most) for most in (_MOST_BENT, _MOST_MULTIPLIED))
+        rng, mixes = np.random.default_rng(0), np.zeros((sigmoids * (len(z) > 0), len(z)))
+        shape = len(mixes), len(bent)
+        is_mixed = rng.random(shape).argsort(axis=1) < max(_MIXED, 0.3 * len(bent))
+        mixes[:, bent] = rng.normal(size=shape) * is_mixed
+        mixes /= np.linalg.norm(mixes, axis=1, keepdims=True)
+        through = z[:, rng.integers(z.shape[1], size=len(mixes))]
+        return cls(
+            Factors.hinges(z, features, bent),
+            multiplied[np.array(np.triu_indices(len(multiplied)))],
+            np.array([z.min(axis=1), z.max(axis=1)]),
+            mixes,
+            np.einsum("ij,ji->i", mixes, through),
+        )
+
+    @property
+    def sizes(self) -> list[int]:
+        return [1, self.mixes.shape[1], len(self.hinges), self.pairs.shape[1], len(self.mixes)]
+
+    def __call__(self, z: Floats) -> Floats:
+        """Shape (terms, rows), from (features, rows)."""
+        terms = np.empty((sum(self.sizes), z.shape[1]))
+        constant, lines, hinges, products, sigmoids = np.split(terms, np.cumsum(self.sizes[:-1]))
+        constant[:], lines[:], hinges[:] = 1, z, self.hinges(z)
+        held = np.clip(z, *self.limits[:, :, None])
+        np.multiply(held[self.pairs[0]], held[self.pairs[1]], out=products)
+        np.tanh(self.mixes @ z - self.offsets[:, None], out=sigmoids)
+        return terms
+
+
+class Ridge:
+    """The sums that every penalty and every fold share."""
+
+    def __init__(self, terms: Floats, targets: Floats, folds: Sequence[Fold]) -> None:
+        self._rows, self._size = terms.shape[1], len(terms)
+        both = np.concatenate([terms, targets])
+
+        def sums(rows: Ints) -> Floats:
+            is_run = len(rows) and rows[-1] - rows[0] == len(rows) - 1
+            part = both[:, rows[0] : rows[-1] + 1] if is_run else both.take(rows, axis=1)
+            return np.asarray(part @ part.T)
+
+        def others(*parts: Ints) -> Ints:
+            return np.flatnonzero(np.bincount(np.concatenate(parts), minlength=self._rows) == 0)
+
+        self._tests = [sums(fold.test) for fold in folds]
+        self._whole = sum(self._tests, sums(others(*(fold.test for fold in folds))))
+        self._trains = [
+            self._whole - test - sums(others(fold.train, fold.test))
+            for fold, test in zip(folds, self._tests, strict=True)
+        ]
+
+    def weights(self, penalties: Sequence[Floats]) -> Floats:
+        """Shape (folds + 1, targets, terms): from each fold's training rows, then from all rows.
+
+        Each target takes the best of `penalties`. The terms past a penalty's end are left out.
+        """
+        tried = np.array([[self._solve(sums, p) for sums in self._trains] for p in penalties])
+        size, errors = tried.shape[-1], np.zeros((len(penalties), tried.shape[2]))
+        for k, test in enumerate(self._tests):
+            own = tried[:, k]
+            errors += ((own @ test[:size, :size] - 2 * test[self._size :, :size]) * own).sum(axis=2)
+        best = errors.argmin(axis=0)
+        final = {k: self._solve(self._whole, penalties[k]) for k in set(best)}
+        weights = np.zeros((len(self._tests) + 1, len(best), self._size))
+        for target, k in enumerate(best):
+            weights[:-1, target, :size] = tried[k, :, target]
+            weights[-1, target, :size] = final[k][target]
+        return weights
+
+    def _solve(self, sums: Floats, penalty: Floats) -> Floats:
+        size = len(penalty)
+        square = sums[:size, :size].copy()
+        # The second part outweighs the rounding of the sums, however wild a value is.
+        square.flat[:: size + 1] += self._rows * penalty + 1e-11 * self._whole.diagonal()[:size]
+        return np.asarray(dposv(square.T, sums[:size, self._size :], overwrite_a=True)[1].T)

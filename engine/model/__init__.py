@@ -1,0 +1,1 @@
+"""A model of the selected inputs: its predictions, its effects and its equation."""
