@@ -112,11 +112,10 @@ def _on_other_data(
     sources, table = read_all((replace(first, origin=Path(path)) if path else first, *joined))
     gone, names = absent(plan.columns, table.columns), respellings(plan.columns, table.columns)
     check_needed(plan.complete()[1], gone)
-    if lapses := plan.lapses_on(table):
+    plan, lapses = plan.with_data(sources, table)
+    if lapses:
         print(lapses, file=sys.stderr)
-    return plan.with_data(sources, table), [
-        replace(r, question=respelled(r.question.without(gone), names)) for r in requests
-    ]
+    return plan, [replace(r, question=respelled(r.question.without(gone), names)) for r in requests]
 
 
 def _carry_out(

@@ -1,6 +1,7 @@
 """A project's settings on other data, whose columns may be fewer or in another letter case."""
 
-from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
+import re
+from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -15,6 +16,8 @@ _LISTS = [
     o.name for o in options_of(Reading) if o.kind == Names and o.name not in ("time", "missing")
 ]
 """The reading options that list columns of some kind."""
+_STEPS = re.compile(r"( (sum|mean|diff)\d+)?(\(t([+-]\d+)?\))?$")
+_COMPARISON = re.compile(r"\s*[<>=!]+[^<>=!]*$")
 
 
 def respellings(before: Collection[str], after: Collection[str]) -> dict[str, str]:
@@ -31,18 +34,25 @@ def absent(before: Collection[str], after: Collection[str]) -> list[str]:
 
 
 def respelled(question: Question, names: Mapping[str, str]) -> Question:
+    """With each column's new name, also within inputs such as Prec(t-2) and rules."""
     folded = {name.casefold(): new for name, new in names.items()}
 
     def new(name: str) -> str:
         return names.get(name) or folded.get(name.strip().casefold(), name)
 
+    def within(text: str, ending: re.Pattern[str]) -> str:
+        if text in names or new(text) != text or not (match := ending.search(text)):
+            return new(text)
+        return new(text[: match.start()]) + match[0]
+
     return replace(
         question,
         target=new(question.target),
         candidates=question.candidates and tuple(map(new, question.candidates)),
-        exclude=tuple(map(new, question.exclude)),
-        force=tuple(map(new, question.force)),
+        exclude=tuple(within(name, _STEPS) for name in question.exclude),
+        force=tuple(within(name, _STEPS) for name in question.force),
         keep=tuple(map(new, question.keep)),
+        skip=tuple(within(rule, _COMPARISON) for rule in question.skip),
         site=question.site and new(question.site),
         roles=question.roles and new(question.roles),
         variables={new(name): own for name, own in question.variables.items()},
@@ -74,7 +84,9 @@ def read_without_lapsed(
         if not (lists and before):
             raise
     plain = {name: value for name, value in options.items() if name not in lists}
-    gone = {name.casefold() for name in absent(before, read(**plain).columns)}
+    written = _as_written(options)
+    had = [written.get(name, name) for name in before]
+    gone = {name.casefold() for name in absent(had, read(**plain).columns)}
     left = plain | {
         name: tuple(c for c in columns if _column_of(c) not in gone)
         for name, columns in lists.items()
@@ -83,7 +95,7 @@ def read_without_lapsed(
 
 
 def lapses(
-    question: Question | None, readings: Iterable[Mapping[str, Any]], gone: Collection[str]
+    question: Question | None, readings: Sequence[Mapping[str, Any]], gone: Collection[str]
 ) -> str:
     """A sentence on the settings that no longer apply, if there are any."""
     if question and question.target.casefold() in {name.casefold() for name in gone}:
@@ -94,6 +106,7 @@ def lapses(
     listed = {
         _column_of(c) for options in readings for name in _LISTS for c in options.get(name) or ()
     }
+    listed |= {name.casefold() for options in readings for name in _as_written(options)}
     touched = [
         f"'{name}'"
         for name in gone
@@ -104,6 +117,12 @@ def lapses(
     them = "them" if len(touched) > 1 else "it"
     columns = listing(touched, last="or")
     return f"The data have no column {columns}, so what was set for {them} no longer applies."
+
+
+def _as_written(options: Mapping[str, Any]) -> dict[str, str]:
+    """The file's own name for each column that the user has renamed."""
+    pairs = (entry.rpartition("=") for entry in options.get("rename") or ())
+    return {new.strip(): old.strip() for old, _, new in pairs}
 
 
 def _column_of(entry: str) -> str:

@@ -75,19 +75,18 @@ class Plan:
         question = self.question and replace(self.question, horizon=first)
         return replace(self, question=question, further_horizons=tuple(further))
 
-    def with_data(self, sources: tuple[Source, ...], table: Table) -> Self:
-        """The same settings on other data, as far as they still apply."""
-        before, question = self.columns, self.question
+    def with_data(
+        self, sources: tuple[Source, ...], table: Table, renamed: Mapping[str, str] = {}
+    ) -> tuple[Self, str]:
+        """The same settings on other data, and a sentence on any that no longer apply."""
+        names = {name: name for name in self.columns} | dict(renamed)
+        gone = absent(names.values(), table.columns)
+        question = self.question and respelled(self.question, names)
+        lapsed = lapses(question, [source.options for source in self.sources], gone)
         if question:
-            gone = absent(before, table.columns)
-            left = respelled(question.without(gone), respellings(before, table.columns))
+            left = respelled(question.without(gone), respellings(names.values(), table.columns))
             question = None if question.target in gone else left
-        return replace(self, sources=sources, table=table, question=question)
-
-    def lapses_on(self, table: Table) -> str:
-        """A sentence on the settings that do not apply to that table, if there are any."""
-        readings = [source.options for source in self.sources]
-        return lapses(self.question, readings, absent(self.columns, table.columns))
+        return replace(self, sources=sources, table=table, question=question), lapsed
 
     def outdates(self, result: Result) -> str:
         """What has changed since the result was found, if anything."""

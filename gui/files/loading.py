@@ -1,6 +1,6 @@
 """Reading tables and projects into the document. If that fails, what was open stays open."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from functools import partial
 from typing import Any
 
@@ -37,9 +37,11 @@ class Loader(QObject):
 
         self._read((source,), adopt)
 
-    def reread(self, sources: Sources, what: str = "how the file is read") -> None:
-        """Other data under the same settings."""
-        self._read(sources, partial(self._change, what))
+    def reread(
+        self, sources: Sources, what: str = "how the file is read", renamed: Mapping[str, str] = {}
+    ) -> None:
+        """Other data under the same settings, which follow any columns that are `renamed`."""
+        self._read(sources, partial(self._change, what, renamed=renamed))
 
     def join(self, source: Source) -> None:
         """Onto the table as it stands, whose own files may be gone."""
@@ -61,10 +63,12 @@ class Loader(QObject):
             file.path.name, work, adopt, lambda error: self._document.failed.emit(str(error))
         )
 
-    def _change(self, what: str, sources: Sources, table: Table) -> None:
-        plan = self._document.plan
-        self._document.change(what, plan.with_data(sources, table))
-        if lapses := plan.lapses_on(table):
+    def _change(
+        self, what: str, sources: Sources, table: Table, renamed: Mapping[str, str] = {}
+    ) -> None:
+        plan, lapses = self._document.plan.with_data(sources, table, renamed)
+        self._document.change(what, plan)
+        if lapses:
             self._document.failed.emit(f"{lapses} Undo goes back to the earlier data.")
 
     def _read(
@@ -114,6 +118,6 @@ class Loader(QObject):
 def _is_unchanged(table: Table, current: Table) -> bool:
     same_account = all(
         getattr(table, part) == getattr(current, part)
-        for part in ("paths", "name", "units", "guesses", "notes")
+        for part in ("paths", "name", "units", "directions", "totals", "guesses", "notes")
     )
     return same_account and bool(table.frame.equals(current.frame))

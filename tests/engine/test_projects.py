@@ -183,6 +183,24 @@ def test_run_on_other_data_names_what_lapses_and_spares_the_old_spreadsheet(caps
     assert "holds the data" in status("run a.varsieve --data feb.csv --save-table jan.csv")[1]
 
 
+def test_settings_follow_a_renamed_column():
+    def asked(rain, flow):
+        exclude = (f"{rain}(t-2)", f"{rain} sum3(t)", "Rain sum9")
+        return Question(target=flow, exclude=exclude, skip=(f"{rain} <= 5", "1..9"))
+
+    frame, names = pd.DataFrame(columns=["Rain", "Rain sum9", "Q"]), {"Rain": "P", "Q": "Flow"}
+    plan = Plan(table=Table(frame=frame), question=asked("Rain", "Q"))
+    moved, lapses = plan.with_data((), Table(frame=frame.rename(columns=names)), names)
+    assert (moved.question, lapses) == (asked("P", "Flow"), "")
+
+
+def test_a_renamed_column_may_be_absent_from_newer_data():
+    plain().to_csv("data.csv", index=False)
+    source, _ = Source(Path("data.csv"), {"rename": ("e=Echo", "f=Fox")}).read()
+    plain().drop(columns="e").to_csv("data.csv", index=False)
+    assert source.read()[0].options == {"rename": ("f=Fox",)}
+
+
 def test_a_project_finds_data_that_moved_with_it():
     save_project(project_of(plain()), "a.varsieve")
     Path("new").mkdir()
