@@ -54,10 +54,14 @@ class User:
             self.qtbot.mouseDClick(view.viewport(), Qt.LeftButton, pos=at)
         self.wait()
 
-    def click_row(self, view, text):
+    def click_row(self, view, text, column=0):
         model = view.model()
         rows = (model.index(i, 0) for i in range(model.rowCount()))
-        self.click_item(view, next(index for index in rows if index.data() == text))
+        row = next(index for index in rows if index.data() == text)
+        self.click_item(view, row.siblingAtColumn(column))
+
+    def choose_target(self, name):
+        self.click_row(self.bench.data.columns, name, column=0)
 
     def go(self, step):
         self.click_row(self.window.steps, step)
@@ -174,5 +178,5 @@ def user(start):
 def river(user, tmp_path):
     example("river").frame[:800].to_csv(tmp_path / "river.csv")
     user.open(tmp_path / "river.csv")
-    user.click_row(user.bench.data.columns, "Flow")
+    user.choose_target("Flow")
     user.go("Candidates")

@@ -84,7 +84,7 @@ def test_clicking_an_input_shows_it_against_the_target(user):
 def test_tables_and_plots_are_copied_and_saved(user, tmp_path):
     plain().rename(columns={"a": "=1+1", "c": "<b>x"}).to_csv(tmp_path / "a.csv", index=False)
     user.open(tmp_path / "a.csv")
-    user.click_row(user.bench.data.columns, "y")
+    user.choose_target("y")
     user.click(user.window.run_button)
     tab = user.bench.results.selection
     tab.inputs.setFocus()

@@ -37,7 +37,7 @@ def test_from_a_file_to_an_export(user, river, tmp_path):
 
 def test_the_fulda(user, public_data):
     user.open(public_data / "records" / "fulda_climate.csv")
-    user.click_row(user.bench.data.columns, "Q")
+    user.choose_target("Q")
     result = forecast_with_pmis(user, "0-9")
     assert user.bench.candidates.summary.text() == "50 candidates, 3,643 of 3,653 rows"
     assert [c.label for c in result.selected[:2]] == ["Q(t)", "Prec(t)"]
@@ -54,7 +54,7 @@ def test_an_example_runs_in_one_click(user, name):
 def test_cancel_keeps_the_steps_so_far(user, tmp_path):
     plain(1500).to_csv(tmp_path / "a.csv", index=False)
     user.open(tmp_path / "a.csv")
-    user.click_row(user.bench.data.columns, "y")
+    user.choose_target("y")
     user.go("Methods")
     user.click_row(user.bench.methods.list, "Partial mutual information")
     user.qtbot.keyClick(user.bench.methods.form.editors["estimator"], Qt.Key_Down)
@@ -71,7 +71,7 @@ def test_cancel_keeps_the_steps_so_far(user, tmp_path):
 def test_a_wide_table_runs_and_cancels(user, tmp_path):
     noise(20, [*map("x{}".format, range(5000)), "y"]).to_csv(tmp_path / "wide.csv", index=False)
     user.open(tmp_path / "wide.csv")
-    user.click_row(user.bench.data.columns, "y")
+    user.choose_target("y")
     user.click(user.window.run_button, wait=False)
     user.click(user.bench.results.queue.rows[0].cancel_button)
     assert "Cancelled" in user.bench.results.answer.text()
@@ -152,7 +152,7 @@ def test_dragging_leaves_a_period_out(user, river):
 def test_a_leak_is_forced_out_in_one_click(user, tmp_path):
     plain().assign(total=lambda t: t.b + t.e).to_csv(tmp_path / "a.csv", index=False)
     user.open(tmp_path / "a.csv")
-    user.click_row(user.bench.data.columns, "total")
+    user.choose_target("total")
     user.go("Candidates")
     user.press("Force out", within=user.bench.candidates.notice)
     assert set(user.document.question.exclude) == {"b", "e"}
@@ -187,7 +187,7 @@ def test_evidence_a_dragged_cut_and_a_set_by_hand(user, river):
 def test_names_stay_text(user, tmp_path):
     plain().rename(columns={"a": "<b>x", "y": "<i>y"}).to_csv(tmp_path / "a.csv", index=False)
     user.open(tmp_path / "a.csv")
-    user.click_row(user.bench.data.columns, "<i>y")
+    user.choose_target("<i>y")
     user.click(user.window.run_button)
     showing = [
         label
@@ -225,7 +225,7 @@ def test_the_report_is_previewed_and_saved(user, tmp_path):
 def test_whole_numbers_become_classes_in_one_click(user, tmp_path):
     plain().assign(y=lambda t: t.y.round().clip(-2, 2)).to_csv(tmp_path / "a.csv", index=False)
     user.open(tmp_path / "a.csv")
-    user.click_row(user.bench.data.columns, "y")
+    user.choose_target("y")
     user.press("Read them as classes")
     assert user.document.prepared.data.is_classes
     assert not user.bench.data.notice.isVisible()
