@@ -4,15 +4,24 @@ Every option names a column as the file does, so that no correction depends on a
 """
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
+from typing import Any
 
 from varsieve.engine.core.errors import InputError
-from varsieve.engine.core.options import Names
+from varsieve.engine.core.options import Names, make
 from varsieve.engine.core.table import Table
 from varsieve.engine.core.wording import find_name
 from varsieve.engine.reading.numbers import as_categories
 from varsieve.engine.reading.settings import Reading
+
+KINDS = {
+    "number": "numbers",
+    "category": "categories",
+    "direction": "directions",
+    "running total": "totals",
+}
+"""The option that lists the columns of each kind."""
 
 
 def corrected(table: Table, asked: Reading, written: Sequence[str] = ()) -> Table:
@@ -61,3 +70,25 @@ def _new_names(columns: list[str], given: dict[str, str]) -> dict[str, str]:
         if uses > 1:
             raise InputError(f"Two columns would be called '{name}': choose another name.")
     return names
+
+
+def correction(options: Mapping[str, Any], column: str, part: str, value: str) -> dict[str, Names]:
+    """The options to change, so that a column's `part` (kind, units or rename) becomes `value`.
+
+    `column` is its name under the present `options`.
+    """
+    asked = make(Reading, options)
+    renamed = (pair for pair in asked.rename if pair.endswith(f"={column}"))
+    written = next(renamed, column).removesuffix(f"={column}")
+    folded = written.casefold()
+    if part == "kind":
+        return {
+            option: (
+                *(name for name in getattr(asked, option) if name.casefold() != folded),
+                *[written] * (kind == value),
+            )
+            for kind, option in KINDS.items()
+        }
+    others = [pair for pair in getattr(asked, part) if not pair.casefold().startswith(f"{folded}=")]
+    restores = part == "rename" and value == written
+    return {part: (*others, *([] if restores else [f"{written}={value}"]))}

@@ -4,35 +4,44 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-from PySide6.QtWidgets import QWidget
+from PySide6.QtWidgets import QTabWidget, QWidget
 
-from varsieve.engine.core.options import Names, options_of
+from varsieve.engine.core.options import options_of
+from varsieve.engine.core.table import distinct_names
+from varsieve.engine.core.wording import count
 from varsieve.engine.project.sources import Source
+from varsieve.engine.reading.corrections import correction
 from varsieve.engine.reading.settings import Reading
+from varsieve.engine.reports.column_details import column_charts, column_range
 from varsieve.engine.reports.summary import describe_table
 from varsieve.gui.files.loading import Loader
+from varsieve.gui.plots.strip import ChartStrip
 from varsieve.gui.state.document import Document
-from varsieve.gui.widgets.basics import Notice, Text, button, column, row, scrolled, stacked
+from varsieve.gui.widgets.basics import Notice, Text, button, column, panel, row, scrolled, stacked
 from varsieve.gui.widgets.columns import ColumnsView
 from varsieve.gui.widgets.form import Choice, OptionsForm
 from varsieve.gui.widgets.messages import ask_for_table
 from varsieve.gui.widgets.tables import FrameModel, FrameView
 
 _MOST_NOTES = 200
+_NOTES_IN_SIGHT = 2
+_READING = "How the file was read"
+_IN_THE_LIST = ("categories", "directions", "totals", "rename", "units")
+"""The reading options that are set in the list of columns. `numbers` also brings one back."""
 
 
 class DataPage(QWidget):
     def __init__(self, document: Document, loader: Loader) -> None:
         super().__init__()
         self._document, self._loader = document, loader
-        self.summary, self.prompt, self.notes = (
-            Text(role="answer"),
-            Text(role="muted"),
-            Text(role="muted"),
-        )
+        self.summary = Text(role="answer")
+        self.prompt, self.notes, self.first_notes = (Text(role="muted") for _ in range(3))
+        self.range, self.charts = Text(), ChartStrip(document.jobs)
         self.columns, self.values = ColumnsView(), FrameView("The table", FrameModel(digits=8))
         self.values.verticalHeader().show()
-        self.form = OptionsForm(options_of(Reading), lists=["sheet"])
+        self.form = OptionsForm(
+            (o for o in options_of(Reading) if o.name not in _IN_THE_LIST), lists=["sheet"]
+        )
         self.files, self.notice = Choice(), Notice(closable=False)
         self.files.setAccessibleName("The file whose reading is shown")
         self.join_button = button(
@@ -45,24 +54,29 @@ class DataPage(QWidget):
         self.unjoin_button = button(
             "Remove", self._unjoin, explanation="Take this joined table away again."
         )
-        reading = column(
-            Text("How the file was read", "heading"),
-            row((self.files, 1), self.unjoin_button),
-            self.form,
-            self.notes,
-            None,
+        self.reading = scrolled(
+            column(row((self.files, 1), self.unjoin_button), self.form, self.notes, None), 350
         )
-        main = column(
-            row((column(self.summary, self.prompt, spacing=2), 1), self.join_button),
-            self.notice,
-            (stacked(self.columns, self.values), 1),
+        self.reading_button = button(
+            _READING, self._show_notes, explanation="Show or hide the guesses, to correct them."
         )
-        self.setLayout(row((main, 1), scrolled(reading, 350), spacing=16))
+        self.reading_button.setCheckable(True)
+        self.tabs = QTabWidget()
+        self.tabs.addTab(panel(column(self.range, (self.charts, 1), margin=6)), "This column")
+        self.tabs.addTab(self.values, "All values")
+        heading = column(self.summary, self.prompt, spacing=2)
+        lists = column(self.first_notes, self.notice, (stacked(self.columns, self.tabs, 0.45), 1))
+        self.setLayout(
+            column(
+                row((heading, 1), self.join_button, self.reading_button),
+                (row((lists, 1), self.reading, spacing=16), 1),
+            )
+        )
+        self.reading.hide()
 
-        self.columns.columns.target_chosen.connect(
-            lambda name: document.change_question(target=name)
-        )
-        self.columns.columns.kind_chosen.connect(self._set_kind)
+        self.columns.target_chosen.connect(lambda name: document.change_question(target=name))
+        self.columns.column_shown.connect(self._show_column)
+        self.columns.columns.edited.connect(self._correct)
         self.form.edited.connect(
             lambda name, value: self._read_again(self.files.currentIndex(), {name: value})
         )
@@ -71,20 +85,46 @@ class DataPage(QWidget):
         loader.unreadable.connect(self._show_reading)
         document.question_changed.connect(self._show_target)
         document.candidates_changed.connect(self._offer_classes)
+        document.candidates_changed.connect(self._show_notes)
+        document.opened.connect(self._fold)
 
     def _show_table(self) -> None:
         table, sources = self._document.table, self._document.plan.sources
         if table is None:
             return
         self.summary.setText(describe_table(table))
-        self.columns.show_table(table, kinds_editable=not sources[0].is_example)
+        self.columns.show_table(table, editable=not sources[0].is_example)
         self.values.show_frame(table.frame)
-        self.notes.setText("\n\n".join(table.notes[:_MOST_NOTES]))
+        self._show_column()
+        self._show_notes()
         self.join_button.setEnabled(table.has_times)
         shown = max(0, min(self.files.currentIndex(), len(sources) - 1))
         self.files.show_items([source.name for source in sources], shown)
         self.files.setVisible(len(sources) > 1)
         self._show_reading()
+
+    def _show_column(self) -> None:
+        if table := self._document.table:
+            name = self.columns.current_name
+            name = name if name in table.columns else table.columns[0]
+            self.range.setText(column_range(table, name))
+            self.charts.show_charts(column_charts(table, name))
+
+    def _fold(self) -> None:
+        self.reading_button.setChecked(False)
+        self._show_notes()
+
+    def _show_notes(self) -> None:
+        """The first few stay in sight while the reading fields are folded away."""
+        table, prepared = self._document.table, self._document.prepared
+        notes = [*(table.notes if table else ()), *(prepared.row_notes if prepared else ())]
+        self.notes.setText("\n\n".join(notes[:_MOST_NOTES]))
+        first = notes[:_NOTES_IN_SIGHT]
+        if more := len(notes) - len(first):
+            first[-1] += f" See {count(more, 'more note')} under '{_READING}'."
+        unfolded = self.reading_button.isChecked()
+        self.reading.setVisible(unfolded)
+        self.first_notes.setText("" if unfolded else "\n".join(first))
 
     def _show_reading(self) -> None:
         sources, which = self._document.plan.sources, self.files.currentIndex()
@@ -94,9 +134,8 @@ class DataPage(QWidget):
         self.form.setVisible(not source.is_example)
         self.form.forget_problems()
         self.form.offer("sheet", table.sheets)
-        for option in self.form.options.values():
-            if option.kind == Names and option.name != "missing":
-                self.form.offer(option.name, table.columns)
+        for name in ("time", "numbers"):
+            self.form.offer(name, table.columns)
         for name in ("sheet", "encoding", "separator"):
             self.form.show_row(name, (name == "sheet") == bool(table.sheets))
         self.form.show_values(source.options, table.guesses)
@@ -108,7 +147,7 @@ class DataPage(QWidget):
             f"The target is {question.target}. Press Run, or set a horizon and lags "
             "under Candidates."
             if question
-            else "Click the column that you want to predict."
+            else "Click Predict beside the column that you want to predict."
         )
 
     def _offer_classes(self) -> None:
@@ -118,7 +157,7 @@ class DataPage(QWidget):
         self.notice.tell(
             f"{name} has only {codes} different whole numbers. Are they names of classes?"
             * (codes > 2),
-            {"Read them as classes": partial(self._set_kind, name, "category")},
+            {"Read them as classes": partial(self._correct, name, "kind", "category")},
         )
 
     def _read_again(self, which: int, options: dict[str, Any]) -> None:
@@ -126,20 +165,27 @@ class DataPage(QWidget):
         sources[which] = sources[which].with_options(**options)
         self._loader.reread(tuple(sources))
 
-    def _set_kind(self, name: str, kind: str) -> None:
-        sources = self._document.plan.sources
-        which = next(
-            (i for i, s in enumerate(sources) if s.heading and name in s.heading.columns), 0
+    def _correct(self, name: str, part: str, value: str) -> None:
+        plan = self._document.plan
+        if part == "rename" and (not value or value in plan.columns):
+            self._document.failed.emit(f"'{name}' needs a name that no other column has.")
+            return
+        # A joined table's column may be numbered here, and the site's column is in every table.
+        site = plan.table.site if plan.table else None
+        origins = [
+            (which, own)
+            for which, source in enumerate(plan.sources)
+            for own in (source.heading.columns if source.heading else ())
+            if own != site or not which
+        ]
+        which, own = origins[distinct_names(own for _, own in origins).index(name)]
+        sources = tuple(
+            source.with_options(**correction(source.options, own, part, value))
+            if place == which or name == site
+            else source
+            for place, source in enumerate(plan.sources)
         )
-        options = sources[which].options
-        lists = {
-            field: (
-                *(other for other in options.get(field, ()) if other != name),
-                *([name] if kind == its else []),
-            )
-            for field, its in (("categories", "category"), ("numbers", "number"))
-        }
-        self._read_again(which, lists)
+        self._loader.reread(sources, "the column", {name: value} if part == "rename" else {})
 
     def _join(self) -> None:
         if path := ask_for_table(self):

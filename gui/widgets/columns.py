@@ -1,44 +1,60 @@
-"""The table's columns, one a row: which is the target, its kind, and a small plot."""
+"""The table's columns, one a row: which is the target, its kind and unit, and a small plot."""
 
+from functools import partial
 from typing import Any
 
 import numpy as np
 import pyqtgraph as pg
 from PySide6.QtCore import QModelIndex, Qt, Signal
-from PySide6.QtGui import QPainter, QPainterPath, QTransform
+from PySide6.QtGui import QKeyEvent, QPainter, QPainterPath, QTransform
 from PySide6.QtWidgets import QStyledItemDelegate, QStyleOptionViewItem
 
 from varsieve.engine.core.table import Profile, Table
+from varsieve.engine.reading.corrections import KINDS
 from varsieve.engine.reports.tables import columns_table
 from varsieve.gui.widgets import theme
+from varsieve.gui.widgets.basics import add_action, tip
 from varsieve.gui.widgets.tables import ChoiceDelegate, FrameModel, FrameView, Index, Role
 
-NAME, KIND, PLOT = 0, 1, 4
+NAME, TARGET, KIND, UNIT, PLOT = 0, 1, 2, 3, 5
+_PARTS = {NAME: "rename", KIND: "kind", UNIT: "units"}
+_HINTS = {
+    NAME: "Double-click to rename it.",
+    KIND: "Double-click to read it as another kind.",
+    UNIT: "Double-click to give it a unit.",
+}
 
 
 class _ColumnsModel(FrameModel):
-    target_chosen = Signal(str)
-    kind_chosen = Signal(str, str)
+    edited = Signal(str, str, str)
+    """A column's name, the part of it that was edited, and the new text."""
     target: str | None = None
-    kinds_editable = False
+    editable = False
+
+    def text_at(self, row: int, column: int) -> str:
+        return str(self.frame.iat[row, column])
 
     def flags(self, index: Index) -> Qt.ItemFlag:
         flags = super().flags(index)
-        if index.column() == KIND and self.kinds_editable:
-            return flags | Qt.ItemFlag.ItemIsEditable
-        return flags | Qt.ItemFlag.ItemIsUserCheckable if index.column() == NAME else flags
+        fixed = index.column() == KIND and index.data() not in KINDS
+        editable = self.editable and index.column() in _PARTS and not fixed
+        return flags | Qt.ItemFlag.ItemIsEditable if editable else flags
 
     def data(self, index: Index, role: int = Role.DisplayRole) -> Any:
-        if role == Role.CheckStateRole and index.column() == NAME:
-            return Qt.CheckState.Checked if index.data() == self.target else Qt.CheckState.Unchecked
+        if index.column() == TARGET and self.text_at(index.row(), KIND) != "time":
+            if role == Role.DisplayRole:
+                return (
+                    "●  Target" if self.text_at(index.row(), NAME) == self.target else "○  Predict"
+                )
+            if role == Role.ForegroundRole:
+                return theme.colour("accent")
+        if role == Role.ToolTipRole and self.flags(index) & Qt.ItemFlag.ItemIsEditable:
+            return (super().data(index, role) or "") + tip(_HINTS[index.column()])
         return super().data(index, role)
 
     def setData(self, index: Index, value: Any, role: int = Role.EditRole) -> bool:
-        name = self.index(index.row(), NAME).data()
-        if role == Role.CheckStateRole:
-            self.target_chosen.emit(name)
-        else:
-            self.kind_chosen.emit(name, value)
+        if (text := " ".join(str(value).split())) != index.data():
+            self.edited.emit(self.text_at(index.row(), NAME), _PARTS[index.column()], text)
         return True
 
 
@@ -78,29 +94,55 @@ class _Sparklines(QStyledItemDelegate):
 
 
 class ColumnsView(FrameView):
+    target_chosen = Signal(str)
+    column_shown = Signal()
+
     def __init__(self) -> None:
         self.columns = _ColumnsModel()
         super().__init__("Columns", self.columns)
         self.setSelectionMode(self.SelectionMode.SingleSelection)
-        self.setItemDelegateForColumn(KIND, ChoiceDelegate(["number", "category"], self))
+        self.setEditTriggers(self.EditTrigger.DoubleClicked | self.EditTrigger.EditKeyPressed)
+        self.setItemDelegateForColumn(KIND, ChoiceDelegate(list(KINDS), self))
         self._sparklines = _Sparklines(self)
         self.setItemDelegateForColumn(PLOT, self._sparklines)
         self.horizontalHeader().setStretchLastSection(True)
         self.clicked.connect(self._choose)
+        self.selectionModel().currentRowChanged.connect(self.column_shown)
+        for text, place in (("Rename", NAME), ("Change the kind", KIND), ("Give a unit", UNIT)):
+            add_action(self, text, partial(self._edit, place))
+
+    @property
+    def current_name(self) -> str | None:
+        row = self.currentIndex().row()
+        return self.columns.text_at(row, NAME) if row >= 0 else None
+
+    def _edit(self, place: int) -> None:
+        index = self.currentIndex().siblingAtColumn(place)
+        if index.isValid() and index.flags() & Qt.ItemFlag.ItemIsEditable:
+            self.edit(index)
 
     def _choose(self, index: QModelIndex) -> None:
-        if (
-            index.column() != KIND
-            and (name := index.siblingAtColumn(NAME).data()) != self.columns.target
-        ):
-            self.columns.target_chosen.emit(name)
+        name = self.columns.text_at(index.row(), NAME)
+        if index.column() == TARGET and index.data() and name != self.columns.target:
+            self.target_chosen.emit(name)
 
-    def show_table(self, table: Table, kinds_editable: bool) -> None:
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        if event.key() == Qt.Key.Key_Space and self.currentIndex().isValid():
+            self._choose(self.currentIndex().siblingAtColumn(TARGET))
+        else:
+            super().keyPressEvent(event)
+
+    def show_table(self, table: Table, editable: bool) -> None:
         self._sparklines.show_profiles(list(table.profiles.values()))
-        self.columns.kinds_editable = kinds_editable
-        self.show_frame(columns_table(table).assign(Values=""))
-        self.setColumnWidth(NAME, self.columnWidth(NAME) + 30)
-        self.setColumnWidth(KIND, 100)
+        self.columns.editable = editable
+        frame = columns_table(table).assign(
+            Kind=list(map(table.shown_kind, table.columns)), Values=""
+        )
+        frame.insert(TARGET, "Target", "")
+        self.show_frame(frame)
+        letter = self.fontMetrics().averageCharWidth()
+        for place, letters in ((NAME, 22), (TARGET, 15), (KIND, 18), (UNIT, 12)):
+            self.setColumnWidth(place, max(self.columnWidth(place), letters * letter))
 
     def show_target(self, target: str | None) -> None:
         self.columns.target = target

@@ -61,7 +61,7 @@ class User:
         self.click_item(view, row.siblingAtColumn(column))
 
     def choose_target(self, name):
-        self.click_row(self.bench.data.columns, name, column=0)
+        self.click_row(self.bench.data.columns, name, column=1)
 
     def go(self, step):
         self.click_row(self.window.steps, step)
