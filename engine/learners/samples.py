@@ -1,6 +1,6 @@
 """A dataset as models want it: standardised rows of single precision, thinned where it is long."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 
 import numpy as np
 
@@ -8,6 +8,8 @@ from varsieve.engine.core.arrays import Floats
 from varsieve.engine.core.dataset import Dataset
 from varsieve.engine.core.monitor import Monitor
 from varsieve.engine.core.sampling import spread_rows
+from varsieve.engine.stats.folds import Fold
+from varsieve.engine.stats.one_se import Score
 from varsieve.engine.stats.scaling import standardised
 
 MAX_ROWS = 5000
@@ -70,3 +72,15 @@ class Samples:
             else:  # Two indicators mirror each other, and the second is the higher.
                 found[j] = _DIRECTIONS[own.shape[0]] @ own @ _DIRECTIONS[own.shape[1]]
         return found
+
+
+def cross_validated(
+    predict: Callable[[Fold], Floats], targets: Floats, folds: list[Fold], monitor: Monitor
+) -> list[Score]:
+    """The squared error at each setting. `predict` gives shape (settings, targets, test rows)."""
+
+    def losses(fold: Fold) -> Floats:
+        return np.asarray(((predict(fold) - targets[:, fold.test]) ** 2).sum(axis=1))
+
+    by_row = np.hstack(monitor.map(losses, folds, "Cross-validating"))
+    return [Score.of_losses(row) for row in by_row]

@@ -6,6 +6,7 @@ from varsieve.engine.methods.auto.method import Auto
 from varsieve.engine.methods.embedded.eann import Eann
 from varsieve.engine.methods.embedded.elimination import Pruning, Rfe
 from varsieve.engine.methods.embedded.lasso import Lasso
+from varsieve.engine.methods.embedded.pls import Pls
 from varsieve.engine.methods.filters.box_jenkins import BoxJenkins
 from varsieve.engine.methods.filters.icaivs import Icaivs
 from varsieve.engine.methods.filters.mi_rank import MiRank
@@ -40,6 +41,7 @@ METHODS: tuple[type[Method], ...] = (
     Genetic,
     AntColony,
     Lasso,
+    Pls,
     Rfe,
     Pruning,
     Eann,

@@ -83,7 +83,7 @@ def show_ranking(data: Dataset, scores: Floats, title: str, monitor: Monitor) ->
 def choice_chart(scores: Sequence[Score], x: Floats, chosen: int, x_title: str) -> XYChart:
     errors = np.array([score.value for score in scores])
     return XYChart(
-        title="Cross-validated error",
+        title=f"Cross-validated error by {x_title.lower()}",
         x_title=x_title,
         y_title="Share of the variance",
         series=(

@@ -147,6 +147,7 @@ CHANGES = {
     "guided": False,
     "recheck": False,
     "refit": False,
+    "extend": False,
 }
 
 

@@ -11,11 +11,11 @@ from varsieve.engine.core.dataset import Dataset
 from varsieve.engine.core.method import Method, Traits
 from varsieve.engine.core.monitor import Monitor
 from varsieve.engine.core.options import Option
-from varsieve.engine.learners.samples import Samples, too_few_rows
+from varsieve.engine.learners.samples import Samples, cross_validated, too_few_rows
 from varsieve.engine.learners.subset_models import Line, with_ones
 from varsieve.engine.methods.ranking import choice_chart, tell_all
 from varsieve.engine.stats.folds import Fold, ValidationOptions, folds_of
-from varsieve.engine.stats.one_se import Score, one_standard_error
+from varsieve.engine.stats.one_se import one_standard_error
 from varsieve.engine.stats.quiet import without_convergence_warnings
 from varsieve.engine.stats.regression import least_squares, slopes_of
 
@@ -87,11 +87,10 @@ class Lasso(Method):
             for k in range(len(path) if self.refit else 0):
                 used = np.flatnonzero(path[k].any(axis=0))
                 predictions[k] = Line(0).fit(known[used], targets, unseen[used]).predictions[0]
-            return np.asarray(((predictions - y[:, fold.test]) ** 2).sum(axis=1))
+            return predictions
 
         folds = folds_of(samples.data, ValidationOptions(), monitor.seed)
-        losses = np.hstack(monitor.map(held_out, folds, "Cross-validating the penalty"))
-        scores = [Score.of_losses(row) for row in losses]
+        scores = cross_validated(held_out, y, folds, monitor)
         k = one_standard_error(scores, range(len(scores)))
         monitor.show(choice_chart(scores, _DECADES, k, _DECADES_TITLE))
         return k
