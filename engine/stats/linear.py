@@ -11,10 +11,9 @@ from varsieve.engine.core.arrays import Floats
 from varsieve.engine.core.dataset import Dataset, indicators
 from varsieve.engine.core.monitor import Action, Monitor, Step, chunks, parallel_map
 from varsieve.engine.kernels.columns import centred_products, standardisers
-from varsieve.engine.stats.autocorrelation import autoregression
-from varsieve.engine.stats.regression import least_squares, orthonormal
+from varsieve.engine.stats.regression import orthonormal
 from varsieve.engine.stats.scaling import standardised
-from varsieve.engine.stats.significance import CorrelationTest, critical_correlation
+from varsieve.engine.stats.significance import critical_correlation, tested_correlation
 from varsieve.engine.stats.unmixing import principal_axes
 
 _SPANNED = 1e-9
@@ -171,19 +170,9 @@ class Linear:
 
     def significant_from(self, candidate: int, given: list[int], level: float) -> float:
         """What the partial correlation passes by chance with probability `level`."""
-        data, used = self.data, self.rows_of(given)
-        both = np.vstack([self.columns(self.rows_of([candidate])), self.target])
-        left = both - least_squares(self.columns(used), both) if used else both
-        # The target's own lags are there to explain its memory, which is then no part of chance.
-        serial = data.serial and not data.own_past[candidate]
-        x, y = np.vsplit(left, [-len(self.target)])
-        return CorrelationTest(x, y, len(used), serial).bound(level, prewhitened)
-
-
-def prewhitened(rows: Floats, model: Floats) -> Floats:
-    """`rows` through the filter that makes `model` white."""
-    taps = np.append(1, -autoregression(model))
-    return np.array([np.convolve(row, taps, "valid") for row in rows])
+        x, others = (self.columns(self.rows_of(js)) for js in ([candidate], given))
+        dependence, is_own_past = self.data.dependence, self.data.own_past[candidate]
+        return tested_correlation(x, self.target, others, level, dependence, is_own_past)[1]
 
 
 @dataclass(frozen=True)

@@ -6,6 +6,7 @@ from typing import Self
 import numpy as np
 
 from varsieve.engine.core.arrays import Flags, Floats
+from varsieve.engine.core.dependence import Dependence
 from varsieve.engine.core.monitor import Monitor, chunks
 from varsieve.engine.stats.dependence import Estimator
 
@@ -20,6 +21,8 @@ class MiScorer:
     own_past: Flags
     """Which candidates are lags of the target."""
     monitor: Monitor
+    dependence: Dependence | None = None
+    """Of the rows, where the scores are to be tested against chance."""
 
     @classmethod
     def of(
@@ -29,6 +32,7 @@ class MiScorer:
         target: Floats,
         own_past: Flags,
         monitor: Monitor,
+        dependence: Dependence | None = None,
     ) -> Self:
         """From plain values, with a row for each candidate."""
         coded = estimator.encode(target)
@@ -38,7 +42,7 @@ class MiScorer:
             encoded[part] = [estimator.encode(row) for row in candidates[part]]
 
         monitor.map(fill, chunks(len(candidates), 8))
-        return cls(estimator, encoded, coded, own_past, monitor)
+        return cls(estimator, encoded, coded, own_past, monitor, dependence)
 
     def information(self, these: np.ndarray, those: np.ndarray) -> Floats:
         """`estimator.between`, in parallel batches that are short enough to cancel."""

@@ -165,14 +165,17 @@ class Regression:
         result, trace = np.zeros((len(slopes), data.rows), np.float32), 0.0
         worth = np.ones(len(slopes), np.float32)
         if chosen:
-            points = self._points(chosen)
+            points, batches = self._points(chosen), data.dependence.batches
             anchors = np.ascontiguousarray(points[self.anchors].T)
             known = np.vstack(
                 [less_trend(self.anchors), np.ones(len(self.anchors))], dtype=np.float32
             )
 
             def fit_block(rows: slice) -> Floats:
-                sums = known @ gaussian_weights(points[rows], anchors, self.own_anchor[rows]).T
+                weights = gaussian_weights(points[rows], anchors, self.own_anchor[rows])
+                if batches is not None:  # Or a batch's own rows would fit all that it shares.
+                    weights *= batches[rows, None] != batches[self.anchors]
+                sums = known @ weights.T
                 # With a trend to fall back on, a point with no neighbours is left at the trend.
                 result[:, rows] = fit = sums[:-1] / (sums[-1] + self.guided)
                 own = (1 / (1 + sums[-1][self.own_anchor[rows] >= 0])).sum()

@@ -4,6 +4,7 @@ import numpy as np
 import scipy
 
 from varsieve.engine.core.arrays import Floats, Ints
+from varsieve.engine.core.dependence import Dependence
 from varsieve.engine.core.sampling import spread_rows
 
 _FEWEST_DRAWS = 8
@@ -15,6 +16,23 @@ def circular_shifts(rows: int, most: int) -> Ints:
     """Spread over the record, and none so small that it keeps a real link."""
     margin = max(1, rows // 20)
     return margin + spread_rows(rows - 2 * margin + 1, most)
+
+
+def shifted(
+    values: np.ndarray, shift: int, dependence: Dependence | None, rng: np.random.Generator
+) -> np.ndarray:
+    """Along the last axis. Sites or batches trade places whole, and all shift by the same share.
+
+    That keeps what the rows of a batch share, and what sites share at one time.
+    """
+    if dependence is None or dependence.batches is None:
+        return np.concatenate([values[..., shift:], values[..., :shift]], axis=-1)
+    rows, sizes = values.shape[-1], np.bincount(dependence.batches)
+    batches = rng.permutation(len(sizes))
+    starts, sizes = (np.cumsum(sizes) - sizes)[batches], sizes[batches]
+    within = np.arange(rows) + np.repeat(sizes * shift // rows + sizes - np.cumsum(sizes), sizes)
+    places = np.repeat(starts, sizes) + within % np.repeat(sizes, sizes)
+    return np.asarray(values[..., np.argsort(dependence.batches, kind="stable")[places]], order="C")
 
 
 class ShiftNull:

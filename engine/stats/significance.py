@@ -3,16 +3,15 @@
 Series are centred rows. A category or a class target has several.
 """
 
-from collections.abc import Callable
-
 import numpy as np
 import scipy
 
 from varsieve.engine.core.arrays import Floats
-from varsieve.engine.stats.autocorrelation import hac_inflation
-from varsieve.engine.stats.regression import orthonormal
+from varsieve.engine.core.dependence import Dependence
+from varsieve.engine.stats.autocorrelation import intraclass, variance_inflation
+from varsieve.engine.stats.burg import prewhitened
+from varsieve.engine.stats.regression import least_squares, orthonormal
 
-_HAC_SPAN = 200
 _FEWEST_BLOCKS = 16
 _FEWEST_VALUES = 5
 """Two random walks correlate as widely as this many independent pairs do, however long they are."""
@@ -23,6 +22,8 @@ _TAIL_MARGIN = 2
 """Kurtosis understates the far tail. Without this, lognormal columns pass 5% of the time."""
 _SLOW = 1.5
 """The inflation from which a second test, on whitened rows, is worth half of the significance."""
+_LEVEL = 0.95
+"""A column with this much of its variance between batches has no quick changes to test."""
 
 
 def critical_correlation(freedom: float, parameters: float, level: float) -> float:
@@ -34,17 +35,58 @@ def critical_correlation(freedom: float, parameters: float, level: float) -> flo
     )
 
 
-class CorrelationTest:
-    """Of the rows `x` with the rows `y`, after `fitted` other parameters."""
+def tested_correlation(
+    x: Floats, y: Floats, given: Floats, level: float, dependence: Dependence, is_own_past: bool
+) -> tuple[float, float]:
+    """The size of the partial correlation, and what chance passes with probability `level`.
 
-    def __init__(self, x: Floats, y: Floats, fitted: int, serial: bool) -> None:
-        self.x, self.y, self.fitted = _unit(x), _unit(y), fitted
+    Slow series hold few independent values, but their quick changes may prove what their levels
+    cannot. The bound is then the size at which those changes would be just significant.
+    """
+    # The target's own lags are there to explain its memory, which is then no part of chance. But
+    # no lag explains the surprises that overlapping forecasts share.
+    plain = _Test(x, y, given, None if is_own_past and not dependence.overlap else dependence)
+    size = plain.correlation
+    # A filter mixes in earlier errors, of which the target's own lags are made.
+    if is_own_past or plain.inflation < _SLOW:
+        return size, plain.critical(level)
+    bound = plain.critical(level / 2)
+    batches = dependence.batches
+    if size > bound or (batches is not None and intraclass(plain.x, batches).min() > _LEVEL):
+        return size, bound
+    white, lost = prewhitened(np.vstack([plain.x, plain.y, given]), plain.y, dependence)
+    x, y, given = np.vsplit(white, np.cumsum([len(plain.x), len(plain.y)]))
+    quick = _Test(x, y, given, dependence, lost)
+    if quick.products.size == 1 and quick.products.sum() * plain.products.sum() <= 0:
+        return size, bound
+    scaled = size * quick.critical(level / 2) / (quick.correlation + 1e-12)
+    least = critical_correlation(plain.y.size, plain.products.size, level / 2)
+    return size, min(bound, max(scaled, least))
+
+
+class _Test:
+    """Of the series `x` with the series `y`, once those `given` are taken out of both.
+
+    Without a `dependence`, the rows are taken as independent. `lost` rows hold zeros.
+    """
+
+    def __init__(
+        self, x: Floats, y: Floats, given: Floats, dependence: Dependence | None, lost: int = 0
+    ) -> None:
+        both = np.vstack([x, y])
+        if len(given):
+            both -= least_squares(given, both)
+        self.x, self.y = _unit(both[: len(x)]), _unit(both[len(x) :])
+        self.freedom = x.shape[1] - 1 - len(given) - lost
         self.products = np.dot(self.y, self.x.T)
-        self.inflation = 1.0
-        if serial and self.products.size:
+        self.inflation, self.serial = 1.0, dependence is not None and dependence.serial
+        if dependence is not None and self.products.size:
             errors = self.y - np.dot(self.products, self.x)
+            # Among few batches, a fit by chance takes up much of what the batches' errors share.
+            shared = errors if dependence.batches is None else self.y
             self.inflation = max(
-                hac_inflation(self.x, errors, _HAC_SPAN), _slow_inflation(self.x, errors)
+                variance_inflation(self.x, shared, dependence),
+                _slow_inflation(self.x, errors) if dependence.serial else 1,
             )
 
     @property
@@ -55,33 +97,16 @@ class CorrelationTest:
         """The F test on the effective rows, with Box and Watson's allowance for heavy tails."""
         if not self.products.size:
             return 1.0
-        freedom = self.x.shape[1] - 1 - self.fitted
-        freedom = max(freedom / self.inflation, min(freedom, _FEWEST_VALUES - 1), 1)
-        tails = max(_excess_kurtosis(self.x), 0) * max(_excess_kurtosis(self.y), 0)
+        freedom = max(self.freedom / self.inflation, min(self.freedom, _FEWEST_VALUES - 1), 1)
+        sizes = [np.einsum("ij,ij->j", rows, rows)[None] for rows in (self.x, self.y)]
+        tails = np.prod([max(_excess_kurtosis(leverages), 0) for leverages in sizes])
+        if tails > 1 and self.serial:  # Large values that come in spells meet in spells.
+            x_sizes, y_sizes = (leverages - leverages.mean() for leverages in sizes)
+            tails *= max(_slow_inflation(x_sizes, y_sizes) / self.inflation, 1)
         share = 1 / (1 + _TAIL_MARGIN * tails / (2 * self.products.size * freedom))
         return critical_correlation(
             share * freedom * len(self.y), share * self.products.size, level
         )
-
-    def bound(self, level: float, whiten: Callable[[Floats, Floats], Floats]) -> float:
-        """What the correlation must pass. `whiten` filters rows by another's autoregression.
-
-        Slow series hold few independent values, but their quick changes may prove what their levels
-        cannot. The bound is then the size at which those changes would be just significant.
-        """
-        if self.inflation < _SLOW:
-            return self.critical(level)
-        bound = self.critical(level / 2)
-        if self.correlation > bound:
-            return bound
-        both = whiten(np.vstack([self.x, self.y]), self.y)
-        both = both - both.mean(axis=1, keepdims=True)
-        quick = CorrelationTest(both[: len(self.x)], both[len(self.x) :], self.fitted, True)
-        if quick.products.size == 1 and quick.products.sum() * self.products.sum() <= 0:
-            return bound
-        scaled = self.correlation * quick.critical(level / 2) / (quick.correlation + 1e-12)
-        least = critical_correlation(self.y.size, self.products.size, level / 2)
-        return min(bound, max(scaled, least))
 
 
 def _unit(rows: Floats) -> Floats:
@@ -89,10 +114,10 @@ def _unit(rows: Floats) -> Floats:
     return orthonormal(rows) if len(rows) != 1 else rows / (np.linalg.norm(rows) + 1e-150)
 
 
-def _excess_kurtosis(rows: Floats) -> float:
-    """Mardia's, of orthonormal rows."""
-    leverages = np.einsum("ij,ij->j", rows, rows)
-    return float(len(leverages) * np.dot(leverages, leverages) - len(rows) * (len(rows) + 2))
+def _excess_kurtosis(leverages: Floats) -> float:
+    """Mardia's, from each row's summed squares in an orthonormal basis."""
+    series = leverages.sum()
+    return float(leverages.size * np.vdot(leverages, leverages) - series * (series + 2))
 
 
 def _slow_inflation(x: Floats, errors: Floats) -> float:

@@ -3,13 +3,12 @@
 from dataclasses import dataclass
 
 import numpy as np
-from numpy.lib.stride_tricks import sliding_window_view
 
 from varsieve.engine.core.arrays import Floats
 from varsieve.engine.core.monitor import Monitor
 from varsieve.engine.core.options import Option
 from varsieve.engine.stats.mi_scorer import MiScorer
-from varsieve.engine.stats.shifts import ShiftNull, circular_shifts
+from varsieve.engine.stats.shifts import ShiftNull, circular_shifts, shifted
 
 SIGNIFICANCE = Option(
     "Significance", "The accepted chance of selecting any useless input.", 0.001, 0.5
@@ -52,13 +51,14 @@ def chance_bounds(
     shuffled = _shuffles(
         scorer.target, draws if own.any() or len(shifts) < draws else 0, scorer.monitor
     )
-    windows = sliding_window_view(np.tile(scorer.target, 2), rows)
+    rng = scorer.monitor.random(rows)
 
     def by_chance(part: slice) -> Floats:
         # A short record cannot be shifted in enough ways, so shuffles make up the number.
-        shifted = np.vstack([windows[shifts[part]], shuffled[part][len(shifts[part]) :]])
-        found = np.empty((len(scores), len(shifted)))
-        for group, targets in ((own, shuffled[part]), (~own, shifted)):
+        shifts_made = [shifted(scorer.target, k, scorer.dependence, rng) for k in shifts[part]]
+        moved = np.array([*shifts_made, *shuffled[part][len(shifts_made) :]])
+        found = np.empty((len(scores), len(moved)))
+        for group, targets in ((own, shuffled[part]), (~own, moved)):
             if group.any():
                 found[group] = scorer.information(scorer.candidates[group], targets)
         return found

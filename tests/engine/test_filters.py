@@ -82,10 +82,25 @@ def test_acf_and_pacf_equal_statsmodels():
     )
     np.testing.assert_allclose(
         drawn["Partial autocorrelation of y"].series[0].y,
-        stattools.pacf(y, 20, "ldb")[1:],
+        stattools.pacf(y, 20, "burg")[1:],
         atol=1e-9,
     )
     assert "p = 2" in result.findings[0]
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_gaps_and_sites_leave_the_autoregressive_order_as_it_is(seed):
+    table = noise(2400, "xyu", seed).assign(y=lambda t: signal.lfilter([1], [1, -0.9], t.y))
+    gappy = table.assign(y=table.y.mask(table.u > 0.7))
+    pieces = table.assign(site=np.random.default_rng(0).permutation(60).repeat(40).astype(str))
+    for broken, settings in (
+        (gappy, {}),
+        (pieces.sort_values("site", kind="stable"), {"site": "site"}),
+    ):
+        result = select(broken, "y", lags=[0], method="box-jenkins", significance=0.01, **settings)
+        assert "p = 1," in result.findings[0]
+        acf = charts(result)["Autocorrelation of y"].series[0].y
+        assert acf[0] == pytest.approx(0.9, abs=0.05)
 
 
 def test_box_jenkins_finds_the_order_of_a_moving_average():

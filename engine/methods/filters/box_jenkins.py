@@ -10,20 +10,19 @@ import scipy
 from varsieve.engine.core.arrays import Floats
 from varsieve.engine.core.chart import Series, XYChart
 from varsieve.engine.core.dataset import Dataset
+from varsieve.engine.core.dependence import Dependence
 from varsieve.engine.core.method import Traits
 from varsieve.engine.core.monitor import Monitor
 from varsieve.engine.core.wording import count, listing
 from varsieve.engine.methods.filters.partial_correlation import ByPartialCorrelation
-from varsieve.engine.stats.autocorrelation import (
-    autocorrelation,
-    partial_autocorrelation,
-    time_in_steps,
-)
-from varsieve.engine.stats.linear import CorrelationSearch, Linear, prewhitened
+from varsieve.engine.stats.autocorrelation import autocorrelation
+from varsieve.engine.stats.burg import partial_autocorrelations, prewhitened
+from varsieve.engine.stats.linear import CorrelationSearch, Linear
 from varsieve.engine.stats.scaling import standardised
 from varsieve.engine.stats.stopping import SIGNIFICANCE
 
 _LEAST_LAGS_SHOWN = 20
+_MOST_LAGS_SHOWN = 200
 _MOST_VARIABLES_SHOWN = 12
 
 
@@ -100,14 +99,15 @@ class BoxJenkins(ByPartialCorrelation):
         return chosen
 
     def _identify_orders(self, data: Dataset, monitor: Monitor) -> None:
-        lags = np.arange(1.0, 1 + min(max(data.reach, _LEAST_LAGS_SHOWN), data.rows // 4))
-        plain = autocorrelation(_on_grid(data)[None], len(lags))
-        partial = partial_autocorrelation(plain)
-        band = np.full(
-            len(lags),
-            -scipy.special.ndtri(self.significance / (2 * len(lags))) / np.sqrt(data.rows),
-        )
-        bartlett = band * np.sqrt(1 + 2 * np.append(0, np.cumsum(plain[:-1] ** 2)))
+        reach = np.clip(data.reach, _LEAST_LAGS_SHOWN, _MOST_LAGS_SHOWN)
+        lags = np.arange(1.0, 1 + min(reach, data.rows // 4))
+        target = standardised(data.y)[None]
+        plain = _autocorrelations(target[0], len(lags), data.dependence)
+        partial, counts = partial_autocorrelations(target, len(lags), data.dependence)
+        critical = -scipy.special.ndtri(self.significance / (2 * len(lags)))
+        band = np.minimum(critical / np.sqrt(np.maximum(counts, 1)), 1)
+        variances = (1 + 2 * np.append(0, np.cumsum(plain[:-1] ** 2))) / data.rows
+        bartlett = critical * np.sqrt(variances)
         name = data.target.column
         monitor.show(
             _correlogram(
@@ -132,22 +132,22 @@ class BoxJenkins(ByPartialCorrelation):
         )
 
 
-def _on_grid(data: Dataset) -> Floats:
-    """The centred target at every step, with zeros in gaps and between sites."""
-    steps = (
-        np.diff(time_in_steps(data).round().astype(np.intp))
-        if data.serial
-        else np.ones(data.rows - 1, np.intp)
+def _autocorrelations(values: Floats, lags: int, dependence: Dependence) -> Floats:
+    """From the pairs of rows that lie that far apart in one site, whatever lies between them."""
+    steps = np.clip(dependence.apart, 1, lags + 1) if dependence.serial else np.ones(len(values))
+    places = np.cumsum(np.round(steps).astype(np.intp))
+    products, pairs = (
+        autocorrelation(np.bincount(places - places[0], weights)[None].astype(float), lags)
+        for weights in (values, np.ones(len(values)))
     )
-    longest = max(data.reach, _LEAST_LAGS_SHOWN) + 1
-    places = np.append(0, np.cumsum(np.where(steps < 0, longest, np.clip(steps, 1, longest))))
-    return np.bincount(places, standardised(data.y)).astype(float)
+    unbroken = 1 - np.arange(1, lags + 1) / len(values)
+    return np.clip(products * unbroken / np.maximum(pairs, 1 / len(values)), -1, 1)
 
 
 def _cross_correlations(data: Dataset, lags: list[int]) -> Floats:
     """Each lag's correlation with the target, after both pass the variable's AR filter."""
     series = standardised(np.column_stack([data.x[:, lags], data.y])).T
-    filtered = standardised(prewhitened(series, series[:1]).T)
+    filtered = standardised(prewhitened(series, series[:1], data.dependence)[0].T)
     return np.asarray(filtered[:, :-1].T @ filtered[:, -1] / len(filtered))
 
 

@@ -12,9 +12,9 @@ from varsieve.engine.core.method import Method, Traits
 from varsieve.engine.core.monitor import Monitor, Step
 from varsieve.engine.core.options import Option
 from varsieve.engine.stats.dependence import BinnedDensity
-from varsieve.engine.stats.linear import Linear, prewhitened
+from varsieve.engine.stats.linear import Linear
 from varsieve.engine.stats.mi_scorer import MiScorer
-from varsieve.engine.stats.significance import CorrelationTest
+from varsieve.engine.stats.significance import tested_correlation
 from varsieve.engine.stats.stopping import SIGNIFICANCE, chance_bounds
 from varsieve.engine.stats.unmixing import principal_axes, signs_of, unmixing
 
@@ -108,18 +108,22 @@ class Icaivs(Method):
         data = linear.data
         # Where the target's own lags are mixed in, its memory is part of what is sought.
         own = np.full(len(components), data.own_past.any())
-        scorer = MiScorer.of(BinnedDensity(data.rows), components, data.y, own, linear.monitor)
+        scorer = MiScorer.of(
+            BinnedDensity(data.rows), components, data.y, own, linear.monitor, data.dependence
+        )
         scores = scorer.scores()
         return scores, chance_bounds(scorer, scores, self.significance)
 
     def _moments(self, components: Floats, linear: Linear) -> tuple[Floats, Floats]:
         """The target's correlation with a component's first three powers, or a pair's product."""
         data, target, count = linear.data, linear.target, len(components)
-        serial = data.serial and not data.own_past.any()
+        is_own_past = bool(data.own_past.any())
 
         def tested(terms: Floats, level: float) -> tuple[float, float]:
-            test = CorrelationTest(terms - terms.mean(axis=1, keepdims=True), target, 0, serial)
-            return test.correlation, test.bound(level, prewhitened)
+            centred = terms - terms.mean(axis=1, keepdims=True)
+            return tested_correlation(
+                centred, target, target[:0], level, data.dependence, is_own_past
+            )
 
         def with_powers(component: Floats) -> tuple[float, float]:
             powers = np.array([component, component**2, component**3], float)

@@ -39,7 +39,7 @@ class Relevance(Method):
     def relevance(self, data: Dataset, monitor: Monitor) -> tuple[MiScorer, Floats]:
         monitor.progress("Estimating mutual information")
         estimator = ESTIMATORS[self.estimator](data.rows)
-        scorer = MiScorer.of(estimator, data.x.T, data.y, data.own_past, monitor)
+        scorer = MiScorer.of(estimator, data.x.T, data.y, data.own_past, monitor, data.dependence)
         scores = scorer.scores()
         show_ranking(data, np.maximum(scores, 0), _SCORE, monitor)
         return scorer, scores

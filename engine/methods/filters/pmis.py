@@ -131,8 +131,13 @@ class _Search:
 
     def _round(self, given: list[int], entrants: list[int]) -> _Round:
         left = self.regression.residuals(given, entrants)
-        own_past = self.data.own_past[entrants]
-        scorer = MiScorer.of(self.estimator, left.candidates, left.target, own_past, self.monitor)
+        data = self.data
+        # Once the target's past is in, what memory is left of overlapping forecasts is chance.
+        is_memory_sought = not (data.dependence.overlap and data.own_past[given].any())
+        own_past = data.own_past[entrants] & is_memory_sought
+        scorer = MiScorer.of(
+            self.estimator, left.candidates, left.target, own_past, self.monitor, data.dependence
+        )
         aic = self.data.rows * np.log(left.error + 1e-12) + 2 * left.parameters
         return _Round(scorer, left, float(aic))
 

@@ -11,7 +11,7 @@ from varsieve.engine.core.options import Option
 from varsieve.engine.methods.ranking import show_ranking
 from varsieve.engine.methods.wrappers.scorer import Scorer
 from varsieve.engine.methods.wrappers.wrapper import Wrapper, traits
-from varsieve.engine.stats.shifts import ShiftNull, circular_shifts
+from varsieve.engine.stats.shifts import ShiftNull, circular_shifts, shifted
 from varsieve.engine.stats.stopping import SIGNIFICANCE
 
 
@@ -92,7 +92,7 @@ class Grida(SingleVariable):
 
         def by_chance(draw: int) -> float:
             if draw < len(shifts):
-                moved = np.roll(inputs, shifts[draw], axis=1)
+                moved = shifted(inputs, shifts[draw], data.dependence, monitor.random(draw))
             else:
                 moved = monitor.random(draw).permutation(inputs, axis=1)
             # A model that loses to the mean gains nothing, however far it loses.
