@@ -18,11 +18,9 @@ _MOST_INPUTS = 25
 
 
 def summary_of(answers: Answers, plan: Plan, sources: tuple[Path, ...]) -> Report:
-    shares = {
-        name: {chosen["label"]: 100 * chosen["importance"] for chosen in answer["selected"]}
-        for name, answer in answers.items()
-        if not isinstance(answer, str)
-    }
+    # Found lags differ a little from item to item, so then it is variables that are counted.
+    by = "variable" if plan.table and plan.complete()[1].finds_lags_in(plan.table) else "label"
+    shares = {name: _shares(a, by) for name, a in answers.items() if not isinstance(a, str)}
     uses = Counter(label for chosen in shares.values() for label in chosen)
     ranked = sorted(uses, key=lambda label: (-uses[label], label))
     shown = ranked[:_MOST_INPUTS]
@@ -53,6 +51,13 @@ def summary_of(answers: Answers, plan: Plan, sources: tuple[Path, ...]) -> Repor
         ),
         sources=sources,
     )
+
+
+def _shares(answer: dict[str, Any], by: str) -> dict[str, float]:
+    shares: dict[str, float] = {}
+    for chosen in answer["selected"]:
+        shares[chosen[by]] = shares.get(chosen[by], 0) + 100 * chosen["importance"]
+    return shares
 
 
 def _row(answer: dict[str, Any] | str) -> dict[str, Any]:
