@@ -13,7 +13,8 @@ from varsieve.engine.batch.items import BatchOptions
 from varsieve.engine.candidates.preparation import prepare
 from varsieve.engine.cli import outputs
 from varsieve.engine.cli.flags import build_parser, given, help_of
-from varsieve.engine.cli.planning import pieces_of, plan_of, sources_of
+from varsieve.engine.cli.planning import other_sources, pieces_of, plan_of, sources_of
+from varsieve.engine.cli.predicting import predict
 from varsieve.engine.cli.progress import progress_bar
 from varsieve.engine.core.errors import InputError
 from varsieve.engine.core.method import Method
@@ -39,6 +40,7 @@ def main(arguments: Sequence[str], render: Renderer) -> int:
         "select": partial(_select, render),
         "run": partial(_run, render),
         "batch": partial(_batch, render),
+        "predict": _predict,
         "read": _read,
         "methods": _methods,
     }
@@ -100,16 +102,15 @@ def _run(render: Renderer, args: Namespace) -> None:
         project = file.load()
         plan, requests = project.plan, project.requests(pieces_of(args))
         if args.reload or args.data:
-            plan, requests = _on_other_data(plan, requests, args.data)
+            plan, requests = _on_other_data(plan, requests, args)
         text = _carry_out(plan, requests, args, render, monitor, project.spreadsheets, file)
     _say(text)
 
 
 def _on_other_data(
-    plan: Plan, requests: list[Request], path: str | None
+    plan: Plan, requests: list[Request], args: Namespace
 ) -> tuple[Plan, list[Request]]:
-    first, *joined = plan.sources
-    sources, table = read_all((replace(first, origin=Path(path)) if path else first, *joined))
+    sources, table = read_all(other_sources(plan.sources, args))
     gone, names = absent(plan.columns, table.columns), respellings(plan.columns, table.columns)
     check_needed(plan.complete()[1], gone)
     plan, lapses = plan.with_data(sources, table)
@@ -129,8 +130,15 @@ def _carry_out(
 ) -> str:
     outputs.check_outputs(args, (*earlier, *Project(plan).spreadsheets))
     project = Project.carry_out(plan, requests, monitor)
+    project = outputs.with_models(project, args, monitor)
     outputs.save_outputs(project, args, render, opened)
     return outputs.as_json(project) if args.json else outputs.as_text(project)
+
+
+def _predict(args: Namespace) -> None:
+    with progress_bar(args.threads) as monitor:
+        text = predict(args, monitor)
+    _say(text)
 
 
 def _batch(render: Renderer, args: Namespace) -> int:

@@ -4,7 +4,7 @@ from argparse import SUPPRESS, ArgumentParser, BooleanOptionalAction, Namespace
 from collections.abc import Iterable
 from dataclasses import replace
 from functools import partial
-from typing import Any, NoReturn
+from typing import Any, NoReturn, get_args
 
 from varsieve.engine.batch.items import BatchOptions
 from varsieve.engine.candidates.question import Variable
@@ -12,6 +12,7 @@ from varsieve.engine.core.errors import InputError
 from varsieve.engine.core.options import Names, Option, Steps, options_of
 from varsieve.engine.core.version import VERSION
 from varsieve.engine.examples.stories import STORIES
+from varsieve.engine.learners.predictor.fitting import Form
 from varsieve.engine.methods.catalog import DEFAULT, METHODS
 from varsieve.engine.project.plan import QUESTION_OPTIONS
 from varsieve.engine.reading.settings import Reading
@@ -54,11 +55,20 @@ def build_parser() -> ArgumentParser:
     _add_table(select)
 
     run = add("run", help="Repeat a project's runs.")
-    run.add_argument("project", metavar="PROJECT", help="A .varsieve file.")
-    run.add_argument("--reload", action="store_true", help="Read the spreadsheet again first.")
-    run.add_argument("--data", metavar="FILE", help="Read this table in place of the project's.")
     _add_evidence(run)
     _add_outputs(run)
+    _add_project(run)
+
+    predict = add("predict", help="Predict with a model of a project's selected inputs.")
+    predict.add_argument("--out", metavar="FILE", help="Save all predictions as .csv or .xlsx.")
+    predict.add_argument(
+        "--run", type=int, metavar="N", help="Default: the first run that is up to date."
+    )
+    predict.add_argument(
+        "--form", choices=get_args(Form), default="best", help="Of the model. Default: best."
+    )
+    _add_threads(predict)
+    _add_project(predict)
 
     batch = add("batch", help="Apply a project's settings to many files, sites or targets.")
     batch.add_argument("project", metavar="PROJECT", help="A .varsieve file.")
@@ -78,6 +88,27 @@ def _add_table(command: ArgumentParser) -> None:
     command.add_argument(
         "--join", action="append", default=[], metavar="FILE", help="Join another table by time."
     )
+    _add_reading(command)
+
+
+def _add_project(command: ArgumentParser) -> None:
+    command.add_argument("project", metavar="PROJECT", help="A .varsieve file.")
+    command.add_argument("--reload", action="store_true", help="Read the spreadsheet again first.")
+    command.add_argument(
+        "--data",
+        action="append",
+        default=[],
+        metavar="FILE",
+        help="Read this table in place of the project's. Repeat it for each joined table.",
+    )
+    _add_reading(command)
+
+
+def _add_threads(command: ArgumentParser) -> None:
+    command.add_argument("--threads", type=int, metavar="N", help="Default: all cores.")
+
+
+def _add_reading(command: ArgumentParser) -> None:
     reading = command.add_argument_group("reading (worked out from the file unless given)")
     _add_options(reading, options_of(Reading))
 
@@ -123,7 +154,7 @@ def _add_evidence(command: ArgumentParser) -> Any:
 
 
 def _add_outputs(command: ArgumentParser) -> None:
-    command.add_argument("--threads", type=int, metavar="N", help="Default: all cores.")
+    _add_threads(command)
     group = command.add_argument_group("output")
     group.add_argument(
         "--json", action="store_true", help="Print one JSON object and nothing else."

@@ -2,9 +2,11 @@
 
 import json
 from argparse import Namespace
+from contextlib import suppress
 from pathlib import Path
 
 from varsieve.engine.core.errors import InputError
+from varsieve.engine.core.monitor import Monitor
 from varsieve.engine.project.archive import ENDING
 from varsieve.engine.project.project import Project
 from varsieve.engine.project.project_file import ProjectFile
@@ -30,6 +32,16 @@ def check_outputs(args: Namespace, sources: tuple[Path, ...]) -> None:
     ]
     if len(set(named)) < len(named):
         raise InputError("Two of the outputs have the same name.")
+
+
+def with_models(project: Project, args: Namespace, monitor: Monitor) -> Project:
+    """A saved project holds the first run's models, so that `predict` need not fit them again."""
+    if not args.save_project:
+        return project
+    results = [o.result for o in project.at_each_horizon(project.outcomes[0]) if o.result.selected]
+    with suppress(InputError):  # A selection is worth saving even with too few rows for a model.
+        return project.with_models(results, "best", monitor)
+    return project
 
 
 def save_outputs(

@@ -1,6 +1,7 @@
 """From flags to a plan."""
 
 from argparse import Namespace
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -11,7 +12,7 @@ from varsieve.engine.core.errors import InputError
 from varsieve.engine.core.method import Method
 from varsieve.engine.core.options import make, options_of
 from varsieve.engine.core.table import Table
-from varsieve.engine.core.wording import listing
+from varsieve.engine.core.wording import count, listing
 from varsieve.engine.evidence.gathering import USUAL
 from varsieve.engine.examples.tables import EXAMPLES
 from varsieve.engine.methods.catalog import method_named
@@ -26,10 +27,25 @@ _SHARED_BY_JOINED = ("date_order", "zone", "censored", "repeats")
 def sources_of(args: Namespace) -> tuple[Source, ...]:
     if bool(args.file) == bool(args.example):
         raise InputError("Name either a file or an --example.")
-    reading = given(args, options_of(Reading))
+    first = Source(args.example or Path(args.file))
+    return _read_as_flagged([first, *(Source(Path(path)) for path in args.join)], args)
+
+
+def other_sources(sources: tuple[Source, ...], args: Namespace) -> tuple[Source, ...]:
+    """A project's sources, with the files of --data in their places, and any reading flags."""
+    if not sources or len(args.data) > len(sources):
+        raise InputError(
+            f"The project was made from {count(len(sources), 'file')}, so --data takes no more."
+        )
+    moved = [replace(s, origin=Path(path)) for s, path in zip(sources, args.data, strict=False)]
+    return _read_as_flagged([*moved, *sources[len(moved) :]], args)
+
+
+def _read_as_flagged(sources: list[Source], args: Namespace) -> tuple[Source, ...]:
+    (first, *joined), reading = sources, given(args, options_of(Reading))
     shared = {name: value for name, value in reading.items() if name in _SHARED_BY_JOINED}
-    first = Source(args.example) if args.example else Source(Path(args.file), reading)
-    return first, *(Source(Path(path), shared) for path in args.join)
+    first = first if first.is_example else first.with_options(**reading)
+    return first, *(source.with_options(**shared) for source in joined)
 
 
 def plan_of(args: Namespace) -> Plan:

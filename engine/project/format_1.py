@@ -85,13 +85,15 @@ class Migration(Decoder):
             case "Candidate":
                 values = _with_recipe(values)
             case "Selected":
-                self._importances[len(self.made)] = values.pop("importance")
-                values = _with_recipe(values) | {"score": values["information"]}
+                importance = values.pop("importance")
+                chosen = part_of(
+                    _KINDS[name], _with_recipe(values) | {"score": values["information"]}
+                )
+                self._importances[id(chosen)] = importance
+                return chosen
             case "Result":
                 values["known_importances"] = {
-                    self.made[place].label: share
-                    for place, share in self._importances.items()
-                    if any(self.made[place] is chosen for chosen in values["selected"])
+                    c.label: self._importances[id(c)] for c in values["selected"]
                 }
                 data = values["data"] = values["prepared"].data
                 places = {(c.variable, c.label): j for j, c in enumerate(data.candidates)}

@@ -13,6 +13,7 @@ from varsieve.engine.evidence.by_hand import ByHand
 from varsieve.engine.evidence.comparison import Comparison
 from varsieve.engine.evidence.gathering import Outcome
 from varsieve.engine.methods.result import Result
+from varsieve.engine.model.model import Model, fit_model
 from varsieve.engine.project.candidate_cache import CandidateCache
 from varsieve.engine.project.plan import Plan
 from varsieve.engine.project.request import Request
@@ -26,6 +27,8 @@ class Project:
     outcomes: tuple[Outcome, ...] = ()
     comparisons: tuple[Comparison, ...] = ()
     """Those that have been validated."""
+    models: tuple[Model, ...] = ()
+    """Those that have been fitted."""
 
     @property
     def results(self) -> list[Result]:
@@ -36,6 +39,15 @@ class Project:
         """Every file that its data came from, now or for an earlier run."""
         tables = [self.plan.table, *(result.prepared.table for result in self.results)]
         return tuple(dict.fromkeys(path for table in tables if table for path in table.paths))
+
+    def model_of(self, result: Result, form: str = "best") -> Model | None:
+        return next((m for m in self.models if m.result is result and m.form == form), None)
+
+    def with_models(self, results: Iterable[Result], form: str, monitor: Monitor) -> Self:
+        """Fits those that it does not have yet."""
+        lacking = (result for result in results if not self.model_of(result, form))
+        fitted = (fit_model(result, form, monitor) for result in lacking)
+        return replace(self, models=(*self.models, *fitted))
 
     def comparison_on(self, prepared: Prepared) -> Comparison | None:
         """Of the latest whole run of each method on those candidates."""

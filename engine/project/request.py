@@ -1,9 +1,11 @@
 """One run and its evidence, as the window, the command line and a batch all carry it out."""
 
 from collections.abc import Iterable
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 
 from varsieve.engine.candidates.question import Question
+from varsieve.engine.core.errors import Cancelled
 from varsieve.engine.core.method import Method
 from varsieve.engine.core.monitor import Monitor
 from varsieve.engine.core.table import Table
@@ -26,7 +28,10 @@ class Request:
         """The answer alone. If it is cancelled midway, it holds the steps so far."""
         own = replace(monitor, seed=self.seed)
         own.progress("Building the candidates")
-        return Outcome(run(cache.get(table, self.question, own.check), self.method, own))
+        result = run(cache.get(table, self.question, own.check), self.method, own)
+        with suppress(Cancelled):
+            result.importances(own)  # Or whoever first shows the result would wait for them.
+        return Outcome(result)
 
     def carry_out(self, table: Table, cache: CandidateCache, monitor: Monitor) -> Outcome:
         outcome = self.select(table, cache, monitor)

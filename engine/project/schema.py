@@ -25,6 +25,7 @@ from varsieve.engine.evidence.stand_ins import StandIns
 from varsieve.engine.evidence.validation import Validation
 from varsieve.engine.methods.catalog import METHODS
 from varsieve.engine.methods.result import Result, Selected
+from varsieve.engine.model.model import Model
 from varsieve.engine.project.plan import Plan
 from varsieve.engine.project.project import Project
 from varsieve.engine.project.saved_data import SavedDataset
@@ -39,7 +40,7 @@ def _options(settings: type) -> str:
 
 _INPUT = "variable lag time_constant form window curve knot column label unit levels"
 KINDS: dict[str, tuple[type, str]] = {
-    "project": (Project, "plan outcomes comparisons"),
+    "project": (Project, "plan outcomes comparisons models"),
     "plan": (Plan, "sources table question further_horizons ticked tuned seed testing"),
     "source": (Source, "origin options heading modified"),
     "table": (
@@ -104,6 +105,8 @@ class Records:
         if isinstance(part, Method):
             options = {field.name: getattr(part, field.name) for field in fields(part)}
             return "method", {"name": part.name, "options": options}
+        if isinstance(part, Model):
+            return "model", {"result": part.result, "parts": part.to_plain()}
         kind = _KIND_OF[type(part)]
         values = {name: getattr(part, name) for name in KINDS[kind][1].split()}
         return kind, values | self._matrix_of(part) if isinstance(part, Dataset) else values
@@ -121,4 +124,6 @@ class Records:
 def part_of(kind: str, values: dict[str, Any]) -> Any:
     if kind == "method":
         return METHOD_NAMED[values["name"]](**values["options"])
+    if kind == "model":
+        return Model.from_plain(values["parts"], values["result"])
     return SavedDataset.of(**values) if kind == "rows" else KINDS[kind][0](**values)

@@ -15,6 +15,7 @@ from varsieve.engine.core.table import Table
 from varsieve.engine.evidence.comparison import Comparison
 from varsieve.engine.evidence.gathering import Evidence, Outcome
 from varsieve.engine.methods.result import Result
+from varsieve.engine.model.model import Model
 from varsieve.engine.project.candidate_cache import CandidateCache
 from varsieve.engine.project.plan import Plan
 from varsieve.engine.project.project import Project
@@ -98,6 +99,7 @@ class Runs(QObject):
         self.all: list[Run] = []
         self._comparing: list[Task] = []
         self._comparisons: list[Comparison] = []
+        self._models: list[Model] = []
 
     @property
     def busy(self) -> list[Task]:
@@ -106,9 +108,9 @@ class Runs(QObject):
     def project(self, plan: Plan) -> Project:
         outcomes = tuple(run.outcome for run in self.all if run.outcome)
         results = {outcome.result for outcome in outcomes}
-        return Project(
-            plan, outcomes, tuple(c for c in self._comparisons if {*c.results} <= results)
-        )
+        comparisons = tuple(c for c in self._comparisons if {*c.results} <= results)
+        models = tuple(model for model in self._models if model.result in results)
+        return Project(plan, outcomes, comparisons, models)
 
     def cancel(self) -> None:
         for task in self.busy:
@@ -117,7 +119,7 @@ class Runs(QObject):
     def adopt(self, project: Project) -> None:
         self.cancel()
         self.all, self._comparing, self._numbers = [], [], count(1)
-        self._comparisons = list(project.comparisons)
+        self._comparisons, self._models = list(project.comparisons), list(project.models)
         for outcome in project.outcomes:
             result = outcome.result
             self.add(result.prepared.question, result.method, result.seed).keep(outcome)

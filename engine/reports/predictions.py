@@ -1,0 +1,74 @@
+"""A model's predictions as a sheet, and the latest of them as a sentence."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Self
+
+import pandas as pd
+
+from varsieve.engine.candidates.applying import inputs_on
+from varsieve.engine.candidates.offers import described
+from varsieve.engine.core.recipe import Recipe
+from varsieve.engine.core.table import Table
+from varsieve.engine.core.wording import count
+from varsieve.engine.model.model import Model
+from varsieve.engine.reports.tables import cell_text
+
+
+@dataclass(frozen=True, eq=False)
+class Predictions:
+    model: Model
+    rows: pd.DataFrame
+    """The target's time or row, any site, and then what `Model.predict` gives."""
+    cautions: tuple[str, ...]
+
+    @classmethod
+    def of(cls, model: Model, table: Table) -> Self:
+        prepared, inputs = model.result.prepared, model.result.inputs_for(table)
+        question, found = prepared.question, model.predict_from(inputs)
+        rows = found.reset_index(drop=True)
+        if site := question.site:
+            own_row = Recipe(variable=site, lag=-question.horizon)
+            wanted = described(own_row, prepared.table, question, prepared.table.numbers(site)[1])
+            sites = inputs_on(table, [wanted], prepared.evaluator).iloc[:, 0].to_numpy()
+            rows.insert(0, site, sites, allow_duplicates=True)
+        if table.has_times:
+            rows.insert(0, f"Time of {question.target}", found.index)
+        else:
+            rows.insert(0, f"Row of {question.target}", range(1, len(rows) + 1))
+        cautions = model.unseen_categories(inputs)
+        if outside := int(found["out_of_range"].sum()):
+            cautions.append(
+                f"The inputs of {count(outside, 'row')} are outside the range that the model has "
+                "seen, so trust the predictions marked out_of_range less."
+            )
+        return cls(model, rows, tuple(cautions))
+
+    @property
+    def known(self) -> pd.DataFrame:
+        return self.rows[self.rows["prediction"].notna()]
+
+    def latest(self) -> list[str]:
+        """A sentence for each site."""
+        target, site = self.model.result.data.target, self.model.result.prepared.question.site
+        unit, known = f" {target.unit}".rstrip(), self.known
+        sentences = []
+        for _, row in (known.groupby(site, observed=True) if site else known).tail(1).iterrows():
+            when = row.iloc[0]
+            place = f"at {cell_text(when)}" if isinstance(when, pd.Timestamp) else f"in row {when}"
+            place += f" for {cell_text(row[site], 12)}" if site else ""
+            value = row["prediction"]
+            if target.levels:
+                what = f"'{value}', with a probability of {row[f'probability of {value}']:.0%}"
+            else:
+                value, low, high = (cell_text(row[end], 4) for end in ("prediction", "low", "high"))
+                what = f"{value}{unit} (90% interval: {low} to {high})"
+            sentences.append(f"{target.variable} {place} is predicted to be {what}.")
+        return sentences
+
+
+def sheet_of(each_horizon: Sequence[Predictions]) -> pd.DataFrame:
+    if len(each_horizon) == 1:
+        return each_horizon[0].rows
+    parts = [p.rows.assign(horizon=p.model.result.prepared.question.horizon) for p in each_horizon]
+    return pd.concat(parts, ignore_index=True)
