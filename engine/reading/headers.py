@@ -56,7 +56,12 @@ class Header:
         while len(names) > len(self._above[main]) and not names[-1]:
             names.pop()
         under = (i for i in self._above if i > main and (i not in used or i in spare))
-        return names, next((i for i in under if unit_share(self._above[i]) >= 0.25), None), used
+        units = [i for i in under if unit_share(self._above[i]) >= 0.25]
+        units += [i for i in self._rows if i not in used and self._holds_units(i)]
+        return names, next(iter(units), None), used
+
+    def _holds_units(self, i: int) -> bool:
+        return self._rows[i] == self._written[i] and unit_share(self._written[i]) > 0.6
 
     def _filler(self, row: int, column: int) -> str:
         """A name that stands a row higher or lower than the others."""
@@ -91,13 +96,17 @@ class Header:
         plain = all(re.fullmatch(r"[^\d_]*", main[j]) for j in self._valued)
         if i > self._main and not (i == self._main + 1 and plain and unit_share(row) < 0.25):
             return False
+        if sum(cell_kind(main[j]) == "time" for j in self._valued) > len(self._valued) / 2:
+            return False
+        if self._holds_units(i):
+            return False
         first = next(j for j, kind in enumerate(self._kinds) if kind != "blank")
         merged = sum(k == i and last > j for (k, j), last in self._spans.items())
         if row[first] not in ("", main[first]) and (merged < 2 or self._kinds[first] == "time"):
             return False
-        return len(set(headings)) > 1 or bool(
-            merged and 0 < len(headings) < 0.7 * len(self._valued)
-        )
+        # One heading over every column is a title, and one over the months says what they hold.
+        partial = row[first] or len(headings) < len(self._valued)
+        return len(set(headings)) > 1 or bool(merged and partial and 0 < len(headings) < 12)
 
     def _names(self, used: list[int]) -> Row:
         def name(j: int) -> str:

@@ -4,10 +4,19 @@ import re
 from collections import Counter
 from dataclasses import dataclass
 from itertools import groupby, islice, pairwise
+from unicodedata import normalize
 
 from varsieve.engine.core.errors import InputError
 from varsieve.engine.core.wording import listing
-from varsieve.engine.reading.cells import GAP, STATUS, CellKind, cell_kind, is_number, is_word
+from varsieve.engine.reading.cells import (
+    GAP,
+    STATUS,
+    CellKind,
+    cell_kind,
+    is_number,
+    is_word,
+    read_stamp,
+)
 from varsieve.engine.reading.headers import RULER, Header, Row, Spans, unit_share
 from varsieve.engine.reading.settings import ReadingLog
 
@@ -33,6 +42,8 @@ def find_layout(head: list[Row], spans: Spans, log: ReadingLog) -> Layout:
         raise InputError("The file has no rows of data.")
     body = _Body([row for row in below.values() if not COMMENT.match(row[0])] or [*below.values()])
     start = asked.first_row - 1 if asked.first_row else body.first_row(below, bool(given))
+    if not asked.first_row and not given and body.ends_header(head[max(start - 1, 0) : start + 1]):
+        start += 1
     above = {i: body.uncommented(row) for i, row in filled.items() if i < start}
 
     if asked.header_row is not None:
@@ -68,7 +79,7 @@ def find_layout(head: list[Row], spans: Spans, log: ReadingLog) -> Layout:
         # Blank cells leave no trace between spaces, and it is the leading times that have no unit.
         unit_row = [""] * (len(names) - len(unit_row)) + unit_row
     return Layout(
-        [" ".join(name.split()) for name in names],
+        [normalize("NFC", " ".join(name.split())) for name in names],
         [" ".join(name.split()) for name in above.get(-1 if header is None else header, [])],
         [re.sub(r"^[\[(](.*)[\])]$", r"\1", unit).strip("-#") for unit in unit_row],
         start,
@@ -181,6 +192,9 @@ class _Body:
             surplus = sum(map(bool, row[self.width :]))
             if (exact and len(row) != self.width) or not self._spans_table(row):
                 return 0
+            dates = sum(bool(read_stamp(name)) for name in names)
+            if dates > max(3, len(self.used) / 2) and "time" not in self.kinds:
+                return len(self.used)  # Dates name their columns better than their weekdays do.
             likeness = sum(map(_name_likeness, names)) * (0.6 if unit_share(row) > 0.6 else 1)
             return max(likeness - surplus / 2, 0.1 * bool(names) - surplus)
 
@@ -195,6 +209,15 @@ class _Body:
                 scores[i] = score(row)
             parted = parted or not self._spans_table(row)
         return max((i for i in scores if scores[i] > 0), key=scores.__getitem__, default=None)
+
+    def ends_header(self, rows: list[Row]) -> bool:
+        """Whether numbers such as depths finish the headings of groups in the row above them."""
+        if len(rows) < 2 or len(rows[0]) != len(rows[1]) or not rows[0] or not all(self.columns[0]):
+            return False
+        upper, lower = rows
+        headings = [upper[j] for j in self.valued if 0 < j < len(upper)]
+        grouped = any(map(is_word, headings)) and headings.count("") >= len(headings) / 2
+        return grouped and is_word(upper[0]) and lower[0] in ("", upper[0])
 
     def heads_numbers(self, row: Row) -> bool:
         """Whether a first row of numbers, such as years or wavelengths, is a header after all."""

@@ -57,7 +57,7 @@ def as_categories(column: pd.Series) -> pd.Series:
     """Labels that differ only in case or spacing are one category, as it is usually spelled."""
     codes, distinct = pd.factorize(column)
     uses = np.bincount(codes[codes >= 0], minlength=len(distinct))
-    texts = [as_text(value) for value in distinct.tolist()]
+    texts = [unicodedata.normalize("NFC", as_text(value)) for value in distinct.tolist()]
     # Single letters keep their case: in codes such as A and a, it is the meaning.
     keys = [_plain(text).casefold() if len(text) > 1 else text for text in texts]
     usual = {keys[i]: texts[i] for i in np.argsort(uses, kind="stable")}

@@ -31,6 +31,7 @@ _PART_NAMES = {
 KEY_NAME = re.compile(
     r"(?i:site|station|batch|gauge|gage|well|tag|name|sensor|param|(?<![a-z])id)|[a-z]I[Dd]\b"
 )
+_GROUPED_YEAR = re.compile(r"^(1(?=\W[789])|2(?=\W0))[,.\s](\d{3})$")
 _DAY = 86400
 _PERIODS_A_DAY = (48, 96, 144, 288)
 _AROUND_THE_YEAR = (
@@ -66,15 +67,14 @@ def part_columns(frame: pd.DataFrame) -> dict[str, str]:
 
 
 def part_numbers(column: pd.Series) -> np.ndarray:
-    if not is_numeric_dtype(column):
+    if is_numeric_dtype(column):
+        numbers = column.to_numpy(float)
+    else:
         codes, distinct = pd.factorize(column)
-        named = pd.Series(
-            [MONTHS.get(as_text(v).lower(), as_text(v).replace(",", ".")) for v in distinct]
-        )
-        return np.asarray(
-            np.append(pd.to_numeric(named, errors="coerce").to_numpy(float), np.nan)[codes]
-        )
-    return np.asarray(column.to_numpy(float))
+        texts = (_GROUPED_YEAR.sub(r"\1\2", as_text(cell).lower()) for cell in distinct)
+        named = pd.Series([MONTHS.get(text, text.replace(",", ".")) for text in texts])
+        numbers = np.append(pd.to_numeric(named, errors="coerce").to_numpy(float), np.nan)[codes]
+    return np.where(np.isinf(numbers), np.nan, numbers)
 
 
 def _mostly(times: np.ndarray, column: pd.Series) -> bool:

@@ -54,7 +54,7 @@ def key_column(frame: pd.DataFrame, certain: bool) -> str | None:
     named = [name for name in frame.columns if KEY_NAME.search(name)]
     at_once = frame.index.value_counts().max()
     leading = frame.iloc[:, : 5 * certain].select_dtypes(float)
-    numbered = (n for n, c in leading.items() if c.nunique() == at_once and (c % 1 == 0).all())
+    numbered = (n for n, c in leading.items() if c.nunique() == at_once and (c == c.round()).all())
     for name in chain(named, frame.select_dtypes("category"), numbered):
         left = pd.MultiIndex.from_arrays([frame.index, frame[name]]).duplicated().sum()
         if left <= 0.1 * repeats and frame[name].nunique() <= len(frame) / 2:
@@ -86,7 +86,7 @@ def long_columns(frame: pd.DataFrame, key: str | None, log: ReadingLog) -> tuple
 def _keeps_books(column: pd.Series) -> bool:
     """Whether it numbers the rows or holds a few status codes, and so measures nothing."""
     values = column.dropna()
-    if (values % 1 != 0).any():
+    if (values != values.round()).any():
         return False
     numbers_rows = values.is_unique and values.max() - values.min() < 2 * len(values)
     return bool(numbers_rows or (values.nunique() <= 8 and _STATUS_NAME.search(str(column.name))))

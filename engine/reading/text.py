@@ -16,7 +16,7 @@ import numpy as np
 import pandas as pd
 
 from varsieve.engine.core.errors import InputError
-from varsieve.engine.reading.cells import cell_kind, read_stamp
+from varsieve.engine.reading.cells import cell_kind, is_word, read_stamp
 from varsieve.engine.reading.headers import Spans
 from varsieve.engine.reading.settings import HEAD_ROWS, SEPARATORS, ReadingLog, check_size
 
@@ -83,7 +83,7 @@ class TextGrid:
                 frame[0] = pd.Series(texts).replace("", None)
         # pandas types a large file piece by piece, so that 007 is 7 in one and a label in the next.
         mixed = [j for j, kind in enumerate(frame.dtypes) if kind == np.dtype(object)]
-        labels = [*labels, *(j for j in mixed if frame[j].nunique() <= _FEW_LABELS)]
+        labels = [*labels, *(j for j in mixed if _may_be_labels(frame[j]))]
         if types := {j: "str" for j in labels if j in frame}:
             frame[list(types)] = self._parse(start, frame.shape[1], decimal, types)[list(types)]
         return frame.set_axis(pd.RangeIndex(start + 1, start + 1 + len(frame)))
@@ -116,6 +116,12 @@ class TextGrid:
             raise InputError("The file has a quotation mark that is never closed.") from None
 
 
+def _may_be_labels(column: pd.Series) -> bool:
+    distinct = column.unique()
+    words = (cell for cell in distinct if isinstance(cell, str) and is_word(cell))
+    return len(distinct) <= _FEW_LABELS and any(words)
+
+
 def _as_utf8(raw: bytes | mmap, log: ReadingLog) -> bytes | mmap:
     encoding = log.asked.encoding
     if encoding is None:
@@ -135,9 +141,10 @@ def _as_utf8(raw: bytes | mmap, log: ReadingLog) -> bytes | mmap:
         raise InputError(f"There is no text encoding called '{encoding}'.") from None
     except UnicodeError:
         raise InputError(_NOT_TEXT) from None
-    if b"\0" in utf8[:10_000]:
+    start = utf8[:10_000]
+    if len(re.findall(rb"[\0-\x08]", start)) > len(start) / 100:
         raise InputError(_NOT_TEXT)
-    return utf8
+    return bytes(utf8).replace(b"\0", b"") if b"\0" in start else utf8  # Fixed widths leave some.
 
 
 def _split(lines: list[str], separator: str) -> list[list[str]]:

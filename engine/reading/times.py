@@ -119,14 +119,19 @@ def numbers_as_times(column: pd.Series) -> pd.DatetimeIndex | None:
         if valid and (named or (digits > 6 and len(known) > 2)):
             return after(pd.DatetimeIndex(dates), hour * 3600 + minute * 60 + second)
     start = pd.DatetimeIndex([_EPOCH]).repeat(len(values))
-    if (says_date and low > 3000 and high < 80_000) or (
-        says_time and low > 30_000 and high < 55_000
-    ):
+    recent = low > 30_000 and high < 55_000 and (says_time or _steps_by_minutes(known))
+    if recent or (says_date and low > 3000 and high < 80_000):
         return after(start, np.round((values - 25569) * 86400))  # Serial 25569 is 1 January 1970.
     for per_second in (1, 1e3) if named else ():
         if low > 3e8 * per_second and high < 4e9 * per_second:
             return after(start, values / per_second)
     return None
+
+
+def _steps_by_minutes(days: np.ndarray) -> bool:
+    minutes = np.diff(days[:1000]) * 1440
+    whole = (minutes > 0.5) & (minutes < 1000) & (np.abs(minutes - minutes.round()) < 0.02)
+    return bool(whole.sum() > max(5, 0.9 * len(minutes)))
 
 
 def copies_time(column: pd.Series, is_clock: bool) -> bool:

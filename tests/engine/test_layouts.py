@@ -46,12 +46,21 @@ def same(table, frame):
         ),
         (["When,u,u,v,v", "Height,10,50,10,50"], "u 10,u 50,v 10,v 50"),
         (["When,F1,F2,T1,T2", ",Feed flow,Purge flow,Top,Base"], "F1,F2,T1,T2"),
+        ([",mm,°C,hPa,m/s", "When,Rain,Heat,Air,Wind"], "Rain,Heat,Air,Wind"),
+        (["Since,1990-01-01,1991-01-01,1992-01-01,1993-01-01", ",a,b,c,d"], "a,b,c,d"),
         (["Site,North,Owner,Town,", "When,a,b,c,d"], "a,b,c,d"),
     ],
 )
 def test_a_name_is_made_of_its_header_rows(header, names):
     frame = record(names=names.split(","))
     same(read([*header, *lines_of(frame)]), frame)
+
+
+def test_numbers_under_the_headings_of_a_table_without_times():
+    rows = lines_of(record(names="abcd"), lambda time: f"P{time.day}")
+    table = read(["Plot,Heat,,Damp,", ",10,20,10,20", *rows])
+    assert table.columns == ["Plot", "Heat 10", "Heat 20", "Damp 10", "Damp 20"]
+    assert len(table.frame) == len(rows)
 
 
 def test_a_header_row_that_is_given_stands_alone():
@@ -67,7 +76,7 @@ def test_details_of_the_channels_are_not_data():
 
 
 @few
-@given(seeds, st.lists(st.integers(2, 4), min_size=2, max_size=3), st.booleans(), st.integers(0, 3))
+@given(seeds, st.lists(st.integers(2, 4), min_size=1, max_size=3), st.booleans(), st.integers(0, 3))
 def test_merged_headings(tmp_path_factory, seed, widths, titled, margin):
     groups = dict(zip(["Feed", "Drain", "Vent"], widths, strict=False))
     parts = ["Zinc", "Iron", "Lead", "Salt"]
@@ -193,6 +202,8 @@ def ending(time, spelling):
             ("Dia,Leitura", lambda t: ending(t, "{:%Y-%m-%d},{:02}00")),
             ("Vuosi,Kk,Pv,Klo", lambda t: f"{t:%Y,%m,%d,%H}"),
             ("Dag,Maand,Jaar,Uur", lambda t: f"{t:%d,%m,%Y,%H:%M}"),
+            ("Vuosi,Kk,Pv,Klo", lambda t: f'"{t.year:,}",{t:%m,%d,%H}'),
+            ("Taken", lambda t: f"{t.to_julian_date() - 2415018.5:.6f}"),
             ("Rok,Den,Cas", lambda t: f"{t:%Y,%j,%H%M}"),
             ("Month,Day,Hour", lambda t: ending(t, "{:%m,%d},{}")),
         ]
@@ -271,7 +282,8 @@ def test_times_across_the_top(seed, spelling, variables):
     frame = record(seed, 20, "D", ["Flow", "Heat", "Level", "Load"][:variables], "2001-05-20")
     turned = frame.set_axis(frame.index.strftime(spelling)).T
     turned.insert(0, "Unit", "kW")
-    table = read(turned.to_csv(index_label="Tag").splitlines())
+    weekdays = ",".join(["", "", *frame.index.strftime("%a")])
+    table = read([*[weekdays] * (seed % 2), *turned.to_csv(index_label="Tag").splitlines()])
     same(table, frame)
     assert table.units == dict.fromkeys(frame, "kW")
 
@@ -347,3 +359,8 @@ def test_a_blank_is_a_label_among_labels_but_not_among_remarks():
     assert frame.Alarm.value_counts().to_dict() == {"High": 9, "(blank)": 6}
     assert frame.Remark.count() == 2
     assert read(lines, missing=["(blank)"]).frame.Alarm.count() == 9
+
+
+def test_text_as_other_systems_store_it():
+    table = read(["De\u0301bit,Mode", *(f"{i}.5,E\u0301te\u0301" for i in range(20)), "inf,Été\0"])
+    assert (table.columns, set(table.frame.Mode)) == (["Débit", "Mode"], {"Été"})
