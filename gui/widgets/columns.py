@@ -135,9 +135,7 @@ class ColumnsView(FrameView):
     def show_table(self, table: Table, editable: bool) -> None:
         self._sparklines.show_profiles(list(table.profiles.values()))
         self.columns.editable = editable
-        frame = columns_table(table).assign(
-            Kind=list(map(table.shown_kind, table.columns)), Values=""
-        )
+        frame = columns_table(table).assign(Values="")
         frame.insert(TARGET, "Target", "")
         self.show_frame(frame)
         letter = self.fontMetrics().averageCharWidth()
