@@ -39,7 +39,7 @@ def test_the_fulda(user, public_data):
     user.open(public_data / "records" / "fulda_climate.csv")
     user.choose_target("Q")
     result = forecast_with_pmis(user, "0-9")
-    assert user.bench.candidates.summary.text() == "50 candidates, 3,643 of 3,653 rows"
+    assert user.bench.candidates.summary.text() == "50 candidates, 3,652 of 3,653 rows"
     assert [c.label for c in result.selected[:2]] == ["Q(t)", "Prec(t)"]
     assert "rows are few" in user.bench.results.cautions.message.text()
 
@@ -123,7 +123,9 @@ def test_joining_a_second_table(user, river, tmp_path):
     user.go("Data")
     user.name_file(tmp_path / "weekly.csv")
     user.click(user.bench.data.join_button)
-    assert user.document.prepared.summary == "5 candidates, 793 of 800 rows"
+    assert user.document.prepared.summary == "5 candidates, 800 of 800 rows"
+    (first_week,) = user.document.prepared.data.gaps.values()
+    assert first_week.nonzero()[0].tolist() == list(range(7))
 
 
 def test_variables_are_filtered_and_edited_in_bulk(user, river):
