@@ -23,7 +23,7 @@ reductions = each(m for m in METHODS if not m.traits.sees_target)
 
 
 def outcome(result):
-    return [(c.label, round(c.importance, 3)) for c in result.selected]
+    return [(c.label, round(c.score, 3)) for c in result.selected]
 
 
 @selectors
@@ -89,7 +89,7 @@ def test_extreme_shapes_get_an_answer_or_a_reason(method, shape):
         assert any(cause in reason for cause in ("rows", "subsets"))
     else:
         result = run(prepared, method(), Monitor())
-        assert np.isfinite([c.importance for c in result.selected]).all()
+        assert np.isfinite([c.score for c in result.selected]).all()
         assert len(result.selected) < shape[0] or not method.traits.sees_target
 
 
