@@ -90,7 +90,9 @@ def _as_first(table: Table, needed: set[str], first: Evaluator, question: Questi
     if (zone := getattr(known.frame.index, "tz", None)) and getattr(frame.index, "tz", None):
         frame = frame.tz_convert(zone)
     groups = tuple(tuple(c for c in g if c in frame or c == question.target) for g in known.groups)
-    return replace(table, frame=frame, groups=groups, directions=known.directions)
+    return replace(
+        table, frame=frame, groups=groups, directions=known.directions, totals=known.totals
+    )
 
 
 def _check_step(candidate: Candidate, evaluator: Evaluator) -> None:
@@ -127,7 +129,10 @@ def _extended(evaluator: Evaluator) -> Table:
 def _built(candidate: Candidate, evaluator: Evaluator) -> Floats | pd.Categorical:
     if candidate.is_calendar or not candidate.levels:
         table = evaluator.table
-        is_empty = not candidate.is_calendar and table.kind(candidate.variable) != "number"
+        is_empty = (
+            not (candidate.is_calendar or candidate.level)
+            and table.kind(candidate.variable) != "number"
+        )
         column = np.full(len(table.frame), np.nan) if is_empty else None
         return decoded(evaluator.values(candidate, column), candidate.levels)
     codes, found = pd.factorize(evaluator.table.frame[candidate.variable])

@@ -68,12 +68,20 @@ class Evaluator:
         self.row_sites = self.sites[self.rows]
         vars(self).pop("_origins", None)
 
+    @cached_property
+    def _copies(self) -> Flags:
+        frame = self.table.frame
+        timed = frame.set_axis(range(frame.shape[1]), axis=1).reset_index(names="time")
+        return np.asarray(timed.duplicated())
+
     def source(self, column: str) -> Source:
         return self._sources[column]
 
     def _source_of(self, columns: tuple[str, ...], own_clock: Clock | None) -> Source:
         table, step, index = self.table, self.question.step, self.table.frame.index
         rows = rows_of(table, tuple(c for c in columns if c in table.frame), self.question.site)
+        if table.has_times and not index.is_unique:  # A row pasted twice is still that time's row.
+            rows = rows[~self._copies[rows]]
         if own_clock is None:
             own_clock = Clock.of(index[rows[self.sites[rows] == self.sites[rows[:1]].sum()]])
         if own_clock.tick == "row" and self.question.site:
@@ -91,9 +99,7 @@ class Evaluator:
         """The input at each of `rows`, or NaN. `column` saves looking up its variable."""
         if recipe.is_calendar:
             return _calendar(recipe, pd.DatetimeIndex(self.table.frame.index[self.rows]))
-        values = self.table.numbers(recipe.variable)[0] if column is None else column
-        if not self.usable.all():
-            values = np.where(self.usable, values, np.nan)
+        values = self.prepared_column(recipe, column)
         if recipe.variable not in self.table.directions or recipe.form == "sum":
             return self._built(recipe, recipe.curved(values))
         if recipe.form == "diff":
@@ -102,6 +108,20 @@ class Evaluator:
             return self._built(recipe, values)
         east, north = (self._built(recipe, wave(np.radians(values))) for wave in (np.sin, np.cos))
         return np.asarray(np.degrees(np.arctan2(east, north)).round(9) % 360)
+
+    def prepared_column(self, recipe: Recipe, column: Floats | None = None) -> Floats:
+        """What goes into the recipe's curve, for each row of the table."""
+        values, levels = self.table.numbers(recipe.variable) if column is None else (column, ())
+        if recipe.level:
+            code = levels.index(recipe.level) if recipe.level in levels else -1
+            values = np.where(np.isnan(values), np.nan, values == code)
+        if not self.usable.all():
+            values = np.where(self.usable, values, np.nan)
+        source = self.source(recipe.variable)
+        if recipe.form == "diff" and recipe.variable in self.table.totals:
+            values = source.without_restarts(values)
+        is_stored_change = recipe.form == "diff" and recipe.time_constant
+        return source.changes(values) if is_stored_change else values
 
     def reaches(self, recipe: Recipe) -> Flags:
         """Whether the table has the rows that the input needs, whatever they hold."""

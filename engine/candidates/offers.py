@@ -3,14 +3,17 @@
 import numpy as np
 
 from varsieve.engine.candidates.question import Question
-from varsieve.engine.core.arrays import Floats
+from varsieve.engine.core.arrays import Floats, microseconds
 from varsieve.engine.core.dataset import Candidate
 from varsieve.engine.core.errors import InputError
 from varsieve.engine.core.options import Steps
 from varsieve.engine.core.recipe import SEASON, TIME_OF_DAY, WEEKDAY, Form, Recipe
+from varsieve.engine.core.sampling import spread_rows
 from varsieve.engine.core.table import Table
 
 MAX_CATEGORIES = 100
+_CYCLES = {SEASON: (365.25, 1.5), TIME_OF_DAY: (1, 7), WEEKDAY: (7, 4)}
+"""Each one's days, and how many of them tell it from a drift."""
 _WEEKDAYS = ("Monday", "Tuesday", "Wednesday", "Thursday", "Friday", "Saturday", "Sunday")
 
 
@@ -75,7 +78,24 @@ def calendar_offers(table: Table, question: Question) -> list[Recipe]:
     asked = {SEASON: question.season, TIME_OF_DAY: question.time_of_day, WEEKDAY: question.weekday}
     if any(asked.values()) and not table.has_times:
         raise InputError("Season, time of day and weekday need times, and the table has none.")
-    return [recipe for variable in asked if asked[variable] for recipe in calendar_part(variable)]
+    shown = _cycles_on_record(table, question.target) if question.find_lags else []
+    parts = (variable for variable in asked if asked[variable] or variable in shown)
+    return [recipe for variable in parts for recipe in calendar_part(variable)]
+
+
+def _cycles_on_record(table: Table, target: str) -> list[str]:
+    """The parts of the calendar that the target goes through often, and in several steps."""
+    if not table.has_times:
+        return []
+    times = microseconds(table.frame.index)[table.frame[target].notna().to_numpy()]
+    apart = np.diff(times) / 86_400e6
+    apart = apart[apart > 0]
+    step = np.median(apart[spread_rows(len(apart), 1000)]) if len(apart) else np.inf
+    return [
+        variable
+        for variable, (days, cycles) in _CYCLES.items()
+        if apart.sum() >= cycles * days and step < days / 3
+    ]
 
 
 def unusable(values: Floats, levels: tuple[str, ...], kept: bool, alone: bool) -> str | None:

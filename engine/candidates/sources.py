@@ -8,6 +8,7 @@ import pandas as pd
 
 from varsieve.engine.candidates.clock import Clock
 from varsieve.engine.candidates.timeline import Timeline
+from varsieve.engine.core import kinds
 from varsieve.engine.core.arrays import Floats, Ints
 from varsieve.engine.core.table import Table
 from varsieve.engine.kernels.stores import smoothed
@@ -71,6 +72,15 @@ class Source:
         """The row one step before each row, or -1, which is also the last entry."""
         earlier = self.line.nearest(self.ticks - self.clock.size, self.sites, self.slack)
         return np.append(earlier, -1)
+
+    def changes(self, values: Floats) -> Floats:
+        return np.asarray(values - np.append(values, np.nan)[self._previous[:-1]])
+
+    def without_restarts(self, total: Floats) -> Floats:
+        whole = np.full(len(total), np.nan)
+        for rows in np.split(self.line.rows, np.flatnonzero(np.diff(self.line.sites)) + 1):
+            whole[rows] = kinds.without_restarts(total[rows])
+        return whole
 
     def trailing_sums(self, values: Floats, window: int) -> Floats:
         """At each row, by doubling: running totals would carry one wild value's rounding along."""

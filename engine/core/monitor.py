@@ -5,7 +5,7 @@ import threading
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import ExitStack, contextmanager
+from contextlib import contextmanager
 from contextvars import ContextVar
 from dataclasses import dataclass, field, replace
 from functools import cache
@@ -19,6 +19,7 @@ from threadpoolctl import ThreadpoolController
 from varsieve.engine.core.chart import Chart
 from varsieve.engine.core.dataset import Candidate
 from varsieve.engine.core.errors import Cancelled, InputError
+from varsieve.engine.core.sharing import shared
 
 T = TypeVar("T")
 R = TypeVar("R")
@@ -47,11 +48,15 @@ class Progress:
 Event = Step | Progress | Chart
 
 
+def _ignore(event: Event) -> None:
+    pass
+
+
 @dataclass(kw_only=True)
 class Monitor:
     seed: int = 0
     threads: int | None = None
-    listen: Callable[[Event], None] = lambda event: None
+    listen: Callable[[Event], None] = _ignore
     cancelled: threading.Event = field(default_factory=threading.Event)
     steps: list[Step] = field(default_factory=list, init=False)
     charts: dict[str, Chart] = field(default_factory=dict, init=False)
@@ -65,6 +70,11 @@ class Monitor:
     def __post_init__(self) -> None:
         if self.seed < 0 or (self.threads is not None and self.threads < 1):
             raise InputError("The seed must be at least 0, and the threads at least 1.")
+
+    @property
+    def is_watched(self) -> bool:
+        """Whether anyone sees the run as it goes."""
+        return self.listen is not _ignore
 
     def emit(self, step: Step) -> None:
         self.check()
@@ -134,7 +144,7 @@ class Monitor:
 
     def silent(self) -> Self:
         """A monitor for an inner run on one thread, which is cancelled along with this one."""
-        return replace(self, threads=1, listen=lambda event: None)
+        return replace(self, threads=1, listen=_ignore)
 
     @contextmanager
     def running(self) -> Iterator[None]:
@@ -165,11 +175,6 @@ def chunks(total: int, size: int) -> list[slice]:
     return [slice(start, min(start + size, total)) for start in range(0, total, size)]
 
 
-_blas_lock = threading.Lock()
-_blas_limit = ExitStack()
-_blas_users = 0
-
-
 @cache
 def _blas_libraries() -> ThreadpoolController:
     """Found once, since the search takes longer than a small run. SciPy's BLAS is numba's too."""
@@ -177,18 +182,4 @@ def _blas_libraries() -> ThreadpoolController:
     return ThreadpoolController()
 
 
-@contextmanager
-def _single_threaded_blas() -> Iterator[None]:
-    """The limit is process-wide, so the first run sets it and the last one lifts it."""
-    global _blas_users
-    with _blas_lock:
-        if not _blas_users:
-            _blas_limit.enter_context(_blas_libraries().limit(limits=1, user_api="blas"))
-        _blas_users += 1
-    try:
-        yield
-    finally:
-        with _blas_lock:
-            _blas_users -= 1
-            if not _blas_users:
-                _blas_limit.close()
+_single_threaded_blas = shared(lambda: _blas_libraries().limit(limits=1, user_api="blas"))

@@ -9,7 +9,7 @@ import numpy as np
 from varsieve.engine.core.arrays import Floats
 
 Form = Literal["value", "sum", "mean", "diff", "cos", "sin", "weekday"]
-Curve = Literal["", "above", "below"]
+Curve = Literal["", "above", "below", "square"]
 SEASON, TIME_OF_DAY, WEEKDAY = "Season", "Time of day", "Day of the week"
 
 
@@ -27,8 +27,10 @@ class Recipe:
     window: int = 0
     """The steps that a sum, a mean or a difference spans."""
     curve: Curve = ""
-    """Only the amount by which the variable is above, or below, `knot` counts."""
+    """Only the amount by which the variable is above, or below, `knot` counts; or its square."""
     knot: float = 0.0
+    level: str = ""
+    """Of a category: the variable is 1 where it has this level, and otherwise 0."""
 
     @property
     def is_calendar(self) -> bool:
@@ -43,6 +45,8 @@ class Recipe:
         if not self.curve:
             return values
         beyond = values - self.knot
+        if self.curve == "square":
+            return np.asarray(beyond**2)
         return np.asarray(np.maximum(beyond if self.curve == "above" else -beyond, 0))
 
     def name(self, columns: Collection[str]) -> str:
@@ -50,7 +54,9 @@ class Recipe:
         if self.is_calendar:
             steps = "" if self.form == "weekday" else f" ({self.form})"
         else:
-            steps = f" {self.curve} {self.knot:g}" * bool(self.curve)
+            steps = f" is {self.level}" * bool(self.level)
+            curve = "squared about" if self.curve == "square" else self.curve
+            steps += f" {curve} {self.knot:.10g}" * bool(self.curve)
             steps += f" {self.form}{self.window}" * bool(self.window)
             steps += f" smooth{self.time_constant:g}" * bool(self.time_constant)
             if not steps:

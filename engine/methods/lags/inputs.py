@@ -1,0 +1,101 @@
+"""What the search weighs: an input, with its values on the rows."""
+
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Any, Self
+
+import numpy as np
+
+from varsieve.engine.core.arrays import Flags, Floats
+from varsieve.engine.core.dataset import Candidate, Dataset, indicators
+from varsieve.engine.core.recipe import SEASON, Recipe
+from varsieve.engine.methods.lags.tracks import Readings, Track
+from varsieve.engine.stats.scaling import standardised
+
+
+@dataclass(frozen=True, eq=False)
+class Response:
+    """A track after a dead time and a store, both of which the search may move."""
+
+    recipe: Recipe
+    track: Track
+    readings: Readings
+    is_calendar = False
+
+    @property
+    def recipes(self) -> tuple[Recipe, ...]:
+        return (self.recipe,)
+
+    @property
+    def variable(self) -> str:
+        return self.recipe.variable
+
+    @cached_property
+    def store(self) -> Floats:
+        return self.track.store(self.recipe)
+
+    @cached_property
+    def columns(self) -> Floats:
+        return self.track.read(self.store, self.recipe.lag, self.readings)[None]
+
+    @cached_property
+    def known(self) -> Flags:
+        return self.track.known(self.recipe, self.readings)
+
+    def moved(self, **changes: Any) -> Self:
+        other = replace(self, recipe=replace(self.recipe, **changes))
+        if changes.keys() == {"lag"}:
+            vars(other)["store"] = self.store
+        return other
+
+
+@dataclass(frozen=True, eq=False)
+class Fixed:
+    """An input as it was offered: a typed lag, a sum, a category, or a part of the calendar."""
+
+    recipes: tuple[Candidate, ...]
+    columns: Floats
+    """Standardised rows: one for a quantity, and several for a category or a cycle."""
+    known: Flags
+
+    @property
+    def is_calendar(self) -> bool:
+        return self.recipes[0].is_calendar
+
+    @property
+    def variable(self) -> str:
+        return self.recipes[0].variable
+
+    @classmethod
+    def of(cls, data: Dataset, position: int, is_direction: bool) -> Self:
+        candidate, values = data.candidates[position], data.x[:, position]
+        if candidate.levels:
+            columns = indicators(values).T[1:] if np.ptp(values) else values[None]
+        else:
+            columns = _harmonics(np.radians(values), 2) if is_direction else values[None]
+        known = ~np.isnan(data.values(position))
+        is_wave = candidate.form in ("cos", "sin")
+        return cls((candidate,), columns if is_wave else standardised(columns.T).T.copy(), known)
+
+    @classmethod
+    def paired(cls, offers: list[Self]) -> list[Self]:
+        """With each cycle's cosine and sine as one input, and its harmonics."""
+        waves = {(one.variable, one.recipes[0].form): one for one in offers}
+        paired = []
+        for one in offers:
+            cos, sin = (waves.get((one.variable, form)) for form in ("cos", "sin"))
+            if cos and sin and one is cos:
+                # A working day has sharper corners than a year.
+                count = 3 if one.variable == SEASON else 5
+                columns = _harmonics(np.arctan2(sin.columns[0], cos.columns[0]), count)
+                paired.append(cls((*cos.recipes, *sin.recipes), columns * np.sqrt(2), one.known))
+            elif not (cos and one is sin):
+                paired.append(one)
+        return paired
+
+
+Input = Response | Fixed
+
+
+def _harmonics(angles: Floats, count: int) -> Floats:
+    return np.array([wave(k * angles) for k in range(1, count + 1) for wave in (np.cos, np.sin)])

@@ -1,0 +1,108 @@
+"""The gain of every dead time and time constant at once, from one correlogram per variable."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+import scipy
+
+from varsieve.engine.core.arrays import Floats
+from varsieve.engine.kernels.responses import best_lags, smoothed_back
+from varsieve.engine.methods.lags.inputs import Response
+from varsieve.engine.methods.lags.tracks import LONGEST_TIME_CONSTANT, Readings
+
+_TIME_CONSTANTS = 16
+_SMOOTHING = 31
+_BANDS = (slice(0, 1), slice(1, 6), slice(6, 11), slice(11, 16))
+"""A plain lag, and quick, middling and slow stores. The screen ranks well only within each."""
+
+
+class Leader(NamedTuple):
+    worth: float
+    seed: Response
+    lag: int
+    time_constant: float
+
+
+def lag_price(steps: Floats | float, time_constant: Floats | float) -> Floats:
+    """A prior on the dead time: each doubling of it, in units of the store, is as likely."""
+    return np.asarray(2 * np.log1p(steps / (1 + time_constant / 2)))
+
+
+class Screen:
+    """For the variables that the rows read in the same slots."""
+
+    def __init__(self, readings: Readings) -> None:
+        self.readings, grid = readings, readings.grid
+        longest = max(grid.steps * LONGEST_TIME_CONSTANT, 1.5)
+        self.time_constants = np.append(0, np.geomspace(1, longest, _TIME_CONSTANTS - 1))
+        self.keeps = np.array([grid.keep(t) for t in self.time_constants], np.float32)
+        self._prices: Floats = np.zeros(0)
+        self._inside = readings.slots >= 0
+
+    @cached_property
+    def stores(self) -> Floats:
+        """The power that each store lets through at each frequency."""
+        size, keeps = self.readings.grid.padded, self.keeps[:, None]
+        rise = (4 * np.sin(np.pi * np.arange(size // 2 + 1) / size) ** 2).astype(np.float32)
+        return np.asarray((1 - keeps) ** 2 / ((1 - keeps) ** 2 + keeps * rise))
+
+    def prices(self, lags: int) -> Floats:
+        if lags > len(self._prices):
+            self._prices = lag_price(np.arange(float(lags))[:, None], self.time_constants).astype(
+                np.float32
+            )
+        return self._prices
+
+    def probe(self, series: Floats) -> "Probe":
+        size = self.readings.grid.padded
+        on_grid = np.bincount(self.readings.slots[self._inside], series[self._inside], size)
+        spectrum = scipy.fft.rfft(on_grid.astype(np.float32))
+        power = np.abs(spectrum) ** 2 * np.float32(2 / size**2)
+        # A store passes few frequencies, and single ones would make its variance a matter of luck.
+        return Probe(self, spectrum, np.abs(scipy.ndimage.uniform_filter1d(power, _SMOOTHING)))
+
+
+@dataclass(frozen=True, eq=False)
+class Probe:
+    screen: Screen
+    spectrum: np.ndarray
+    power: Floats
+    """Weighting each frequency by the series' own power gives the variance over all shifts."""
+
+    def sums(self, responses: Sequence[Response]) -> tuple[list[Floats], Floats]:
+        """Each one's product with the series by lag and time constant; and its chance variance."""
+        screen, grid = self.screen, self.screen.readings.grid
+        spectra = np.array([one.track.spectrum(one.recipe) for one in responses])
+        powers = np.square(np.abs(spectra))
+        powers *= self.power
+        variances = np.dot(powers, screen.stores.T) + np.float32(1e-30)
+        np.conjugate(spectra, out=spectra)
+        spectra *= self.spectrum
+        correlograms = scipy.fft.irfft(spectra, grid.padded, overwrite_x=True)
+        sums = []
+        for one, correlogram in zip(responses, correlograms, strict=True):
+            slots = np.rint(np.arange(one.track.recipe.lag, one.track.last_lag + 1) * grid.stride)
+            first, places = int(slots[0]), (slots - slots[0]).astype(np.intp)
+            onward = np.roll(correlogram, -first) if first else correlogram
+            smooth = smoothed_back(onward[: grid.size], screen.keeps, places[-1] + 1)
+            sums.append(smooth if grid.stride == 1 else smooth[places])
+        return sums, variances
+
+    def leaders(self, responses: Sequence[Response]) -> list[Leader]:
+        """For each, the best lag in each band of time constants."""
+        constants, found = self.screen.time_constants, []
+        for one, sums, variances in zip(responses, *self.sums(responses), strict=True):
+            worths, lags = best_lags(sums, variances, self.screen.prices(len(sums)))
+            for band in _BANDS:
+                k = band.start + int(np.argmax(worths[band]))
+                lag = one.track.recipe.lag + int(lags[k])
+                found.append(Leader(float(worths[k]), one, lag, rounded(constants[k])))
+        return found
+
+
+def rounded(time_constant: float) -> float:
+    """To two digits. A store that forgets nine tenths in one step is a plain lag."""
+    return float(f"{time_constant:.2g}") if time_constant > 0.43 else 0.0

@@ -1,0 +1,184 @@
+"""Adding, moving and dropping inputs until none pays its price."""
+
+from collections.abc import Callable
+from dataclasses import replace
+
+import numpy as np
+
+from varsieve.engine.core.arrays import Floats
+from varsieve.engine.core.recipe import SEASON
+from varsieve.engine.methods.lags.fit import Fit
+from varsieve.engine.methods.lags.inputs import Input, Response
+from varsieve.engine.methods.lags.noise import NoiseModel
+from varsieve.engine.methods.lags.proposals import Proposer
+from varsieve.engine.methods.lags.refining import refined
+from varsieve.engine.methods.lags.space import Space
+from varsieve.engine.methods.lags.weighing import PROOF, SKILL, Trial, Weigher
+from varsieve.engine.stats.box_cox import BoxCoxFamily
+
+MOST_INPUTS = 30
+_RIVAL_SHARE = 2 / 3
+"""A variable in the fit that explains this much of what a newcomer would is the likelier cause."""
+_TRANSFORM_SHARE = 0.02
+_BEYOND_DOUBT = 0.25
+_SUPERSEDED = 0.03
+_KEPT_VARIABLE, _KEPT_INPUT = 0.015, 0.01
+"""The shares of the unwhitened error for which what is proven is also worth keeping."""
+_LEVEL_POWER = 1
+
+
+class Search:
+    """Two passes: one on whitened rows for proof and timing, and one on plain rows for skill.
+
+    A forecast has only the second, since the target's own past does the whitening.
+    """
+
+    def __init__(self, space: Space, y: Floats, room: int, tell: Callable[[Fit], None]) -> None:
+        self.space, self.room, self._tell = space, room, tell
+        self.proposer, self._transforms = Proposer(space.seeds), BoxCoxFamily(y)
+        self.weigher = Weigher(space, PROOF)
+        self.steady: set[Input] = set()
+        """Those whose timing the first pass has fixed."""
+        self.misses: list[Trial] = []
+        self.errors_have_memory = True
+        forced = [seed for seed in space.seeds if seed.variable in space.forced]
+        # The season is in from the start, so that no column wins by merely sharing it.
+        fixed = [one for one in space.fixed if space.is_pinned(one) or one.variable == SEASON]
+        noise = NoiseModel(space.starts, np.ones(len(y)), space.phases)
+        self.fit = Fit((*forced, *fixed), self._transforms.values[0], noise)
+
+    def run(self) -> Fit:
+        space = self.space
+        if not space.data.own_past.any():
+            self._grow()
+            self.errors_have_memory = len(self.fit.noise.coefficients) > 0
+            self.steady = {one for one in self.fit.inputs if not one.is_calendar}
+        self.weigher = Weigher(space, SKILL, frozenset(self.fit.variables))
+        calendar = (one for one in space.fixed if one.is_calendar and one not in self.fit.inputs)
+        plain = replace(self.fit.noise, phases=None)
+        self.fit = replace(self.fit, inputs=(*self.fit.inputs, *calendar), noise=plain)
+        self._grow()
+        self._prune(lambda one: one.is_calendar, _BEYOND_DOUBT)
+        while sum(len(one.recipes) for one in self.fit.inputs) > self.room:
+            shares = self.fit.shares_lost(self._droppable(lambda one: True))
+            self._settle(self.fit.without(min(shares, key=shares.__getitem__)))
+        return self.fit
+
+    def _grow(self) -> None:
+        self._settle(self.fit)
+        tried = set[object]()
+        while len(self.fit.inputs) < MOST_INPUTS and len(tried) < 2 * MOST_INPUTS:
+            added = self._additions(self.fit)
+            # An input that is thrown out as often as it is let in would never end.
+            if not added or (key := (len(self.fit.inputs), added[0].recipes)) in tried:
+                break
+            tried.add(key)
+            self._settle(replace(self.fit, inputs=(*self.fit.inputs, *added)))
+            newest = self.fit.inputs[-1]
+            self._prune(lambda one: one is not newest and not one.is_calendar, _SUPERSEDED)  # noqa: B023
+        self._prune(lambda one: not one.is_calendar, _BEYOND_DOUBT)
+        self._simplify()
+
+    def _additions(self, fit: Fit) -> list[Input]:
+        """The next input; the dearer kinds are looked for only when the plain ones run out."""
+        weigher, proposer = self.weigher, self.proposer
+        fixed = (one for one in self.space.fixed if not one.is_calendar)
+        trial = weigher.best(fit, [*proposer.plain(fit), *fixed])
+        if not (trial and trial.passes):
+            self.misses += [trial] if trial and weigher.is_new(fit, trial.input) else []
+            others = [weigher.best(fit, proposer.curved(fit))]
+            others += [weigher.best(fit, proposer.modulating(fit), fit.index)] if fit.inputs else []
+            trial = max((t for t in others if t and t.passes), key=lambda t: t.worth, default=None)
+        if trial is None:
+            return self._pair(fit)
+        if weigher.is_new(fit, trial.input):
+            rival = weigher.best(fit, proposer.rivals(fit, trial.input))
+            if rival and rival.passes and rival.worth > _RIVAL_SHARE * trial.worth:
+                return [rival.input]
+        return [trial.input]
+
+    def _pair(self, fit: Fit) -> list[Input]:
+        pair: list[Input] = [*self.proposer.pair(fit)]
+        trial = self.weigher.best(fit, pair[:1], pair[1].columns[0]) if pair else None
+        paid = trial and trial.evidence > trial.price + self.weigher.price(fit, pair[1])
+        return pair if paid else []
+
+    def _settle(self, fit: Fit) -> None:
+        """The noise model, the bends and the timing each depend on the others."""
+        fit = self._with_noise(fit)
+        fit = fit.bent(self.weigher.bend_price(fit))
+        for _ in range(3):
+            before, moved = fit, self._refined(fit)
+            fit = fit if moved is fit else self._with_noise(moved)
+            if moved.misfit > (1 - _SUPERSEDED) * before.misfit:
+                break
+        self.fit = fit
+        self._tell(fit)
+
+    def _refined(self, fit: Fit) -> Fit:
+        return refined(fit, [j for j, one in enumerate(fit.inputs) if one not in self.steady])
+
+    def _with_noise(self, fit: Fit) -> Fit:
+        whitens, family = self.weigher.penalties.whitens, self._transforms
+        if fit.inputs and len(family.transforms) > 1:
+            margin = max(10, _TRANSFORM_SHARE * fit.rows)
+            best = family.best(lambda values: fit.left_of(fit.noise.whiten(values)), margin)
+            # A model is judged on the target as it is, so skill goes no further than its root.
+            y = family.values[
+                min(family.transforms.index(best), len(family.values) if whitens else _LEVEL_POWER)
+            ]
+            fit = fit if np.array_equal(y, fit.y) else replace(fit, y=y)
+        return fit.under(fit.noise.refitted(fit.errors, fit.known, whitens))
+
+    def _droppable(self, among: Callable[[Input], bool]) -> list[int]:
+        inputs, space = self.fit.inputs, self.space
+        return [
+            j
+            for j, one in enumerate(inputs)
+            if among(one)
+            and not space.is_pinned(one)
+            and (one.variable not in space.forced or not self.fit.is_alone(j))
+        ]
+
+    def _prune(self, among: Callable[[Input], bool], doubtful_below: float) -> None:
+        """Drops, weakest first, each input that the others can make up for."""
+        while True:
+            shares = self.fit.shares_lost(self._droppable(among))
+            doubtful = sorted(
+                (j for j in shares if shares[j] < doubtful_below), key=shares.__getitem__
+            )
+            rest = next(filter(None, map(self._if_needless, doubtful)), None)
+            if rest is None:
+                return
+            self._settle(rest)
+
+    def _if_needless(self, owner: int) -> Fit | None:
+        fit, weigher = self.fit, self.weigher
+        one, rest = fit.inputs[owner], fit.without(owner)
+        rest = self._refined(rest.bent(weigher.bend_price(fit)))
+        share = 1 - fit.misfit / rest.misfit
+        if one in self.steady:
+            return (
+                rest if share < (_KEPT_VARIABLE if fit.is_alone(owner) else _KEPT_INPUT) else None
+            )
+        pays = share > weigher.penalties.least_share and self._loss(rest) > weigher.price(rest, one)
+        return None if pays else rest
+
+    def _loss(self, worse: Fit) -> float:
+        """The evidence against it."""
+        effect = worse.residual - self.fit.residual
+        effect *= np.sqrt(max(worse.misfit - self.fit.misfit, 0) / (effect @ effect + 1e-300))
+        return self.weigher.wald(worse, effect)
+
+    def _simplify(self) -> None:
+        """A quick store must pay for itself too, or else the input is a plain lag."""
+        for j in range(len(self.fit.inputs)):
+            fit, one = self.fit, self.fit.inputs[j]
+            if (
+                isinstance(one, Response)
+                and one not in self.steady
+                and 0 < one.recipe.time_constant < 2
+            ):
+                inputs = (*fit.inputs[:j], one.moved(time_constant=0.0), *fit.inputs[j + 1 :])
+                plain = replace(fit, inputs=inputs)
+                self.fit = plain if self._loss(plain) < SKILL.further else fit

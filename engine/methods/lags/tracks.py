@@ -1,0 +1,144 @@
+"""Each variable on a regular grid, where a lag is a shift and a store is a recursion."""
+
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Self
+
+import numpy as np
+import scipy
+
+from varsieve.engine.candidates.evaluator import Evaluator
+from varsieve.engine.candidates.sources import LEAST_WEIGHT, Source
+from varsieve.engine.core.arrays import Flags, Floats, Ints
+from varsieve.engine.core.recipe import Recipe
+from varsieve.engine.core.sampling import spread_rows
+from varsieve.engine.kernels.responses import delayed, stored, without_gaps
+
+LONGEST_DELAY = 1 / 10
+LONGEST_TIME_CONSTANT = 1 / 8
+"""Shares of a site's record. Beyond them, too little of it is left to test on."""
+_SHORT_REACH = 12
+"""Steps that are searched on a short record too: a year of months."""
+_MOST_SLOTS_PER_ROW = 4
+
+
+class Grid:
+    """A slot for each tick of a source at its usual spacing, one site after another."""
+
+    def __init__(self, source: Source) -> None:
+        self.source, line = source, source.line
+        self.stride = source.clock.size / source.spacing
+        """Slots in a step."""
+        same_site = np.diff(line.sites) == 0
+        apart = np.where(same_site, np.rint(np.diff(line.ticks) / source.spacing).clip(1), 1)
+        while apart.sum() > _MOST_SLOTS_PER_ROW * len(apart):  # Years of rest take no memory.
+            apart = apart.clip(1, apart.max() // 2)
+        self.slots: Ints = np.cumulative_sum(apart, dtype=np.intp, include_initial=True)
+        self.size = int(self.slots[-1]) + 1
+        self.starts: Ints = np.r_[0, self.slots[1:][~same_site], self.size]
+        self.steps = float(np.median(np.diff(self.starts))) / self.stride
+        """The length of a usual site's record."""
+        self.padded = int(scipy.fft.next_fast_len(int(self.size * 1.25) + 8, real=True))
+        """Room for the longest delay, so that no correlation wraps round."""
+
+    def spread(self, column: Floats) -> Floats:
+        series = np.full(self.size, np.nan)
+        series[self.slots] = column[self.source.line.rows]
+        return series
+
+    def keep(self, time_constant: float) -> float:
+        return float(np.exp(-1 / (time_constant * self.stride))) if time_constant else 0.0
+
+
+@dataclass(frozen=True, eq=False)
+class Readings:
+    """Where the target's rows read a grid at lag 0."""
+
+    grid: Grid
+    slots: Ints
+    firsts: Ints
+    """The first slot of each row's site."""
+
+    @classmethod
+    def of(cls, grid: Grid, present: Ints, sites: Ints) -> Self:
+        source, line = grid.source, grid.source.line
+        places = line.places(present, sites).clip(0)
+        since = line.distances(places, present, sites)
+        slots = grid.slots[places] + np.minimum(since // source.spacing, grid.size)
+        site = np.searchsorted(grid.starts, grid.slots[places], "right")
+        following = np.append(grid.slots, grid.size)[places + 1]
+        is_early = (line.sites[places] != sites) | (line.ticks[places] > present)
+        slots = np.where(is_early, -grid.size, np.minimum(slots, following - 1))
+        return cls(grid, slots, grid.starts[site - 1])
+
+
+class Track:
+    """A variable, or one level of a category, and the lags that it may take."""
+
+    def __init__(self, recipe: Recipe, grid: Grid, evaluator: Evaluator) -> None:
+        self.recipe, self.grid = recipe, grid
+        """At the latest lag that is known."""
+        longest = evaluator.question.longest_delay
+        reach = int(max(grid.steps * LONGEST_DELAY, min(grid.steps / 4, _SHORT_REACH)))
+        self.last_lag = max(recipe.lag, 0) + reach
+        if longest is not None:
+            self.last_lag = max(recipe.lag, min(longest, int(grid.steps / 4)))
+        self.longest_time_constant = grid.steps * LONGEST_TIME_CONSTANT
+        values = grid.spread(evaluator.prepared_column(recipe))
+        absent = np.isnan(values)
+        self._presence = (~absent).astype(np.float32) if absent.any() else None
+        known = values if not absent.any() else values[~absent] if not absent.all() else np.zeros(1)
+        self.sample = np.sort(known[spread_rows(len(known), 500)])
+        self.centre, self.unit = float(known.mean()), float(np.ptp(known)) or 1.0
+        self.series: Floats = ((values - self.centre) / self.unit).astype(np.float32)
+        if self._presence is not None:
+            memory = np.nanmean(np.append(self.series[1:] * self.series[:-1], 0))
+            share = np.clip(memory / (np.nanmean(np.append(self.series**2, 0)) + 1e-300), 0, 1)
+            self.series = without_gaps(self.series, float(share))
+
+    def curved(self, recipe: Recipe) -> Floats:
+        if not recipe.curve:
+            return self.series
+        scaled = replace(recipe, knot=(recipe.knot - self.centre) / self.unit)
+        return scaled.curved(self.series)
+
+    def store(self, recipe: Recipe) -> Floats:
+        return self._stored(self.curved(recipe), recipe.time_constant)
+
+    def _stored(self, series: Floats, time_constant: float) -> Floats:
+        keep = self.grid.keep(time_constant)
+        return stored(series, self.grid.starts, keep) if keep else series
+
+    def read(self, series: Floats, lag: int, readings: Readings) -> Floats:
+        return delayed(series, readings.slots, readings.firsts, round(lag * self.grid.stride))
+
+    def known(self, recipe: Recipe, readings: Readings) -> Flags:
+        """The rows in which the evaluator will have a value for the input."""
+        slots = readings.slots - round(recipe.lag * self.grid.stride)
+        filling = -np.log(1 - LEAST_WEIGHT) * recipe.time_constant * self.grid.stride
+        known = slots - readings.firsts >= max(filling - 1, 0)
+        if self._presence is not None:
+            weights = self._stored(self._presence, recipe.time_constant)
+            known &= weights[slots.clip(0, len(weights) - 1)] >= LEAST_WEIGHT
+        return np.asarray(known)
+
+    @cached_property
+    def is_two_valued(self) -> bool:
+        return len(np.unique(self.sample)) <= 2
+
+    def spectrum(self, recipe: Recipe) -> np.ndarray:
+        if recipe.curve:
+            return self._spectrum(self.curved(recipe))
+        return self._plain_spectrum
+
+    @cached_property
+    def _plain_spectrum(self) -> np.ndarray:
+        return self._spectrum(self.series)
+
+    def _spectrum(self, series: Floats) -> np.ndarray:
+        # A ramp from the last value back to the first keeps the ends from counting as jumps.
+        padded = np.empty(self.grid.padded, np.float32)
+        padded[: len(series)] = series - series.mean()
+        rest = len(padded) - len(series)
+        padded[len(series) :] = np.linspace(padded[len(series) - 1], padded[0], rest)
+        return np.asarray(scipy.fft.rfft(padded))

@@ -1,0 +1,143 @@
+"""What an input must show to be worth having, and whether it does."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+
+from varsieve.engine.core.arrays import Floats
+from varsieve.engine.methods.lags.fit import Fit
+from varsieve.engine.methods.lags.inputs import Input, Response
+from varsieve.engine.methods.lags.noise import inflation
+from varsieve.engine.methods.lags.screen import lag_price
+from varsieve.engine.methods.lags.space import Space
+
+
+@dataclass
+class Penalties:
+    """Evidence is in units of deviance, and a share is of the variance still unexplained."""
+
+    whitens: bool
+    variable: float
+    """Evidence for a new variable, beyond twice the log of their number."""
+    further: float
+    """Evidence for another input of a variable that is proven."""
+    lag_weight: float
+    least_share: float
+    """On a long record, less than this is certain but of no use."""
+
+
+PROOF = Penalties(whitens=True, variable=12, further=18, lag_weight=1, least_share=0.005)
+"""Whitened rows are nearly independent, so they prove variables and fix their timing."""
+SKILL = Penalties(whitens=False, variable=8, further=6, lag_weight=2, least_share=0.02)
+"""Whitening hides slow effects, which a model needs. Long lags match slow errors by chance."""
+
+_CURVE = 4.0
+"""Twice the log of the curves or products that are tried beside a plain response."""
+_LEAST_BEND_PRICE = 14.0
+_BEND_EVIDENCE = 8.0
+_BEND_SHARE = 0.004
+_FEWEST_ROWS = 30
+_TRIED = 8
+
+
+class Trial(NamedTuple):
+    input: Input
+    gain: float
+    """The fall in deviance."""
+    evidence: float
+    """What is left of the gain once it is allowed that rows repeat each other."""
+    price: float
+
+    @property
+    def passes(self) -> bool:
+        return self.evidence > self.price
+
+    @property
+    def worth(self) -> float:
+        return self.gain / self.price
+
+
+@dataclass(frozen=True)
+class Weigher:
+    space: Space
+    penalties: Penalties
+    proven: frozenset[str] = frozenset()
+
+    def is_new(self, fit: Fit, one: Input) -> bool:
+        known = {self.space.target, *self.space.forced, *self.proven, *fit.variables}
+        return not one.is_calendar and one.variable not in known
+
+    def price(self, fit: Fit, one: Input) -> float:
+        penalties, price = self.penalties, self.penalties.further
+        if self.is_new(fit, one):
+            # The first column must show that anything drives the target at all.
+            is_first = not any(self.space.is_column(other) for other in fit.inputs)
+            price = 2 * np.log(self.space.variables) + (PROOF if is_first else penalties).variable
+        if isinstance(one, Response):
+            lag, constant = one.recipe.lag - one.track.recipe.lag, one.recipe.time_constant
+            price += penalties.lag_weight * float(lag_price(lag, constant)) + _CURVE * bool(
+                one.recipe.curve
+            )
+        spare = len(one.columns) - 1
+        return float(price + spare + 2 * np.sqrt(spare))
+
+    def bend_price(self, fit: Fit) -> float:
+        least = max(_LEAST_BEND_PRICE, _BEND_SHARE * fit.rows)
+        if self.penalties.whitens or not fit.inputs:
+            return least
+        return max(least, _BEND_EVIDENCE * self._inflation(fit.index, fit.residual))
+
+    def _inflation(self, effect: Floats, errors: Floats) -> float:
+        return inflation(effect, self.space.anomalies(errors), sharp=False)
+
+    def evidence(self, fit: Fit, one: Input, effect: Floats) -> float:
+        """For letting in an input that would explain `effect` of the residual."""
+        if self.is_new(fit, one):
+            # A daily or weekly pattern that both sides share proves nothing.
+            own, errors = map(self.space.anomalies, (effect, fit.residual))
+            gain = min(
+                float(effect @ effect), max(float(own @ errors), 0) ** 2 / (own @ own + 1e-300)
+            )
+            return float(gain / fit.variance / inflation(own, errors, sharp=True))
+        if self.penalties.whitens or not self.space.is_column(one):
+            return self.wald(fit, effect)
+        return float(effect @ effect / fit.variance / self._inflation(effect, fit.residual))
+
+    def wald(self, fit: Fit, effect: Floats) -> float:
+        """Against the errors that would remain, since a strong effect is not its own noise."""
+        left = fit.residual - effect
+        variance = fit.variance * max(1 - float(effect @ effect) / fit.misfit, 1e-9)
+        return float(effect @ effect / variance / self._inflation(effect, left))
+
+    def best(self, fit: Fit, offers: Sequence[Input], factor: Floats | None = None) -> Trial | None:
+        """The leading offer that pays its price, alone or times `factor`; or the nearest miss."""
+        taken = {one.recipes for one in fit.inputs}
+        offers = list({one.recipes: one for one in offers if one.recipes not in taken}.values())
+        if not offers:
+            return None
+        raw = np.concatenate([one.columns for one in offers])
+        white = fit.noise.whiten(raw if factor is None else raw * factor)
+        starts = np.cumsum([0, *(len(one.columns) for one in offers)])
+        by_column = np.dot(white, fit.residual) ** 2 / fit.free_lengths(white) / fit.variance
+        gains = np.add.reduceat(by_column, starts[:-1])
+        prices = np.array([self.price(fit, one) + _CURVE * (factor is not None) for one in offers])
+        misses = []
+        for k in np.argsort(-gains / prices, kind="stable")[:_TRIED].tolist():
+            one, gain, price = offers[k], float(gains[k]), float(prices[k])
+            if gain < price:
+                misses.append(Trial(one, gain, gain, price))
+                break
+            rows_left = (fit.known & one.known).sum()
+            if rows_left < max(_FEWEST_ROWS, fit.rows / 10) or gain < self.least_gain(fit):
+                continue
+            effect = fit.effect_of(white[starts[k] : starts[k + 1]])
+            trial = Trial(one, gain, self.evidence(fit, one, effect), price)
+            if trial.passes:
+                return trial
+            misses.append(trial)
+        return max(misses, key=lambda miss: miss.evidence / miss.price, default=None)
+
+    def least_gain(self, fit: Fit) -> float:
+        return self.penalties.least_share * fit.rows
