@@ -97,9 +97,8 @@ class Weigher:
         if self.is_new(fit, one):
             # A daily or weekly pattern that both sides share proves nothing.
             own, errors = map(self.space.anomalies, (effect, fit.residual))
-            gain = min(
-                float(effect @ effect), max(float(own @ errors), 0) ** 2 / (own @ own + 1e-300)
-            )
+            along = np.maximum(own @ errors, 0) ** 2 / (own @ own + 1e-300)
+            gain = np.minimum(effect @ effect, along)
             return float(gain / fit.variance / inflation(own, errors, sharp=True))
         if self.penalties.whitens or not self.space.is_column(one):
             return self.wald(fit, effect)
