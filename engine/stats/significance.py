@@ -3,12 +3,14 @@
 Series are centred rows. A category or a class target has several.
 """
 
+from dataclasses import replace
+
 import numpy as np
 import scipy
 
 from varsieve.engine.core.arrays import Floats
 from varsieve.engine.core.dependence import Dependence
-from varsieve.engine.stats.autocorrelation import intraclass, variance_inflation
+from varsieve.engine.stats.autocorrelation import autocorrelation, intraclass, variance_inflation
 from varsieve.engine.stats.burg import prewhitened
 from varsieve.engine.stats.regression import least_squares, orthonormal
 
@@ -84,9 +86,11 @@ class _Test:
             errors = self.y - np.dot(self.products, self.x)
             # Among few batches, a fit by chance takes up much of what the batches' errors share.
             shared = errors if dependence.batches is None else self.y
+            if _is_white(errors):  # The long sum of a HAC estimate would then find only noise.
+                dependence = replace(dependence, serial=False)
             self.inflation = max(
                 variance_inflation(self.x, shared, dependence),
-                _slow_inflation(self.x, errors) if dependence.serial else 1,
+                _slow_inflation(self.x, errors) if self.serial else 1,
             )
 
     @property
@@ -112,6 +116,13 @@ class _Test:
 def _unit(rows: Floats) -> Floats:
     """Orthonormal. A single row keeps its sign."""
     return orthonormal(rows) if len(rows) != 1 else rows / (np.linalg.norm(rows) + 1e-150)
+
+
+def _is_white(series: Floats) -> bool:
+    """By Box and Pierce's test at 5%, over enough lags for a daily cycle of hours."""
+    lags = min(24, series.shape[1] - 1)
+    statistic = series.size * np.sum(autocorrelation(series, lags) ** 2)
+    return bool(scipy.special.chdtrc(lags, statistic) > 0.05)
 
 
 def _excess_kurtosis(leverages: Floats) -> float:

@@ -1,6 +1,6 @@
 """Rules that say whether the best candidate's mutual information is more than chance."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -14,6 +14,7 @@ SIGNIFICANCE = Option(
     "Significance", "The accepted chance of selecting any useless input.", 0.001, 0.5
 )
 _FIRST_LOOK = 20
+_CLEAR = 1.5  # Times the bound of the first look, which is itself higher than that of all draws.
 
 
 @dataclass(frozen=True)
@@ -24,7 +25,15 @@ class Verdict:
 
 def best_of_many(scorer: MiScorer, scores: Floats, level: float, draws: int) -> Verdict:
     """Against the best of all candidates when the target is shifted in time."""
-    bounds = chance_bounds(scorer, scores, level, draws, quick=True)
+    best = int(np.argmax(scores))
+    if draws > _FIRST_LOOK:  # A clear winner needs only a few draws, of itself alone.
+        alone = replace(
+            scorer, candidates=scorer.candidates[[best]], own_past=scorer.own_past[[best]]
+        )
+        bound = float(_by_chance(alone, _FIRST_LOOK).bounds(level / len(scores))[0])
+        if scores[best] > _CLEAR * bound:
+            return Verdict(best, bound)
+    bounds = chance_bounds(scorer, scores, level, draws)
     passing = scores > bounds
     best = int(
         np.argmax(
@@ -37,43 +46,31 @@ def best_of_many(scorer: MiScorer, scores: Floats, level: float, draws: int) -> 
 
 
 def chance_bounds(
-    scorer: MiScorer, scores: Floats, level: float, draws: int | None = None, quick: bool = False
+    scorer: MiScorer, scores: Floats, level: float, draws: int | None = None
 ) -> Floats:
-    """For each candidate, the score that chance lets any of them pass with probability `level`.
-
-    A circular shift keeps each series' autocorrelation and the candidates' ties to each other.
-    The target's own lags face shuffles instead, since its autocorrelation is what they offer.
-    If `quick`, a few draws will do where the best score is far beyond them.
-    """
+    """For each candidate, the score that chance lets any of them pass with probability `level`."""
     draws = draws or max(_FIRST_LOOK, round(2 / level))  # Enough for two to pass the bound.
-    rows, own = len(scorer.target), scorer.own_past
-    shifts = scorer.monitor.random().permutation(circular_shifts(rows, draws))
-    shuffled = _shuffles(
-        scorer.target, draws if own.any() or len(shifts) < draws else 0, scorer.monitor
-    )
-    rng = scorer.monitor.random(rows)
+    return _by_chance(scorer, draws).family_bounds(level)
 
-    def by_chance(part: slice) -> Floats:
-        # A short record cannot be shifted in enough ways, so shuffles make up the number.
-        shifts_made = [shifted(scorer.target, k, scorer.dependence, rng) for k in shifts[part]]
-        moved = np.array([*shifts_made, *shuffled[part][len(shifts_made) :]])
-        found = np.empty((len(scores), len(moved)))
-        for group, targets in ((own, shuffled[part]), (~own, moved)):
-            if group.any():
-                found[group] = scorer.information(scorer.candidates[group], targets)
-        return found
 
-    def bounds_from(chance: Floats) -> Floats:
-        return ShiftNull(chance, shifts[: chance.shape[1]]).family_bounds(level)
+def _by_chance(scorer: MiScorer, draws: int) -> ShiftNull:
+    """A circular shift keeps each series' autocorrelation and the candidates' ties to each other.
 
-    chance = by_chance(slice(_FIRST_LOOK))
-    if draws <= _FIRST_LOOK:
-        return bounds_from(chance)
-    if quick and scores.max() > 2 * chance.max():
-        bounds = bounds_from(chance)
-        if scores.max() > bounds[np.argmax(scores)]:
-            return bounds
-    return bounds_from(np.hstack([chance, by_chance(slice(_FIRST_LOOK, None))]))
+    The target's own lags face shuffles instead, since its autocorrelation is what they offer.
+    """
+    target, own, rng = scorer.target, scorer.own_past, scorer.monitor.random()
+    shifts = circular_shifts(len(target), draws)
+    shuffled = _shuffles(target, draws if own.any() or len(shifts) < draws else 0, scorer.monitor)
+    # A short record cannot be shifted in enough ways, so shuffles make up the number.
+    moved = [
+        *(shifted(target, k, scorer.dependence, rng) for k in shifts),
+        *shuffled[len(shifts) :],
+    ]
+    chance = np.empty((len(own), draws))
+    for group, targets in ((own, shuffled), (~own, np.array(moved))):
+        if group.any():
+            chance[group] = scorer.information(scorer.candidates[group], targets)
+    return ShiftNull(chance, shifts)
 
 
 def bootstrap(scorer: MiScorer, scores: Floats, level: float, draws: int) -> Verdict:

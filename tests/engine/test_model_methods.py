@@ -145,7 +145,7 @@ def test_proben_files_open_with_their_split(tmp_path):
 )
 def test_the_published_weights_and_sets(public_data, name, weights, within, kept):
     frame = load(public_data)[name].drop(columns="Speaker", errors="ignore")
-    result = select(frame, "Class", method="mse-1", roles="Role")
+    result = select(frame, "Class", method="mse-1", roles="Role", real_samples="all")
     found = dict(zip(result.charts[0].names, result.charts[0].values, strict=True))
     assert [found[f"Attribute {j + 1}"] for j in range(len(weights))] == pytest.approx(
         weights, abs=within
