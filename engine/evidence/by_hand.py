@@ -1,7 +1,7 @@
 """A set of inputs that the user has put together, as a result like any other."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, fields
+from dataclasses import dataclass, fields, replace
 
 from varsieve.engine.candidates.offers import described, lags_of
 from varsieve.engine.candidates.preparation import Prepared
@@ -63,13 +63,28 @@ def _candidate(given: Input, known: dict[str, Candidate], prepared: Prepared) ->
         return known[find_name(given, known, "candidate")]
     recipe = Recipe(**{field.name: getattr(given, field.name) for field in fields(Recipe)})
     table, question = prepared.table, prepared.question
-    levels = next((c.levels for c in known.values() if c.column == recipe.variable), ())
-    candidate = described(recipe, table, question, levels)
+    if not recipe.is_calendar:
+        recipe = replace(recipe, variable=find_name(recipe.variable, table.columns, "candidate"))
+    levels = () if recipe.is_calendar else table.numbers(recipe.variable)[1]
+    candidate = described(recipe, table, question, () if recipe.level else levels)
     if candidate.label in known or not question.find_lags:
         return known[find_name(candidate.label, known, "candidate")]
     if not recipe.is_calendar:
-        if recipe.variable not in {c.variable for c in prepared.data.candidates}:
-            raise InputError(f"There is no candidate made from '{recipe.variable}'.")
-        if recipe.lag < min(lags_of(recipe.variable, question)):
-            raise InputError(f"{candidate.label} is not yet known when the prediction is made.")
+        _check(candidate, levels, prepared)
+    elif not table.has_times:
+        raise InputError(f"{candidate.label} needs times, and the table has none.")
     return candidate
+
+
+def _check(candidate: Candidate, levels: tuple[str, ...], prepared: Prepared) -> None:
+    name = candidate.variable
+    if name not in {c.variable for c in prepared.data.candidates}:
+        raise InputError(f"There is no candidate made from '{name}'.")
+    if candidate.lag < min(lags_of(name, prepared.question), default=0):
+        raise InputError(f"{candidate.label} is not yet known when the prediction is made.")
+    if min(candidate.time_constant, candidate.window) < 0:
+        raise InputError("A time constant or a window cannot be negative.")
+    if candidate.level and candidate.level not in levels:
+        raise InputError(f"'{name}' has no category '{candidate.level}'.")
+    if candidate.levels and candidate.column != name:
+        raise InputError(f"'{name}' holds categories, so only one level of it can be averaged.")

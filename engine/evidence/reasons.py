@@ -49,11 +49,14 @@ def reasons_of(result: Result, monitor: Monitor) -> tuple[Reason, ...]:
         scores = scorer.scores()
         return np.asarray(scores > by * chance_bounds(scorer, scores, 0.05, 40))
 
-    alone = MiScorer.of(estimator, data.x.T, data.y, data.own_past, monitor)
+    alone = MiScorer.of(estimator, data.x.T, data.y, data.own_past, monitor, data.dependence)
     informs = beats_chance(alone, 1)[others]
     left = Regression(data, monitor, guided=True).residuals(chosen, others)
     adds = beats_chance(
-        MiScorer.of(estimator, left.candidates, left.target, data.own_past[others], monitor), 2
+        MiScorer.of(
+            estimator, left.candidates, left.target, data.own_past[others], monitor, data.dependence
+        ),
+        2,
     )
     shared = (
         alone.information(alone.candidates[others], alone.candidates[chosen])

@@ -83,7 +83,7 @@ def fit_blend(
     """The blend, and its predictions of each fold's held-out rows in turn."""
     basis = Basis.of(z, targets, features, min(effort.sigmoids, z.shape[1] // _ROWS_PER_SIGMOID))
     terms, count = basis(z), len(targets)
-    family = BoxCoxFamily(targets[0]) if count == 1 else None
+    family = BoxCoxFamily(targets[0]) if count == 1 and len(z) else None
     ridge = Ridge(terms, np.vstack([targets, family.values]) if family else targets, folds)
     check()
     straight = ridge.weights([np.repeat([0, p], basis.sizes[:2]) for p in _ON_LINES])[:, :count]

@@ -79,7 +79,7 @@ class Learner:
         effort: Effort = FULL,
     ) -> "Learner":
         most = min(effort.rows, max(4000, _MOST_VALUES // max(len(data.candidates), 1)))
-        rows, folds = spread_rows(data.rows, most), folds or _own_folds(data)
+        rows, folds = spread_rows(data.rows, most), folds or own_folds(data)
         places = np.full(data.rows, -1)
         places[rows] = np.arange(len(rows))
         parts = ([own[own >= 0] for own in (places[f.train], places[f.test])] for f in folds)
@@ -106,7 +106,7 @@ class Learner:
         return Fitted(Predictor(features, core, target), rows[tested], target.values(held_out))
 
 
-def _own_folds(data: Dataset) -> list[Fold]:
+def own_folds(data: Dataset) -> list[Fold]:
     try:
         return folds_of(data, ValidationOptions(folds=_FOLDS), 0)
     except InputError:  # Too few rows for blocks, so each is held out in turn.
