@@ -14,10 +14,14 @@ from .evidence.gathering import validate_by_network as validate_by_network
 from .examples.tables import example as example
 from .methods.result import Result as Result
 from .methods.runner import select as select
+from .model.export.text import equation_text as equation_text
 from .model.model import Model as Model
 from .model.model import fit as fit
+from .model.scoring import score as score
 from .project.archive import load_project as load_project
 from .reading.reader import read_table as read_table
 from .reports.files import save_inputs as save_inputs
 from .reports.files import save_lagged_table as save_lagged_table
 from .reports.files import save_method_tables as save_method_tables
+from .reports.model_files import save_model as save_model
+from .reports.model_files import save_predictions as save_predictions

@@ -11,8 +11,10 @@ class Series:
     name: str
     x: Floats
     y: Floats
-    style: Literal["line", "points", "marked", "limit", "stems"] = "line"
+    style: Literal["line", "points", "marked", "limit", "stems", "band"] = "line"
     """`marked` is a line with points; `limit` is a dashed line to compare the others with."""
+    high: Floats | None = None
+    """The upper edge of a band, whose lower edge is `y`."""
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)
@@ -31,6 +33,8 @@ class XYChart:
     """A count that the user may drag along x."""
     cut_option: str = ""
     """The method's option that the cut sets. Without one, it is the number of inputs to keep."""
+    spans: tuple[tuple[float, float, str], ...] = ()
+    """Stretches of x to shade: the start, the end and the name of each."""
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)

@@ -9,10 +9,12 @@ from typing import Any, Self, get_args
 import numpy as np
 import pandas as pd
 
-from varsieve.engine.candidates.applying import decoded
+from varsieve.engine.candidates.applying import decoded, inputs_on
+from varsieve.engine.candidates.offers import described
 from varsieve.engine.core.arrays import Flags, Floats
 from varsieve.engine.core.dataset import Dataset
 from varsieve.engine.core.monitor import Monitor
+from varsieve.engine.core.recipe import Recipe
 from varsieve.engine.core.table import Table
 from varsieve.engine.core.wording import count, find_name, listing
 from varsieve.engine.learners.predictor.features import is_direction
@@ -50,7 +52,10 @@ class Model:
 
     def predict_from(self, inputs: pd.DataFrame) -> pd.DataFrame:
         """As `predict`, from what `Result.inputs_for` gave."""
-        x, levels = codes_of(inputs), self.result.data.target.levels
+        return self.predict_codes(codes_of(inputs)).set_axis(inputs.index)
+
+    def predict_codes(self, x: Floats) -> pd.DataFrame:
+        levels = self.result.data.target.levels
         known = np.isfinite(x).all(axis=1)
         found = np.full((1 + (len(levels) or 2), len(x)), np.nan)
         predicted = self.predictor(x[known])
@@ -65,7 +70,15 @@ class Model:
             **dict(zip(names, found[1:], strict=True)),
         }
         outside = self.outside(x).any(axis=1) & known
-        return pd.DataFrame(columns | {"out_of_range": outside}, inputs.index)
+        return pd.DataFrame(columns | {"out_of_range": outside})
+
+    def alongside(self, table: Table | pd.DataFrame, column: str) -> pd.Series:
+        """A column such as the target or the site, in each row of the predictions for `table`."""
+        prepared = self.result.prepared
+        own_row = Recipe(variable=column, lag=-prepared.question.horizon)
+        levels = prepared.table.numbers(column)[1]
+        wanted = described(own_row, prepared.table, prepared.question, levels)
+        return inputs_on(table, [wanted], prepared.evaluator).iloc[:, 0]
 
     @cached_property
     def data(self) -> Dataset:

@@ -70,9 +70,9 @@ KINDS: dict[str, tuple[type, str]] = {
     "step": (Step, "action candidate score bound error"),
     "line chart": (
         XYChart,
-        "title x_title y_title series x_names y_names x_kind log_y cut cut_option",
+        "title x_title y_title series x_names y_names x_kind log_y cut cut_option spans",
     ),
-    "line": (Series, "name x y style"),
+    "line": (Series, "name x y style high"),
     "bar chart": (BarChart, "title value_title names values"),
     "heat map": (HeatMap, "title x_title y_title value_title columns rows values texts names"),
     "evidence": (Evidence, "reasons validation stand_ins stability network testing"),

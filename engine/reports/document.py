@@ -8,26 +8,22 @@ import pandas as pd
 
 from varsieve.engine.core.chart import Chart
 from varsieve.engine.core.method import Method
+from varsieve.engine.core.monitor import Monitor
 from varsieve.engine.core.wording import listing
 from varsieve.engine.evidence.comparison import Comparison
 from varsieve.engine.evidence.gathering import Evidence, Outcome
 from varsieve.engine.learners.predictor.fitting import DESCRIPTION
 from varsieve.engine.methods.result import Result
+from varsieve.engine.model.model import Model
 from varsieve.engine.reports import charts, sentences, tables
+from varsieve.engine.reports.model_sections import model_sections
+from varsieve.engine.reports.section import Section as Section
 
 _REVIEW, _INCREMENTAL = "May, Dandy and Maier (2011)", "Guan, Qi and Bao"
 _TITLES = {
     _REVIEW: "Review of Input Variable Selection Methods for Artificial Neural Networks",
     _INCREMENTAL: "An Incremental Approach to MSE-Based Feature Selection",
 }
-
-
-@dataclass(frozen=True, eq=False)
-class Section:
-    title: str
-    paragraphs: tuple[str, ...] = ()
-    table: pd.DataFrame | None = None
-    charts: tuple[Chart, ...] = ()
 
 
 @dataclass(frozen=True, eq=False)
@@ -51,8 +47,13 @@ class Report:
         return dict([first, ("Answer", pd.DataFrame(words, columns=["Part", "Text"])), *rest])
 
 
-def report_of(outcomes: Sequence[Outcome], comparisons: Sequence[Comparison] = ()) -> Report:
-    """`outcomes` are those of one method, at one horizon each."""
+def report_of(
+    outcomes: Sequence[Outcome],
+    comparisons: Sequence[Comparison] = (),
+    models: Sequence[Model] = (),
+    monitor: Monitor | None = None,
+) -> Report:
+    """`outcomes` are those of one method, at one horizon each. `models` are of their results."""
     results = [outcome.result for outcome in outcomes]
     first, table = results[0], results[0].prepared.table
 
@@ -65,6 +66,7 @@ def report_of(outcomes: Sequence[Outcome], comparisons: Sequence[Comparison] = (
     methods = list(dict.fromkeys(result.method for result in [first, *rivals]))
     sections = (
         *(s for outcome in outcomes for s in dated(_findings(outcome), outcome.result)),
+        *(s for m in models for s in dated(model_sections(m, monitor or Monitor()), m.result)),
         *(s for c in comparisons for s in dated(comparison_sections(c), c.results[0])),
         Section("Data", tuple(notes), tables.reading_table(table)),
         Section("Settings", table=tables.settings_table(results, methods)),

@@ -6,13 +6,10 @@ from typing import Self
 
 import pandas as pd
 
-from varsieve.engine.candidates.applying import inputs_on
-from varsieve.engine.candidates.offers import described
-from varsieve.engine.core.recipe import Recipe
 from varsieve.engine.core.table import Table
 from varsieve.engine.core.wording import count
 from varsieve.engine.model.model import Model
-from varsieve.engine.reports.tables import cell_text
+from varsieve.engine.reports.tables import amount_text, cell_text
 
 
 @dataclass(frozen=True, eq=False)
@@ -28,9 +25,7 @@ class Predictions:
         question, found = prepared.question, model.predict_from(inputs)
         rows = found.reset_index(drop=True)
         if site := question.site:
-            own_row = Recipe(variable=site, lag=-question.horizon)
-            wanted = described(own_row, prepared.table, question, prepared.table.numbers(site)[1])
-            sites = inputs_on(table, [wanted], prepared.evaluator).iloc[:, 0].to_numpy()
+            sites = model.alongside(table, site).to_numpy()
             rows.insert(0, site, sites, allow_duplicates=True)
         if table.has_times:
             rows.insert(0, f"Time of {question.target}", found.index)
@@ -61,7 +56,10 @@ class Predictions:
             if target.levels:
                 what = f"'{value}', with a probability of {row[f'probability of {value}']:.0%}"
             else:
-                value, low, high = (cell_text(row[end], 4) for end in ("prediction", "low", "high"))
+                width = abs(row["high"] - row["low"])
+                value, low, high = (
+                    amount_text(row[end], width, "", 2) for end in ("prediction", "low", "high")
+                )
                 what = f"{value}{unit} (90% interval: {low} to {high})"
             sentences.append(f"{target.variable} {place} is predicted to be {what}.")
         return sentences

@@ -203,3 +203,10 @@ def cell_text(value: object, digits: int = 3) -> str:
     if isinstance(value, pd.Timestamp):
         return str(value).removesuffix(" 00:00:00")
     return str(value)
+
+
+def amount_text(value: float, spread: float, unit: str = "", digits: int = 3) -> str:
+    """To the decimal place at which `spread` would show that many digits."""
+    decimals = digits - 1 - int(np.floor(np.log10(spread))) if spread > 0 else digits
+    number = f"{round(float(value), decimals) + 0.0:.12g}"
+    return f"{number}{' ' * (unit != '°')}{unit}".rstrip()

@@ -1,0 +1,1 @@
+"""The equation to take away: one description, written as text, as Python and as a workbook."""

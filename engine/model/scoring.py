@@ -1,0 +1,86 @@
+"""A model's predictions beside what was observed: on its own record, or on other data."""
+
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+
+from varsieve.engine.candidates.applying import decoded
+from varsieve.engine.core.errors import InputError
+from varsieve.engine.core.monitor import Monitor
+from varsieve.engine.core.table import Table
+from varsieve.engine.core.wording import find_name
+from varsieve.engine.learners.predictor.fitting import Learner, own_folds
+from varsieve.engine.learners.predictor.measures import measures_of
+from varsieve.engine.learners.predictor.targets import errors_of
+from varsieve.engine.model.model import Model, codes_of
+
+
+def held_out(model: Model, monitor: Monitor) -> pd.DataFrame:
+    """Each row of `model.data`, predicted by a model that was fitted without its `fold`."""
+    data, directions = model.data, model.result.prepared.table.directions
+    folds = own_folds(data)
+
+    def predict(number: int) -> pd.DataFrame:
+        fold, inputs = folds[number], range(len(data.candidates))
+        fitted = Learner.on(data.take(fold.train), directions).fit(inputs, monitor.check, model.form)
+        own = replace(model, predictor=fitted.predictor)
+        return own.predict_codes(data.x[fold.test]).set_axis(fold.test).assign(fold=number)
+
+    rows = pd.concat(monitor.map(predict, range(len(folds)), "Holding out each part")).sort_index()
+    observed = decoded(data.y[rows.index], data.target.levels)
+    return rows.assign(observed=observed).set_axis(data.index[rows.index])
+
+
+def beside_observed(model: Model, table: Table | pd.DataFrame) -> pd.DataFrame:
+    """The predictions for the rows where the target is known, with `observed` and any `site`."""
+    question = model.result.prepared.question
+    rows = model.predict_from(model.result.inputs_for(table))
+    columns = table.columns if isinstance(table, Table) else map(str, table.columns)
+    try:
+        find_name(question.target, list(columns), "column")
+    except InputError as error:
+        raise InputError(f"To score the model, the table needs its target. {error}") from None
+    rows["observed"] = model.alongside(table, question.target).array
+    if question.site:
+        rows["site"] = model.alongside(table, question.site).array
+    rows = rows.dropna(subset=["prediction", "observed"])
+    if rows.empty:
+        raise InputError(f"No row of this table has both '{question.target}' and all the inputs.")
+    return rows
+
+
+def groupings(model: Model) -> list[str]:
+    """What `score` can tell apart."""
+    prepared = model.result.prepared
+    return ["month", "year"] * prepared.table.has_times + ["site"] * bool(prepared.question.site)
+
+
+def score(model: Model, table: Table | pd.DataFrame, by: str | None = None) -> pd.DataFrame:
+    """The model's skill on any table that has its target: in all, then by month, year or site."""
+    return skill_by(model, beside_observed(model, table), by)
+
+
+def skill_by(model: Model, rows: pd.DataFrame, by: str | None) -> pd.DataFrame:
+    groups = [("All", rows)]
+    if by and (by := find_name(by, groupings(model), "grouping")) == "site":
+        groups += [(str(name).removesuffix(".0"), own) for name, own in rows.groupby(by, observed=True)]
+    elif by:
+        if not isinstance(rows.index, pd.DatetimeIndex):
+            raise InputError(f"This table has no times, so it cannot be scored by {by}.")
+        periods = rows.index.tz_localize(None).to_period(by[0].upper())
+        groups += [(str(name), own) for name, own in rows.groupby(periods)]
+    names = pd.Index([name for name, _ in groups], name=(by or "part").capitalize())
+    return pd.DataFrame([_skill(model, own) for _, own in groups], names)
+
+
+def _skill(model: Model, rows: pd.DataFrame) -> dict[str, float]:
+    kind = model.predictor.target.kind
+    predicted, observed = codes_of(rows[["prediction", "observed"]]).T
+    skill = {"Rows": len(rows), **measures_of(predicted, observed, kind)}
+    if kind != "classes":
+        low, high = (errors_of(predicted, rows[end].to_numpy(), kind) for end in ("low", "high"))
+        errors = errors_of(predicted, observed, kind)
+        skill["Bias"] = -float(errors.mean())
+        skill["In the interval (%)"] = 100 * float(np.mean((low <= errors) & (errors <= high)))
+    return skill | {"Out of range (%)": 100 * float(rows["out_of_range"].mean())}

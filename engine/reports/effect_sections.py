@@ -1,0 +1,139 @@
+"""Each variable's effect, in a sentence and in charts."""
+
+import numpy as np
+
+from varsieve.engine.core.chart import BarChart, Chart, Series, XYChart
+from varsieve.engine.core.monitor import Monitor
+from varsieve.engine.core.sampling import spread_rows
+from varsieve.engine.model.effects import Effect, Effects
+from varsieve.engine.model.model import Model
+from varsieve.engine.model.steps import StepResponse
+from varsieve.engine.reports.charts import with_unit
+from varsieve.engine.reports.section import Section
+from varsieve.engine.reports.tables import amount_text
+
+_ASSOCIATIONS = (
+    "These are associations in the record, averaged over its rows. Changing a variable on purpose "
+    "may do something else. A response curve holds one variable steady, and leaves the others as "
+    "they were recorded."
+)
+_CLEAR = 0.25
+"""A turn of the curve or of the response counts once it is this share of the whole."""
+_UNEVEN = 3
+"""A slope is uneven once that of one half of the range is this many times the other's."""
+
+
+def effect_sections(model: Model, monitor: Monitor) -> list[Section]:
+    effects = Effects(model)
+    with monitor.running():
+        found = effects.of_each_variable(monitor)
+    target = model.data.target
+    teller = _Teller(target.variable, target.unit, 1.0)
+    if target.levels:
+        teller = _Teller(f"the probability of '{target.levels[effects.watched]}'", "%", 100.0)
+    sections = [
+        Section(
+            f"Effect of {effect.name}", (teller.sentence(effect),), charts=teller.charts(effect)
+        )
+        for effect in found
+    ]
+    return [Section("Effects", (_ASSOCIATIONS,)), *sections] if found else []
+
+
+class _Teller:
+    def __init__(self, target: str, unit: str, factor: float) -> None:
+        self._target, self._unit, self._factor = target, unit, factor
+
+    def _size(self, change: float) -> str:
+        size = abs(change) * self._factor
+        return amount_text(size, size, "percentage points" if self._factor > 1 else self._unit, 2)
+
+    def _moves(self, change: float) -> str:
+        return f"{'raises' if change > 0 else 'lowers'} {self._target} by {self._size(change)}"
+
+    def sentence(self, effect: Effect) -> str:
+        curve, step = effect.curve, effect.step
+        span, rise = float(np.ptp(curve)), f"{effect.rise:+g} {effect.unit}".rstrip()
+        if not span and not (step and step.peak):
+            return f"The model makes no use of {effect.name}."
+        if effect.slope is None:
+            high, low = (self._level(effect, int(k)) for k in (curve.argmax(), curve.argmin()))
+            return (
+                f"By {effect.name}, {self._target} is highest {high} and lowest {low}, "
+                f"{self._size(span)} apart."
+            )
+        if effect.is_own_past:
+            return f"{rise} in its own recent past {self._moves(effect.slope * effect.rise)}."
+        for turn, sign in ((int(curve.argmax()), 1), (int(curve.argmin()), -1)):
+            if (sign * (curve[turn] - curve[[0, -1]])).min() > _CLEAR * span:
+                return (
+                    f"The effect of {effect.name} goes both ways: {self._target} is "
+                    f"{'highest' if sign > 0 else 'lowest'} {self._level(effect, turn)}, and up to "
+                    f"{self._size(span)} {'lower' if sign > 0 else 'higher'} elsewhere."
+                )
+        words = f"{rise} of {effect.name} {self._timed(effect, step)}."
+        return " ".join(filter(None, [words, self._unevenness(effect)]))
+
+    def _timed(self, effect: Effect, step: StepResponse | None) -> str:
+        if step is None:
+            return self._moves((effect.slope or 0.0) * effect.rise)
+        after, settled = step.clock.duration(step.start), step.clock.duration(step.settled)
+        start = f"after {after}" if step.start else "at once"
+        held = ", before its own past carries that on" * step.holds_own_past
+        if abs(step.final) < _CLEAR * abs(step.peak):
+            return (
+                f"{self._moves(step.peak * effect.rise)} for a while, starting {start}, and that "
+                f"has mostly faded in {settled}{held}"
+            )
+        moves = self._moves(step.final * effect.rise)
+        if step.settled == step.start:
+            return f"{moves} {start}{held}"
+        return f"{moves}, starting {start} and settled in {settled}{held}"
+
+    def _unevenness(self, effect: Effect) -> str:
+        middle = len(effect.levels) // 2
+        lower, upper = np.abs(effect.curve[[0, -1]] - effect.curve[middle])
+        if len(effect.levels) < 5 or max(lower, upper) <= _UNEVEN * min(lower, upper):
+            return ""
+        side = "above" if upper > lower else "below"
+        return f"That is an average: it acts mostly {side} {self._amount(effect, middle)}."
+
+    def _amount(self, effect: Effect, place: int) -> str:
+        return amount_text(effect.levels[place], float(np.ptp(effect.levels)), effect.unit, 2)
+
+    def _level(self, effect: Effect, place: int) -> str:
+        if effect.level_names:
+            return f"for '{effect.level_names[place]}'"
+        if effect.unit in ("hour", "day of the year") and effect.slope is None:
+            return f"near {effect.unit.split()[0]} {effect.levels[place]:.0f}"
+        return f"near {self._amount(effect, place)}"
+
+    def charts(self, effect: Effect) -> tuple[Chart, ...]:
+        name = self._target if self._factor == 1 else self._target.removeprefix("the ")
+        title, values = f"Response to {effect.name}", effect.curve * self._factor
+        predicted = with_unit(f"Predicted {name}", self._unit)
+        if effect.level_names:
+            names = effect.level_names
+            return (BarChart(title=title, value_title=predicted, names=names, values=values),)
+        curve = XYChart(
+            title=title,
+            x_title=with_unit(effect.name, effect.unit),
+            y_title=predicted,
+            series=(Series("Mean prediction", effect.levels, values),),
+        )
+        if not (step := effect.step):
+            return (curve,)
+        count = min(len(step.changes), int(1.5 * (step.settled - step.start)) + 2)
+        shown = np.union1d(np.arange(min(count, 100)), spread_rows(count, 400))
+        end = max(step.start + count - 1, 1.25 * step.start)
+        steps = np.r_[0, np.repeat(step.start + shown, 2), end]
+        changes = np.repeat(np.r_[0, step.changes[shown]], 2) * effect.rise * self._factor
+        number, unit = step.clock.duration(max(end, 2)).split(" ", 1)
+        return curve, XYChart(
+            title=f"After a lasting {effect.rise:+g} {effect.unit}".rstrip() + f" of {effect.name}",
+            x_title=with_unit("Time since the change", unit),
+            y_title=with_unit(f"Change in {name}", self._unit),
+            series=(
+                Series("Change", steps * float(number.replace(",", "")) / max(end, 2), changes),
+            ),
+        )
