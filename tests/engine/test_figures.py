@@ -61,10 +61,12 @@ def test_correlations_and_coefficients_keep_their_sign(method, as_classes):
     assert signs == {"a": 1, "b": -1, "c": -1}
 
 
-def test_a_forced_input_has_its_coefficient_too():
+@pytest.mark.parametrize("settings", [{}, {"force": ["c"]}, {"force": ["c"], "refit": False}])
+def test_the_lassos_coefficients_are_the_effects_in_standard_deviations(settings):
     table = plain()
-    forced = select(table, "y", method="lasso", force=["c"]).selected[0]
-    assert forced.score == pytest.approx(-1.5 * table.c.std() / table.y.std(), abs=0.05)
+    found = {c.label: c.score for c in select(table, "y", method="lasso", **settings).selected}
+    effects = table[["a", "c"]].std() * [2, -1.5] / table.y.std()
+    assert found == pytest.approx(dict(effects), abs=0.06)
 
 
 def test_only_a_linear_method_that_finds_nothing_speaks_of_straight_lines():
