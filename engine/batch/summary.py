@@ -10,7 +10,8 @@ import pandas as pd
 from varsieve.engine.core.chart import HeatMap
 from varsieve.engine.core.wording import count, listing
 from varsieve.engine.project.plan import Plan
-from varsieve.engine.reports.document import Report, Section
+from varsieve.engine.reports.document import Report
+from varsieve.engine.reports.section import Section
 
 Answers = dict[str, dict[str, Any] | str]
 """Each item's result as `--json` gives it, or the cause of its failure."""

@@ -17,7 +17,7 @@ from varsieve.engine.methods.result import Result
 from varsieve.engine.model.model import Model
 from varsieve.engine.reports import charts, sentences, tables
 from varsieve.engine.reports.model_sections import model_sections
-from varsieve.engine.reports.section import Section as Section
+from varsieve.engine.reports.section import Section
 
 _REVIEW, _INCREMENTAL = "May, Dandy and Maier (2011)", "Guan, Qi and Bao"
 _TITLES = {

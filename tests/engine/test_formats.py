@@ -56,6 +56,9 @@ def assert_as_expected(project, name):
         if test and not result.data.is_classes:
             errors = result.data.y[test.selected.rows] - test.selected.predicted
             assert np.sqrt(np.mean(errors**2)) == pytest.approx(expected["error"], abs=1e-8)
+        for form, values in expected.get("predictions", {}).items():
+            predicted = project.model_of(result, form).predict(result.prepared.table).prediction
+            assert digest(predicted.dropna()) == pytest.approx(values, abs=1e-4)
         is_out_of_date = expected["out_of_date"] or name in MENDED_SINCE
         assert bool(project.plan.outdates(result)) == is_out_of_date
         assert project.report(outcome).sheets()
