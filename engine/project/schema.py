@@ -38,7 +38,7 @@ def _options(settings: type) -> str:
     return " ".join(field.name for field in fields(settings))
 
 
-_INPUT = "variable lag time_constant form window curve knot column label unit levels"
+_INPUT = "variable lag time_constant form window curve knot level column label unit levels"
 KINDS: dict[str, tuple[type, str]] = {
     "project": (Project, "plan outcomes comparisons models"),
     "plan": (Plan, "sources table question further_horizons ticked tuned seed testing"),
