@@ -5,14 +5,21 @@ from typing import Any, Self
 
 import numpy as np
 import pandas as pd
-from sklearn.base import BaseEstimator, TransformerMixin
+from sklearn.base import BaseEstimator, OneToOneFeatureMixin, TransformerMixin
 from sklearn.feature_selection import SelectorMixin
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 from varsieve.engine.core.arrays import Flags, Floats
 from varsieve.engine.core.dataset import MOST_CLASS_CODES
+from varsieve.engine.core.errors import InputError
 from varsieve.engine.core.table import Table, distinct_names
 from varsieve.engine.methods.runner import select
+
+_SPARSEST = 2
+_SCATTERED = (
+    "Most rows lack the rows that their lags need, as after a shuffled split: split the rows "
+    "into unbroken stretches, for instance with TimeSeriesSplit or shuffle=False."
+)
 
 
 class _Selecting(BaseEstimator):  # type: ignore[misc]
@@ -94,20 +101,21 @@ class InputSelector(SelectorMixin, _Selecting):  # type: ignore[misc]
 class LagSelector(TransformerMixin, _Selecting):  # type: ignore[misc]
     """Selects among the lags of the columns, and builds the selected ones.
 
-    Lags follow a DatetimeIndex, or else the row order. A value from before the first row, or from
-    an absent time, is NaN. The other parameters and `result_` are those of `InputSelector`.
+    Lags follow a DatetimeIndex, or else the rows' order. A value from before the first row, or from
+    an absent time, is NaN. Shuffled rows of a DataFrame are put back in the order of its index.
+    The other parameters and `result_` are those of `InputSelector`.
 
     Parameters
     ----------
     lags
-        How many steps before `y` each column is offered.
+        How many steps before `y` each column is offered, or "auto" to find the lags.
     """
 
     def __init__(
         self,
         method: str = "auto",
         *,
-        lags: Iterable[int] = (0,),
+        lags: Iterable[int] | str = (0,),
         max_inputs: int | None = None,
         seed: int = 0,
         options: Mapping[str, Any] | None = None,
@@ -116,18 +124,54 @@ class LagSelector(TransformerMixin, _Selecting):  # type: ignore[misc]
         self.lags = lags
 
     def fit(self, X: Any, y: Any) -> Self:
-        self._select(X, y, lags=self.lags)
-        return self
+        return self._select(X, y, lags=self.lags)
 
     def transform(self, X: Any) -> Floats:
         check_is_fitted(self)
         values = validate_data(self, X, ensure_all_finite="allow-nan", reset=False)
         frame, place = self._frame(X, values, np.arange(len(values)))
         table = Table.from_frame(frame)
-        inputs = self.result_.inputs_for(table)[: len(frame)]
-        numeric = inputs.apply(lambda c: c.cat.codes if c.dtype == "category" else c)
-        return np.asarray(numeric.to_numpy(float)[np.argsort(table.frame[place].to_numpy())])
+        given = table.frame[place].dropna().argsort().to_numpy()
+        rows = np.flatnonzero(table.frame[place].notna())[given]
+        if self._is_scattered(table.frame.index[rows]):
+            raise InputError(_SCATTERED)
+        inputs = self.result_.inputs_for(table)
+        for label in inputs.select_dtypes("category"):
+            inputs[label] = inputs[label].cat.codes
+        return np.asarray(inputs.to_numpy(float)[rows])
+
+    def _is_scattered(self, index: pd.Index) -> bool:
+        """Whether most rows come long after the row before them, though the inputs look back."""
+        clock = self.result_.prepared.evaluator.home.own_clock
+        if not (clock.days and isinstance(index, pd.DatetimeIndex)) or len(index) < 20:
+            return False
+        apart = np.diff(np.sort(clock.ticks(index, np.zeros(len(index), np.intp))))
+        looks_back = any(c.depth or c.time_constant for c in self.result_.selected)
+        return looks_back and np.mean(apart > 1.5 * clock.size) > 0.5
+
+    def _frame(self, X: Any, values: Floats, target: Any) -> tuple[pd.DataFrame, str]:
+        """Row numbers that are out of order, as after shuffling, say where the rows belong."""
+        frame, name = super()._frame(X, values, target)
+        numbers = getattr(X, "index", None)
+        if not isinstance(numbers, pd.Index) or numbers.dtype.kind not in "iu":
+            return frame, name
+        if (
+            numbers.is_monotonic_increasing
+            or not numbers.is_unique
+            or np.array_equal(self.lags, [0])
+        ):
+            return frame, name
+        if np.ptp(numbers) > _SPARSEST * len(numbers):
+            raise InputError(_SCATTERED)
+        whole = range(numbers.min(), numbers.max() + 1)
+        return frame.set_axis(numbers).reindex(whole), name
 
     def get_feature_names_out(self, input_features: Any = None) -> np.ndarray:
         check_is_fitted(self)
-        return np.array([chosen.label for chosen in self.result_.selected], object)
+        given = OneToOneFeatureMixin.get_feature_names_out(self, input_features)
+        names = dict(zip(self._names(), given, strict=True))
+        labels = (
+            c.label if c.is_calendar else c.label.replace(c.variable, names[c.variable], 1)
+            for c in self.result_.selected
+        )
+        return np.array([*labels], object)

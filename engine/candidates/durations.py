@@ -45,7 +45,7 @@ def _converted(text: str, clock: Clock) -> str:
         last = next((m[2] for m in reversed([*_LENGTH.finditer(part[0])]) if m[2]), None)
         return _LENGTH.sub(lambda m: _steps(m[1], m[2] or last, clock), part[0])
 
-    return re.sub(r"[^,;]+", of_range, text)
+    return re.sub(r"[^,;/]+", of_range, text)
 
 
 def _steps(number: str, unit: str | None, clock: Clock) -> str:

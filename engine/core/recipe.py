@@ -50,7 +50,7 @@ class Recipe:
         return np.asarray(np.maximum(beyond if self.curve == "above" else -beyond, 0))
 
     def name(self, columns: Collection[str]) -> str:
-        """Without its lag. Brackets keep it apart from `columns`, and from what is made of them."""
+        """Without its lag. Quotes keep it apart from `columns`, and from what is made of them."""
         if self.is_calendar:
             steps = "" if self.form == "weekday" else f" ({self.form})"
         else:
@@ -66,5 +66,5 @@ class Recipe:
             " ".join([stem, *words[1:end]]) in columns
             for end in range(min(2, len(words)), len(words) + 1)
         ):
-            stem = f"({stem})"
+            stem = repr(stem)
         return stem + steps

@@ -34,12 +34,16 @@ def find_lags(prepared: Prepared, data: Dataset, method: Method, monitor: Monito
     if not prepared.question.find_lags or not data.serial:
         return Found(data)
     if data.rows < _FEWEST_ROWS:
-        monitor.findings.append(f"{data.rows} rows are too few to find lags, so none are used.")
+        monitor.findings.append(
+            f"{data.rows} rows are too few to find lags, so only lag 0 is used."
+        )
         return Found(data)
     monitor.progress("Finding dead times and time constants")
     space, teller = Space.of(prepared, data), Teller(prepared.evaluator, monitor)
     if not space.seeds:
-        monitor.findings.append("No variable forms a series with lags to find, so none are used.")
+        monitor.findings.append(
+            "The times only label the rows, or nothing has lags to find, so only lag 0 is used."
+        )
         return Found(data)
     responses = _responses(space.data, data.target.variable in prepared.table.directions)
     # The search is auto's own for a series. Any other method chooses among what it finds.

@@ -227,10 +227,8 @@ class Fit:
         curved = [*quantities, INDEX] if len(self.inputs) > 1 else quantities
         terms: list[Term] = [(Factor(j), Factor(j)) for j in curved]
         terms += [(Factor(j, 0, knot),) for j in curved for knot in _KNOTS]
-        # A cycle enters products by its first wave, and a category by its first few levels.
         leading = [
-            [Factor(j, k) for k in range(min(len(one.columns), 6 if len(one.recipes) == 1 else 2))]
-            for j, one in enumerate(self.inputs)
+            [Factor(j, k) for k in range(_leading(one))] for j, one in enumerate(self.inputs)
         ]
         for first, second in combinations(leading, 2):
             terms += product(first, second)
@@ -269,3 +267,8 @@ class Fit:
         straight._sharing(result, *_OF_LINES)
         vars(result)["white"] = np.vstack([straight.white, white[chosen]])
         return result
+
+
+def _leading(one: Input) -> int:
+    """The columns that enter products: a cycle's first wave, the weekend, or a few levels."""
+    return len(one.recipes) if one.is_calendar else min(len(one.columns), 6)

@@ -8,7 +8,7 @@ import numpy as np
 
 from varsieve.engine.core.arrays import Flags, Floats
 from varsieve.engine.core.dataset import Candidate, Dataset, indicators
-from varsieve.engine.core.recipe import SEASON, Recipe
+from varsieve.engine.core.recipe import SEASON, TIME_OF_DAY, WEEKDAY, Recipe
 from varsieve.engine.methods.lags.tracks import Readings, Track
 from varsieve.engine.stats.scaling import standardised
 
@@ -69,7 +69,9 @@ class Fixed:
     @classmethod
     def of(cls, data: Dataset, position: int, is_direction: bool) -> Self:
         candidate, values = data.candidates[position], data.x[:, position]
-        if candidate.levels:
+        if candidate.form == "weekday":
+            columns = np.array([values >= 5, *(values == day for day in (1, 2, 3, 4, 6))], float)
+        elif candidate.levels:
             columns = indicators(values).T[1:] if np.ptp(values) else values[None]
         else:
             columns = _harmonics(np.radians(values), 2) if is_direction else values[None]
@@ -80,18 +82,19 @@ class Fixed:
     @classmethod
     def paired(cls, offers: list[Self]) -> list[Self]:
         """With each cycle's cosine and sine as one input, and its harmonics."""
-        waves = {(one.variable, one.recipes[0].form): one for one in offers}
-        paired = []
-        for one in offers:
-            cos, sin = (waves.get((one.variable, form)) for form in ("cos", "sin"))
-            if cos and sin and one is cos:
-                # A working day has sharper corners than a year.
-                count = 3 if one.variable == SEASON else 5
-                columns = _harmonics(np.arctan2(sin.columns[0], cos.columns[0]), count)
-                paired.append(cls((*cos.recipes, *sin.recipes), columns * np.sqrt(2), one.known))
-            elif not (cos and one is sin):
-                paired.append(one)
-        return paired
+        parts = {(one.variable, one.recipes[0].form): one for one in offers if one.is_calendar}
+        cycles = {}
+        # A working day has sharper corners than a year.
+        for variable, count in ((SEASON, 3), (TIME_OF_DAY, 5)):
+            if (variable, "cos") in parts and (variable, "sin") in parts:
+                cos, sin = parts.pop((variable, "cos")), parts.pop((variable, "sin"))
+                waves = _harmonics(np.arctan2(sin.columns[0], cos.columns[0]), count)
+                cycles[variable] = cls((*cos.recipes, *sin.recipes), waves * np.sqrt(2), cos.known)
+        if (week := parts.get((WEEKDAY, "weekday"))) and TIME_OF_DAY in cycles:
+            # The weekend has a day of its own shape.
+            shapes = week.columns[0] * cycles[TIME_OF_DAY].columns
+            parts[WEEKDAY, "weekday"] = replace(week, columns=np.vstack([week.columns, shapes]))
+        return [*(one for one in offers if not one.is_calendar), *cycles.values(), *parts.values()]
 
 
 Input = Response | Fixed

@@ -13,7 +13,7 @@ from varsieve.engine.methods.lags.noise import NoiseModel
 from varsieve.engine.methods.lags.proposals import Proposer
 from varsieve.engine.methods.lags.refining import refined
 from varsieve.engine.methods.lags.space import Space
-from varsieve.engine.methods.lags.weighing import PROOF, SKILL, Trial, Weigher
+from varsieve.engine.methods.lags.weighing import DOUBT, PROOF, SKILL, Trial, Weigher
 from varsieve.engine.stats.box_cox import BoxCoxFamily
 
 MOST_INPUTS = 30
@@ -22,7 +22,7 @@ _RIVAL_SHARE = 2 / 3
 _TRANSFORM_SHARE = 0.02
 _BEYOND_DOUBT = 0.25
 _SUPERSEDED = 0.03
-_KEPT_VARIABLE, _KEPT_INPUT = 0.015, 0.01
+_KEPT_VARIABLE, _KEPT_INPUT = 0.015, 0.005
 """The shares of the unwhitened error for which what is proven is also worth keeping."""
 _LEVEL_POWER = 1
 
@@ -40,7 +40,7 @@ class Search:
         self.steady: set[Input] = set()
         """Those whose timing the first pass has fixed."""
         self.misses: list[Trial] = []
-        self.errors_have_memory = True
+        self.errors_have_memory = self._is_first_pass = True
         forced = [seed for seed in space.seeds if seed.variable in space.forced]
         # The season is in from the start, so that no column wins by merely sharing it.
         fixed = [one for one in space.fixed if space.is_pinned(one) or one.variable == SEASON]
@@ -48,12 +48,19 @@ class Search:
         self.fit = Fit((*forced, *fixed), self._transforms.values[0], noise)
 
     def run(self) -> Fit:
-        space = self.space
+        space, penalties = self.space, SKILL
         if not space.data.own_past.any():
             self._grow()
+            self._is_first_pass = False
             self.errors_have_memory = len(self.fit.noise.coefficients) > 0
             self.steady = {one for one in self.fit.inputs if not one.is_calendar}
-        self.weigher = Weigher(space, SKILL, frozenset(self.fit.variables))
+            if (
+                self.steady
+                and not self.fit.bends
+                and len(self.fit.variables) == len(self.fit.inputs)
+            ):
+                penalties = DOUBT
+        self.weigher = Weigher(space, penalties, frozenset(self.fit.variables))
         calendar = (one for one in space.fixed if one.is_calendar and one not in self.fit.inputs)
         plain = replace(self.fit.noise, phases=None)
         self.fit = replace(self.fit, inputs=(*self.fit.inputs, *calendar), noise=plain)
@@ -98,7 +105,8 @@ class Search:
         return [trial.input]
 
     def _pair(self, fit: Fit) -> list[Input]:
-        pair: list[Input] = [*self.proposer.pair(fit)]
+        pair: list[Input] = [*self.proposer.pair(fit)] if self._is_first_pass else []
+        pair *= all(self.weigher.is_new(fit, one) for one in pair)
         trial = self.weigher.best(fit, pair[:1], pair[1].columns[0]) if pair else None
         paid = trial and trial.evidence > trial.price + self.weigher.price(fit, pair[1])
         return pair if paid else []
@@ -171,14 +179,14 @@ class Search:
         return self.weigher.wald(worse, effect)
 
     def _simplify(self) -> None:
-        """A quick store must pay for itself too, or else the input is a plain lag."""
+        """A store must pay for itself too, or else the input is a plain lag."""
         for j in range(len(self.fit.inputs)):
             fit, one = self.fit, self.fit.inputs[j]
-            if (
-                isinstance(one, Response)
-                and one not in self.steady
-                and 0 < one.recipe.time_constant < 2
-            ):
+            if not isinstance(one, Response) or one in self.steady or not one.recipe.time_constant:
+                continue
+            # Two stores a step apart are a plain lag and a store.
+            if one.recipe.time_constant < 2 or not fit.is_alone(j):
                 inputs = (*fit.inputs[:j], one.moved(time_constant=0.0), *fit.inputs[j + 1 :])
                 plain = replace(fit, inputs=inputs)
-                self.fit = plain if self._loss(plain) < SKILL.further else fit
+                slight = plain.misfit < fit.misfit * (1 + _KEPT_INPUT)
+                self.fit = plain if slight and self._loss(plain) < SKILL.further else fit

@@ -1,7 +1,7 @@
 """What an input must show to be worth having, and whether it does."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 import numpy as np
@@ -24,14 +24,20 @@ class Penalties:
     further: float
     """Evidence for another input of a variable that is proven."""
     lag_weight: float
+    slowness: float
+    """For a store as long as the target's record, which has too few independent values to judge."""
     least_share: float
     """On a long record, less than this is certain but of no use."""
 
 
-PROOF = Penalties(whitens=True, variable=12, further=18, lag_weight=1, least_share=0.005)
+PROOF = Penalties(
+    whitens=True, variable=12, further=18, lag_weight=1, slowness=0, least_share=0.005
+)
 """Whitened rows are nearly independent, so they prove variables and fix their timing."""
-SKILL = Penalties(whitens=False, variable=8, further=6, lag_weight=2, least_share=0.02)
+SKILL = Penalties(whitens=False, variable=8, further=6, lag_weight=2, slowness=60, least_share=0.01)
 """Whitening hides slow effects, which a model needs. Long lags match slow errors by chance."""
+DOUBT = replace(SKILL, variable=PROOF.variable, further=PROOF.further)
+"""Where one straight response for each variable fits, another is more likely chance than not."""
 
 _CURVE = 4.0
 """Twice the log of the curves or products that are tried beside a plain response."""
@@ -80,6 +86,7 @@ class Weigher:
             price += penalties.lag_weight * float(lag_price(lag, constant)) + _CURVE * bool(
                 one.recipe.curve
             )
+            price += penalties.slowness * constant / self.space.steps_on(one.track.grid)
         spare = len(one.columns) - 1
         return float(price + spare + 2 * np.sqrt(spare))
 
