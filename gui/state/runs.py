@@ -112,6 +112,10 @@ class Runs(QObject):
         models = tuple(model for model in self._models if model.result in results)
         return Project(plan, outcomes, comparisons, models)
 
+    def keep_model(self, model: Model) -> None:
+        self._models.append(model)
+        self.changed.emit()
+
     def cancel(self) -> None:
         for task in self.busy:
             task.cancel()
