@@ -10,14 +10,20 @@ from PySide6.QtWidgets import QListWidget, QListWidgetItem, QSpinBox, QWidget
 from varsieve.engine.core.method import Method
 from varsieve.engine.core.options import options_of
 from varsieve.engine.core.wording import count
-from varsieve.engine.methods.catalog import DEFAULT, METHODS
+from varsieve.engine.methods.catalog import DEFAULT, METHODS, method_named
 from varsieve.engine.reports.sentences import duration
 from varsieve.gui.state.document import Document
 from varsieve.gui.widgets import theme
-from varsieve.gui.widgets.basics import Notice, Text, clear, column, row, scrolled, tip
+from varsieve.gui.widgets.basics import Notice, Text, button, clear, column, row, scrolled, tip
 from varsieve.gui.widgets.form import OptionsForm
 
 _NAME = Qt.ItemDataRole.UserRole
+_PURPOSES = {
+    DEFAULT.name: "Recommended for most tables",
+    "pmis": "To follow the literature on input selection",
+    "lasso": "For a quick, linear answer",
+    "pls": "For many inputs that each help a little",
+}
 _TICK_MARGIN = 32
 _STATES = (Qt.CheckState.Unchecked, Qt.CheckState.Checked)
 
@@ -45,12 +51,15 @@ class MethodsPage(QWidget):
         self.list.setAccessibleName("Methods")
         self.list.setFixedWidth(310)
         self.items: dict[str, QListWidgetItem] = {}
-        for family in dict.fromkeys(kind.traits.family for kind in METHODS):
-            QListWidgetItem(family.upper(), self.list).setFlags(Qt.ItemFlag.NoItemFlags)
-            for kind in METHODS:
-                if kind.traits.family == family:
-                    self.items[kind.name] = QListWidgetItem(kind.title, self.list)
-                    self.items[kind.name].setData(_NAME, kind.name)
+        self._rest: list[QListWidgetItem] = []
+        for name, purpose in _PURPOSES.items():
+            self._add_group(purpose, [method_named(name)])
+        others = [kind for kind in METHODS if kind.name not in _PURPOSES]
+        for family in dict.fromkeys(kind.traits.family for kind in others):
+            kinds = [kind for kind in others if kind.traits.family == family]
+            self._rest += self._add_group(family, kinds)
+        self.all_button = button("All methods", self._show, explanation="Show or hide the rest.")
+        self.all_button.setCheckable(True)
         for i in range(self.list.count()):
             self.list.item(i).setSizeHint(QSize(0, self.fontMetrics().height() + 10))
         self.title, self.summary, self.traits = Text(role="answer"), Text(), Text(role="muted")
@@ -71,7 +80,7 @@ class MethodsPage(QWidget):
             None,
             spacing=12,
         )
-        choices = column((self.list, 1), self.total)
+        choices = column((self.list, 1000), self.all_button, self.total, None)
         self.total.setFixedWidth(310)
         area = scrolled(details)
         area.setMaximumWidth(640)
@@ -89,6 +98,14 @@ class MethodsPage(QWidget):
             lambda: self.list.setCurrentItem(self.items[document.plan.ticked[0]])
         )
         self.list.setCurrentItem(self.items[self._name])
+
+    def _add_group(self, heading: str, kinds: list[type[Method]]) -> list[QListWidgetItem]:
+        first = QListWidgetItem(heading, self.list)
+        first.setFlags(Qt.ItemFlag.NoItemFlags)
+        for kind in kinds:
+            self.items[kind.name] = QListWidgetItem(kind.title, self.list)
+            self.items[kind.name].setData(_NAME, kind.name)
+        return [first, *(self.items[kind.name] for kind in kinds)]
 
     @property
     def _method(self) -> Method:
@@ -127,6 +144,16 @@ class MethodsPage(QWidget):
         plan, method = self._document.plan, self._method
         with QSignalBlocker(self.list), QSignalBlocker(self.seed):
             self.seed.setValue(plan.seed)
+            if {*plan.ticked} - _PURPOSES.keys():  # What will run stays in sight.
+                self.all_button.setChecked(True)
+            for item in self._rest:
+                item.setHidden(not self.all_button.isChecked())
+            heights = (
+                item.sizeHint().height()
+                for item in map(self.list.item, range(self.list.count()))
+                if not item.isHidden()
+            )
+            self.list.setMaximumHeight(sum(heights) + 8)
             for name, item in self.items.items():
                 reason = self._objection(plan.method(name))
                 item.setCheckState(_STATES[name in plan.ticked])
