@@ -9,6 +9,7 @@ from PySide6.QtWidgets import QTabWidget, QWidget
 from varsieve.engine.core.options import options_of
 from varsieve.engine.core.table import distinct_names
 from varsieve.engine.core.wording import count
+from varsieve.engine.project.plan import QUESTION_OPTIONS
 from varsieve.engine.project.sources import Source
 from varsieve.engine.reading.corrections import correction
 from varsieve.engine.reading.settings import Reading
@@ -25,6 +26,7 @@ from varsieve.gui.widgets.tables import FrameModel, FrameView
 
 _MOST_NOTES = 200
 _NOTES_IN_SIGHT = 2
+_ROW_OPTIONS = ("real_samples", "row_order")
 _READING = "How the file was read"
 _IN_THE_LIST = ("categories", "directions", "totals", "rename", "units")
 """The reading options that are set in the list of columns. `numbers` also brings one back."""
@@ -65,7 +67,12 @@ class DataPage(QWidget):
         self.tabs.addTab(panel(column(self.range, (self.charts, 1), margin=6)), "This column")
         self.tabs.addTab(self.values, "All values")
         heading = column(self.summary, self.prompt, spacing=2)
-        lists = column(self.first_notes, self.notice, (stacked(self.columns, self.tabs, 0.45), 1))
+        self.row_notes = Text()
+        self.rows_form = OptionsForm(QUESTION_OPTIONS[name] for name in _ROW_OPTIONS)
+        self.rows_form.setFixedWidth(340)
+        self._rows = panel(row((self.row_notes, 1), self.rows_form, margin=10, spacing=16), "card")
+        views = stacked(self.columns, self.tabs, 0.45)
+        lists = column(self.first_notes, self._rows, self.notice, (views, 1))
         self.setLayout(
             column(
                 row((heading, 1), self.join_button, self.reading_button),
@@ -73,6 +80,7 @@ class DataPage(QWidget):
             )
         )
         self.reading.hide()
+        self._rows.hide()
 
         self.columns.target_chosen.connect(lambda name: document.change_question(target=name))
         self.columns.column_shown.connect(self._show_column)
@@ -85,7 +93,8 @@ class DataPage(QWidget):
         loader.unreadable.connect(self._show_reading)
         document.question_changed.connect(self._show_target)
         document.candidates_changed.connect(self._offer_classes)
-        document.candidates_changed.connect(self._show_notes)
+        document.candidates_changed.connect(self._show_rows)
+        self.rows_form.edited.connect(lambda name, value: document.change_question(**{name: value}))
         document.opened.connect(self._fold)
 
     def _show_table(self) -> None:
@@ -116,8 +125,7 @@ class DataPage(QWidget):
 
     def _show_notes(self) -> None:
         """The first few stay in sight while the reading fields are folded away."""
-        table, prepared = self._document.table, self._document.prepared
-        notes = [*(table.notes if table else ()), *(prepared.row_notes if prepared else ())]
+        notes = list(table.notes if (table := self._document.table) else ())
         self.notes.setText("\n\n".join(notes[:_MOST_NOTES]))
         first = notes[:_NOTES_IN_SIGHT]
         if more := len(notes) - len(first):
@@ -125,6 +133,16 @@ class DataPage(QWidget):
         unfolded = self.reading_button.isChecked()
         self.reading.setVisible(unfolded)
         self.first_notes.setText("" if unfolded else "\n".join(first))
+
+    def _show_rows(self) -> None:
+        """What was found of copied, held and sorted rows, beside the means to overrule it."""
+        question, prepared = self._document.question, self._document.prepared
+        values = {name: getattr(question, name, None) for name in _ROW_OPTIONS}
+        notes = prepared.row_notes if prepared else ()
+        self.row_notes.setText("\n".join(notes) or "The rows count as you have chosen.")
+        self.rows_form.show_values(values)
+        self.rows_form.show_row("row_order", not (prepared and prepared.table.has_times))
+        self._rows.setVisible(bool(notes) or any(values.values()))
 
     def _show_reading(self) -> None:
         sources, which = self._document.plan.sources, self.files.currentIndex()
@@ -144,8 +162,7 @@ class DataPage(QWidget):
         question = self._document.question
         self.columns.show_target(question.target if question else None)
         self.prompt.setText(
-            f"The target is {question.target}. Press Run, or set a horizon and lags "
-            "under Candidates."
+            f"The target is {question.target}. Press Run, or ask for a forecast under Candidates."
             if question
             else "Click Predict beside the column that you want to predict."
         )
