@@ -6,14 +6,15 @@ from functools import cached_property
 from PySide6.QtCore import QObject
 from PySide6.QtWidgets import QWidget
 
-from varsieve.engine.core.wording import count, shortened
+from varsieve.engine.core.wording import count
 from varsieve.engine.warm_up import warm_up
 from varsieve.gui.files.actions import FileActions
 from varsieve.gui.pages.batch import BatchDialog
-from varsieve.gui.pages.candidates import CandidatesPage
+from varsieve.gui.pages.candidates import CandidatesPage, candidates_in_words
 from varsieve.gui.pages.data import DataPage
 from varsieve.gui.pages.inspector import Inspector
 from varsieve.gui.pages.methods import MethodsPage
+from varsieve.gui.pages.question import question_in_words
 from varsieve.gui.pages.report import ReportPage
 from varsieve.gui.pages.results import ResultsPage
 from varsieve.gui.shell.frame import Frame
@@ -80,15 +81,15 @@ class Workbench(QObject):
         waiting = "See Candidates" if preview.problem else "…"
         first, *others = document.plan.methods
         lines = (
-            f"Target: {shortened(question.target, 40)}",
-            preview.prepared.summary if preview.prepared else waiting,
+            question_in_words(document),
+            candidates_in_words(preview.prepared) if preview.prepared else waiting,
             count(len(others) + 1, "method") if others else f"Method: {first.title}",
         )
         window.hint.setText("\n\n".join(lines))
 
     def run(self) -> None:
         self.window.take_typing()
-        forms = (*self.candidates.forms, self.methods.form)
+        forms = (*self.candidates.question.forms, self.methods.form)
         problem = next((f.problem for f in forms if f.problem), self.document.preview.problem)
         self.window.notice.tell(problem)
         if not problem:

@@ -18,7 +18,7 @@ from PySide6.QtWidgets import (
 
 from varsieve.engine.core.errors import InputError
 from varsieve.engine.core.options import Names, Option, Steps
-from varsieve.gui.widgets.basics import Text, tip
+from varsieve.gui.widgets.basics import Text, row, tip
 
 
 class Choice(QComboBox):
@@ -68,6 +68,8 @@ class OptionsForm(QWidget):
         self._translate = translate
         self.options = {option.name: option for option in options}
         self.editors: dict[str, QWidget] = {}
+        self._labels: dict[str, QWidget] = {}
+        self._units: dict[str, QLabel] = {}
         self._problems: dict[str, str] = {}
         self._offered: dict[str, Sequence[str]] = dict.fromkeys(lists, ())
         self._message = Text(role="problem")
@@ -80,11 +82,21 @@ class OptionsForm(QWidget):
             editor.setToolTip(
                 tip(option.help + " Separate several with semicolons." * (option.kind == Names))
             )
-            label = QLabel(option.label)
-            label.setMinimumWidth(self.fontMetrics().averageCharWidth() * 17)
-            layout.addRow(label, editor)
+            self._add_row(option, editor)
         layout.addRow(self._message)
         self.show_values({})
+
+    def _add_row(self, option: Option, editor: QWidget) -> None:
+        if isinstance(editor, QCheckBox):
+            self._labels[option.name] = editor
+            self._rows.addRow(editor)
+            return
+        label = self._labels[option.name] = QLabel(option.label)
+        label.setMinimumWidth(self.fontMetrics().averageCharWidth() * 15)
+        unit = self._units[option.name] = Text(role="muted")
+        unit.setWordWrap(False)
+        unit.setMinimumWidth(0)
+        self._rows.addRow(label, row((editor, 1), unit, spacing=6))
 
     @property
     def problem(self) -> str:
@@ -93,7 +105,7 @@ class OptionsForm(QWidget):
 
     def _editor(self, option: Option) -> QWidget:
         if option.kind is bool:
-            box = QCheckBox()
+            box = QCheckBox(option.label)
             box.clicked.connect(lambda ticked: self.edited.emit(option.name, ticked))
             return box
         if option.choices or option.name in self._offered:
@@ -154,7 +166,15 @@ class OptionsForm(QWidget):
                 editor.setText("" if value is None else option.show(value) or nothing)
 
     def show_row(self, name: str, shown: bool) -> None:
-        self._rows.setRowVisible(self.editors[name], shown)
+        self._rows.setRowVisible(self._labels[name], shown)
+        if unit := self._units.get(name):
+            unit.setVisible(shown and bool(unit.text()))
+
+    def show_unit(self, names: Iterable[str], unit: str) -> None:
+        """After those of the named fields that this form has."""
+        for name in self._units.keys() & {*names}:
+            self._units[name].setText(unit)
+            self._units[name].setVisible(not self.editors[name].isHidden())
 
     def forget_problems(self) -> None:
         self._problems.clear()

@@ -19,6 +19,7 @@ _COLOURS = {
     "on_accent": ("#ffffff", "#0d1b26"),
     "selection": ("#d9eaf8", "#27486a"),
     "notice": ("#fdf1d3", "#4a3d1c"),
+    "alarm": ("#fbe0dd", "#54292a"),
     "problem": ("#b3261e", "#ff958c"),
 }
 # Okabe and Ito's palette, which readers with colour blindness can tell apart.

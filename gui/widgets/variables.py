@@ -1,12 +1,14 @@
 """The variables' own settings, edited one by one or many at once."""
 
+from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
 from typing import Any
 
 import pandas as pd
-from PySide6.QtCore import Qt, Signal
-from PySide6.QtWidgets import QLineEdit, QWidget
+from PySide6.QtCore import QModelIndex, Qt, Signal
+from PySide6.QtGui import QGuiApplication, QPainter
+from PySide6.QtWidgets import QLineEdit, QStyledItemDelegate, QStyleOptionViewItem, QWidget
 
 from varsieve.engine.candidates.question import Variable
 from varsieve.engine.core.errors import InputError
@@ -26,29 +28,34 @@ _EXPLANATIONS = {
     "Keep": "Offer it even if it is nearly empty or looks like an ID.",
 }
 _OPTIONS = {option.label: option for option in options_of(Variable)}
-_INHERITED = "·"
+_TARGET, _SET_ASIDE = "Target", "Set aside"
+_NOT_USED = (_USES["exclude"], _SET_ASIDE)
+_RARE = ("Trailing sums", "Trailing means", "Differences")
+
+
+def _is_editable(index: Index) -> bool:
+    return bool(index.flags() & Qt.ItemFlag.ItemIsEditable)
 
 
 class _VariablesModel(FrameModel):
     edited = Signal(int, str, str)
 
     def flags(self, index: Index) -> Qt.ItemFlag:
-        editable = self.frame.columns[index.column()] in ("Use", *_OPTIONS)
+        heading, use = self.frame.columns[index.column()], self.frame["Use"].iat[index.row()]
+        editable = heading in _OPTIONS or (heading == "Use" and use != _TARGET)
         return super().flags(index) | (
             Qt.ItemFlag.ItemIsEditable if editable else Qt.ItemFlag.NoItemFlags
         )
 
     def data(self, index: Index, role: int = Role.DisplayRole) -> Any:
-        if role == Role.ForegroundRole and self.frame["Use"].iat[index.row()] == _USES["exclude"]:
-            return theme.colour("faint")
-        value = super().data(index, role)
-        return "" if role == Role.EditRole and value == _INHERITED else value
+        is_out = role == Role.ForegroundRole and self.frame["Use"].iat[index.row()] in _NOT_USED
+        return theme.colour("faint") if is_out else super().data(index, role)
 
     def headerData(
         self, section: int, orientation: Qt.Orientation, role: int = Role.DisplayRole
     ) -> Any:
         if role == Role.ToolTipRole and (option := _OPTIONS.get(self.frame.columns[section])):
-            return tip(f"{option.help} Double-click a cell to change it for all selected rows.")
+            return tip(f"{option.help} A change applies to all selected rows.")
         return super().headerData(section, orientation, role)
 
     def setData(self, index: Index, value: Any, role: int = Role.EditRole) -> bool:
@@ -57,16 +64,48 @@ class _VariablesModel(FrameModel):
         return True
 
 
+class _Fields(QStyledItemDelegate):
+    """Outlines the cells that can be edited, as a form does its fields."""
+
+    def paint(self, painter: QPainter, option: QStyleOptionViewItem, index: Index) -> None:
+        super().paint(painter, option, index)
+        if _is_editable(index):
+            painter.save()
+            painter.setPen(theme.colour("line"))
+            painter.drawRoundedRect(option.rect.adjusted(1, 2, -6, -3), 2, 2)
+            painter.setPen(theme.colour("faint"))
+            if not index.data():
+                setting = _OPTIONS[
+                    index.model().headerData(index.column(), Qt.Orientation.Horizontal)
+                ]
+                area, unset = option.rect.adjusted(7, 0, 0, 0), setting.show(setting.default)
+                painter.drawText(area, Qt.AlignmentFlag.AlignVCenter, unset)
+            if isinstance(self, ChoiceDelegate):
+                painter.setPen(theme.colour("muted"))
+                right = Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter
+                painter.drawText(option.rect.adjusted(0, 0, -10, 0), right, "▾")
+            painter.restore()
+
+
+class _ChoiceFields(_Fields, ChoiceDelegate):
+    pass
+
+
 class VariablesEditor(QWidget):
-    def __init__(self, document: Document) -> None:
+    def __init__(self, document: Document, in_steps: Callable[[str], str]) -> None:
+        """`in_steps` turns any lengths of time in a typed text into steps."""
         super().__init__()
-        self._document, self._model = document, _VariablesModel()
+        self._document, self._model, self._in_steps = document, _VariablesModel(), in_steps
+        self._shows_all = False
         self.view = FrameView("Variables", self._model)
+        # A click in one of several selected rows edits them all.
         self.view.setEditTriggers(self.view.editTriggers() | self.view.EditTrigger.SelectedClicked)
-        self.view.setItemDelegateForColumn(1, ChoiceDelegate(list(_EXPLANATIONS), self))
-        for j, option in enumerate(_OPTIONS.values(), 3):
+        self.view.setItemDelegate(_Fields(self))
+        self.view.horizontalHeader().setStretchLastSection(True)
+        self.view.setItemDelegateForColumn(1, _ChoiceFields(list(_EXPLANATIONS), self))
+        for j, option in enumerate(_OPTIONS.values(), 2):
             if option.kind is bool:
-                self.view.setItemDelegateForColumn(j, ChoiceDelegate(["no", "yes"], self))
+                self.view.setItemDelegateForColumn(j, _ChoiceFields(["no", "yes"], self))
         self.filter = QLineEdit(placeholderText="Filter by name", clearButtonEnabled=True)
         self.filter.setAccessibleName("Filter the variables")
         self.buttons = {
@@ -86,6 +125,7 @@ class VariablesEditor(QWidget):
             column(row((self.filter, 1), self.select_all, *self.buttons.values()), (self.view, 1))
         )
         self.filter.textChanged.connect(self._apply_filter)
+        self.view.clicked.connect(self._open_field)
         self._model.edited.connect(self._edit)
         self.view.selectionModel().selectionChanged.connect(self._enable_buttons)
         document.opened.connect(self.filter.clear)
@@ -96,25 +136,41 @@ class VariablesEditor(QWidget):
         table, question, prepared = document.table, document.question, document.prepared
         self.setEnabled(question is not None)
         uses = {name: use for field, use in _USES.items() for name in getattr(question, field, ())}
-        notes = {question.target: "Target"} if question else {}
+        notes = {}
         if prepared:
             notes[prepared.question.site or ""] = "Site or batch"
             notes[prepared.question.roles or ""] = "Role of each row"
             notes |= {name: f"Gaps in {rows:,} rows" for name, rows in prepared.costs.items()}
-            notes |= {name: f"Set aside: {why}" for name, why in prepared.set_aside.items()}
+            notes |= {name: why[:1].upper() + why[1:] for name, why in prepared.set_aside.items()}
+            apart = (*prepared.set_aside, prepared.question.site, prepared.question.roles)
+            uses = dict.fromkeys(filter(None, apart), _SET_ASIDE) | uses
+        if question:
+            uses.setdefault(question.target, _TARGET)
         rows, plain = [], Variable()
         for name in table.columns if table else ():
             own = question.variables.get(name, plain) if question else plain
             values = (getattr(own, option.name) for option in _OPTIONS.values())
             cells = [
-                o.show(v) or "none" if v != o.default else _INHERITED
+                o.show(v) or "none" if v != o.default else ""
                 for o, v in zip(_OPTIONS.values(), values, strict=True)
             ]
-            rows.append((name, uses.get(name, _OFFERED), notes.get(name, ""), *cells))
-        self.view.show_frame(pd.DataFrame(rows, columns=["Variable", "Use", "Note", *_OPTIONS]))
-        for j in (1, 3):
-            self.view.setColumnWidth(j, max(90, self.view.columnWidth(j)))
+            rows.append((name, uses.get(name, _OFFERED), *cells, notes.get(name, "")))
+        frame = pd.DataFrame(rows, columns=["Variable", "Use", *_OPTIONS, "Note"])
+        self.view.show_frame(frame)
+        for j, heading in enumerate(frame.columns):
+            self.view.setColumnWidth(j, max(100, self.view.columnWidth(j)))
+            is_unused = heading in _RARE and not (self._shows_all or frame[heading].any())
+            self.view.setColumnHidden(j, is_unused)
         self._apply_filter()
+
+    def show_all_settings(self, shown: bool) -> None:
+        self._shows_all = shown
+        self._refresh()
+
+    def _open_field(self, index: QModelIndex) -> None:
+        is_open = self.view.isPersistentEditorOpen(index)
+        if _is_editable(index) and not (is_open or QGuiApplication.keyboardModifiers()):
+            self.view.edit(index)
 
     def _apply_filter(self) -> None:
         wanted = self.filter.text().casefold()
@@ -136,7 +192,7 @@ class VariablesEditor(QWidget):
             self._set_use(names, text)
         elif question := self._document.question:
             try:
-                change = {_OPTIONS[heading].name: parse(_OPTIONS[heading], text)}
+                change = {_OPTIONS[heading].name: parse(_OPTIONS[heading], self._in_steps(text))}
             except InputError as error:
                 self._document.failed.emit(str(error))
                 return

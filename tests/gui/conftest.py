@@ -37,7 +37,8 @@ class User:
 
     def click(self, widget, wait=True):
         assert widget.isVisible() and widget.isEnabled()
-        self.qtbot.mouseClick(widget, Qt.LeftButton)
+        # A tick box may be much wider than its words.
+        self.qtbot.mouseClick(widget, Qt.LeftButton, pos=QPoint(8, widget.height() // 2))
         if wait:
             self.wait()
 
@@ -62,6 +63,26 @@ class User:
 
     def choose_target(self, name):
         self.click_row(self.bench.data.columns, name, column=1)
+
+    def type_lags(self, **typed):
+        page = self.bench.candidates
+        self.go("Candidates")
+        if page.editor("find_lags").isChecked():
+            self.click(page.editor("find_lags"))
+        for name, text in typed.items():
+            assert page.editor(name).isVisible()
+            self.type(page.editor(name), text)
+
+    def choose_method(self, title):
+        self.go("Methods")
+        self._bring_out(self.bench.methods.list, title)
+        self.click_row(self.bench.methods.list, title)
+
+    def _bring_out(self, view, text):
+        item = view.findItems(text, Qt.MatchExactly)[0]
+        if item.isHidden():
+            self.press("All methods")
+        return item
 
     def go(self, step):
         self.click_row(self.window.steps, step)
@@ -106,7 +127,7 @@ class User:
             self.wait()
 
     def tick(self, view, text):
-        item = view.findItems(text, Qt.MatchExactly)[0]
+        item = self._bring_out(view, text)
         view.scrollToItem(item)
         box = view.visualItemRect(item)
         at = QPoint(box.left() + (20 if view.objectName() else 9), box.center().y())

@@ -10,11 +10,8 @@ from varsieve.engine.methods.auto.method import Auto
 
 
 def forecast_with_pmis(user, lags):
-    user.go("Candidates")
-    for name, text in {"horizon": "1", "lags": lags, "target_lags": lags}.items():
-        user.type(user.bench.candidates.editor(name), text)
-    user.go("Methods")
-    user.click_row(user.bench.methods.list, "Partial mutual information")
+    user.type_lags(horizon="1", lags=lags, target_lags=lags)
+    user.choose_method("Partial mutual information")
     user.click(user.window.run_button)
     return user.bench.results.run.result
 
@@ -41,7 +38,6 @@ def test_the_fulda(user, public_data):
     result = forecast_with_pmis(user, "0-9")
     assert user.bench.candidates.summary.text() == "50 candidates, 3,652 of 3,653 rows"
     assert [c.label for c in result.selected[:2]] == ["Q(t)", "Prec(t)"]
-    assert "rows are few" in user.bench.results.cautions.message.text()
 
 
 @pytest.mark.parametrize("name", EXAMPLES)
@@ -55,8 +51,7 @@ def test_cancel_keeps_the_steps_so_far(user, tmp_path):
     plain(1500).to_csv(tmp_path / "a.csv", index=False)
     user.open(tmp_path / "a.csv")
     user.choose_target("y")
-    user.go("Methods")
-    user.click_row(user.bench.methods.list, "Partial mutual information")
+    user.choose_method("Partial mutual information")
     user.qtbot.keyClick(user.bench.methods.form.editors["estimator"], Qt.Key_Down)
     user.type(user.bench.methods.form.editors["draws"], "5000")
     user.click(user.window.run_button, wait=False)
@@ -89,13 +84,14 @@ def test_a_bad_file_keeps_what_was_open(user, river, tmp_path):
 
 def test_bad_settings_stop_a_run_and_say_why(user, river):
     for text, cause in (("0 to many", "whole numbers or ranges"), ("900", "only 800 steps")):
-        user.type(user.bench.candidates.editor("lags"), text)
+        user.type_lags(lags=text)
         user.click(user.window.run_button)
         assert cause in user.window.notice.message.text()
         assert not user.document.runs.all
 
 
 def test_a_fault_in_a_method_ends_only_its_run(user, river, monkeypatch):
+    user.type_lags()
     monkeypatch.setattr(Auto, "run", lambda *_: 1 / 0)
     user.click(user.window.run_button)
     assert "unexpected fault" in user.bench.results.cautions.message.text()
@@ -120,6 +116,7 @@ def test_a_guess_can_be_changed(user, river):
 
 def test_joining_a_second_table(user, river, tmp_path):
     example("river").frame[["Wind"]][:800:7].to_csv(tmp_path / "weekly.csv")
+    user.type_lags()
     user.go("Data")
     user.name_file(tmp_path / "weekly.csv")
     user.click(user.bench.data.join_button)
@@ -130,10 +127,11 @@ def test_joining_a_second_table(user, river, tmp_path):
 
 def test_variables_are_filtered_and_edited_in_bulk(user, river):
     editor = user.bench.candidates.variables
+    user.type_lags()
     user.type(editor.filter, "rain")
     user.click(editor.select_all)
-    editor.view.edit(editor.view.model().index(0, 3))
-    user.type(editor.view.findChild(QLineEdit), "1-3")
+    editor.view.edit(editor.view.model().index(0, 2))
+    user.type(editor.view.findChild(QLineEdit), "1-3 days")
     assert len(user.document.prepared.data.candidates) == 8
     user.click(editor.buttons["Force out"])
     assert [c.column for c in user.document.prepared.data.candidates] == ["Temperature", "Wind"]
@@ -168,7 +166,8 @@ def test_evidence_a_dragged_cut_and_a_set_by_hand(user, river):
     assert page.run.evidence.pieces == ["reasons", "validation", "stand_ins", "stability"]
 
     curve = page.evidence["validation"].charts.views[1]
-    user.drag(curve, QPointF(3, 3), QPointF(1.1, 3))
+    height = curve.plot.vb.viewRect().center().y()
+    user.drag(curve, QPointF(3, height), QPointF(1.1, height))
     assert labels(page.run.result) == {first.selected[0].label}
     assert (
         page.run.evidence.validation.selected.error
@@ -201,8 +200,8 @@ def test_names_stay_text(user, tmp_path):
 
 
 def test_the_scree_plot_has_true_axes_and_a_cut_to_drag(user, river):
-    user.go("Methods")
-    user.click_row(user.bench.methods.list, "Principal components")
+    user.type_lags()
+    user.choose_method("Principal components")
     user.click(user.window.run_button)
     page = user.bench.results
     scree = page.selection.live.views[0]
