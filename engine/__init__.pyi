@@ -1,3 +1,4 @@
+from .batch.api import run_batch as run_batch
 from .candidates.question import Variable as Variable
 from .core.errors import InputError as InputError
 from .core.recipe import Recipe as Recipe

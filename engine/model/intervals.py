@@ -45,8 +45,10 @@ class Interval:
         spread = log_spread(x)
         tail = (1 - COVERAGE) / 2
         low, high = np.quantile(errors / np.exp(spread), [tail, 1 - tail], method="weibull")
-        limits = float(spread.min()), float(spread.max())
-        return cls(log_spread, limits, (min(float(low), 0.0), max(float(high), 0.0)))
+        limits = round(float(spread.min()), 3), round(float(spread.max()), 3)
+        return cls(
+            log_spread, limits, (min(round(float(low), 4), 0.0), max(round(float(high), 4), 0.0))
+        )
 
     def around(self, predicted: Floats, x: Floats, target: Target) -> Floats:
         """The low ends and the high ends. A direction's run clockwise from low to high."""

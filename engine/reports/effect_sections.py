@@ -17,6 +17,10 @@ _ASSOCIATIONS = (
     "may do something else. A response curve holds one variable steady, and leaves the others as "
     "they were recorded."
 )
+_OWN_PAST = (
+    "The model also uses the target's own past. A response curve shows only what a variable adds "
+    "to that, while a lasting change is followed through it."
+)
 _CLEAR = 0.25
 """A turn of the curve or of the response counts once it is this share of the whole."""
 _UNEVEN = 3
@@ -27,21 +31,25 @@ def effect_sections(model: Model, monitor: Monitor) -> list[Section]:
     effects = Effects(model)
     with monitor.running():
         found = effects.of_each_variable(monitor)
-    target = model.data.target
-    teller = _Teller(target.variable, target.unit, 1.0)
+    target, has_own_past = model.data.target, bool(model.data.own_past.any())
+    teller = _Teller(target.variable, target.unit, 1.0, has_own_past)
     if target.levels:
-        teller = _Teller(f"the probability of '{target.levels[effects.watched]}'", "%", 100.0)
+        teller = _Teller(
+            f"the probability of '{target.levels[effects.watched]}'", "%", 100.0, has_own_past
+        )
     sections = [
         Section(
             f"Effect of {effect.name}", (teller.sentence(effect),), charts=teller.charts(effect)
         )
         for effect in found
     ]
-    return [Section("Effects", (_ASSOCIATIONS,)), *sections] if found else []
+    words = (_ASSOCIATIONS, *[_OWN_PAST] * has_own_past)
+    return [Section("Effects", words), *sections] if found else []
 
 
 class _Teller:
-    def __init__(self, target: str, unit: str, factor: float) -> None:
+    def __init__(self, target: str, unit: str, factor: float, has_own_past: bool) -> None:
+        self._given = ", for the same past of its own" * has_own_past
         self._target, self._unit, self._factor = target, unit, factor
 
     def _size(self, change: float) -> str:
@@ -60,7 +68,7 @@ class _Teller:
             high, low = (self._level(effect, int(k)) for k in (curve.argmax(), curve.argmin()))
             return (
                 f"By {effect.name}, {self._target} is highest {high} and lowest {low}, "
-                f"{self._size(span)} apart."
+                f"{self._size(span)} apart{self._given}."
             )
         if effect.is_own_past:
             return f"{rise} in its own recent past {self._moves(effect.slope * effect.rise)}."
@@ -69,7 +77,8 @@ class _Teller:
                 return (
                     f"The effect of {effect.name} goes both ways: {self._target} is "
                     f"{'highest' if sign > 0 else 'lowest'} {self._level(effect, turn)}, and up to "
-                    f"{self._size(span)} {'lower' if sign > 0 else 'higher'} elsewhere."
+                    f"{self._size(span)} {'lower' if sign > 0 else 'higher'} elsewhere"
+                    f"{self._given}."
                 )
         words = f"{rise} of {effect.name} {self._timed(effect, step)}."
         return " ".join(filter(None, [words, self._unevenness(effect)]))

@@ -91,7 +91,11 @@ class _Writer:
         predictor, add = self._model.predictor, self._line("model")
         target = predictor.target
         if target.biases is not None:
-            return self._classes(self._sums(predictor, target.sharpness, target.biases))
+            return self._classes(
+                self._sums(
+                    _from_last(predictor), target.sharpness, target.biases - target.biases[-1]
+                )
+            )
         value: Expression
         if target.kind == "direction":
             east, north = self._sums(predictor, target.unit, target.centres)
@@ -118,7 +122,7 @@ class _Writer:
         odds = [
             add(f"odds{k}", call("exp", call("minus", s, top))) for k, s in enumerate(scores, 1)
         ]
-        total = add("total", Sum(0.0, tuple((1.0, (each,)) for each in odds)))
+        total = add("total", call("sum", *odds))
         places = (call("times", k, call("equal", s, top)) for k, s in enumerate(scores, 1))
         likeliest = call("choose", call("greatest", *places), *levels)
         outputs = {"prediction": add("prediction", likeliest)}
@@ -177,7 +181,10 @@ class _Writer:
         products = [tuple(map(factor, term)) for term in core.terms[1:]]
         units = [features.units[core.factors.features[list(term)]].prod() for term in core.terms]
         return [
-            Sum(float(offset + own[0]), tuple(zip(own[1:].tolist(), products, strict=True)))
+            Sum(
+                float(offset + own[0]),
+                tuple(term for term in zip(own[1:].tolist(), products, strict=True) if term[0]),
+            )
             for own, offset in zip(slope * core.weights / units, offsets, strict=True)
         ]
 
@@ -190,6 +197,12 @@ class _Writer:
             if not candidates[position].levels:
                 self._used[position] = name
         return call("sin" if code == SINE else "cos", name) if code in (SINE, COSINE) else name
+
+
+def _from_last(predictor: Predictor) -> Predictor:
+    """Only the differences between the classes' scores count, so the last one needs no terms."""
+    weights = predictor.core.weights
+    return replace(predictor, core=replace(predictor.core, weights=weights - weights[-1]))
 
 
 def _between(value: Expression, low: float, high: float) -> Expression:

@@ -28,6 +28,7 @@ _DIALECT = Dialect(
         "year": '(({0}.astype("M8[D]") - {0}.astype("M8[Y]")).astype(int) / 365.25)',
         "day": '(({0}.astype("M8[m]") - {0}.astype("M8[D]")).astype(int) / 1440)',
         "weekday": '(({0}.astype("M8[D]").astype(int) + 3) % 7)',
+        "sum": "sum([{all}])",
         "greatest": "np.max(np.broadcast_arrays({all}), axis=0)",
         "choose": "np.array([None, {rest}], object)[{0}.astype(int)]",
     },

@@ -28,6 +28,7 @@ _TEMPLATES = {
     "day": "(hour of the day / 24)",
     "weekday": "days since Monday",
     "greatest": "max({all})",
+    "sum": "sum({all})",
     "choose": "the class of the greatest score, out of {rest}",
 }
 _HEADINGS = {
@@ -59,7 +60,9 @@ class _Writer:
             c.name: c.heading if c.heading.isidentifier() else f"[{c.heading}]"
             for c in equation.columns
         } | {line.name: line.name.symbol for line in equation.lines if line.role == "step"}
-        is_dated = any(isinstance(line.formula, Earlier | Smoothed | Total) for line in equation.lines)
+        is_dated = any(
+            isinstance(line.formula, Earlier | Smoothed | Total) for line in equation.lines
+        )
         self._now = "(t)" * is_dated
         self._dialect = Dialect(
             templates=_TEMPLATES, name=self._name, text=repr, digits=6, between_terms="\n      "
@@ -92,16 +95,18 @@ class _Writer:
                 return [f"{name} = {self._dialect(formula)}{meaning}"]
 
     def remarks(self) -> list[str]:
-        formulas = [line.formula for line in self._equation.lines if line.role != "range"]
+        lines = self._equation.lines
+        formulas = [line.formula for line in lines if line.role != "range"]
         parts = [part for formula in formulas for part in parts_of(formula)]
         used = {part.operation for part in parts if isinstance(part, Call)}
+        compares = used & {"is", "weekday", "below"}
         remarks = {
             "Start each filter at its input's usual value, and hold it over a gap. After five "
             "time constants, its start no longer matters.": any(
                 isinstance(formula, Smoothed) for formula in formulas
             ),
             "Angles are in degrees.": used & {"sin", "cos", "bearing"},
-            "A comparison counts 1 where it holds, and 0 elsewhere.": used & {"is", "equal", "below"},
+            "A comparison counts 1 where it holds, and 0 elsewhere.": compares,
             "The calendar is that of the time predicted.": WHEN in parts,
         }
         return [remark for remark, applies in remarks.items() if applies]

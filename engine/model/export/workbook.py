@@ -32,7 +32,7 @@ _THIS_ROW, _ROW_ABOVE = "\0", "\1"
 """Where a formula takes its row's number. No text in it can hold these."""
 _TIME, _SITE, _STEP = Name("time"), Name("site"), Name("step")
 _TEMPLATES = {
-    **{name: f"{name.upper()}({{all}})" for name in ("max", "min", "exp")},
+    **{name: f"{name.upper()}({{all}})" for name in ("max", "min", "exp", "sum")},
     "square": "POWER({0}, 2)",
     "sin": "SIN(RADIANS({0}))",
     "cos": "COS(RADIANS({0}))",
