@@ -7,7 +7,6 @@ all, so held-out predictions cost no more than the model itself.
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
-from itertools import product
 
 import numpy as np
 
@@ -25,7 +24,7 @@ _EVENNESS = 0.03
 """A ridge on the weights: of two members that do equally well, the mean is the safer."""
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class Effort:
     rows: int
     sigmoids: int
@@ -37,17 +36,28 @@ class Effort:
 
 
 FULL = Effort(
-    20_000,
-    120,
-    12,
-    50,
-    (
+    rows=20_000,
+    sigmoids=100,
+    averaged=8,
+    boosted=36,
+    penalties=(
         (1e-9, 1e-6, 1e-6),
-        *((1e-7, h, h * more) for h, more in product((1e-4, 1e-3, 1e-2, 0.1), (1, 30))),
-        *((1e-2, h, h) for h in (1e-2, 0.1, 1.0)),
+        (1e-7, 1e-4, 1e-4),
+        (1e-7, 1e-4, 3e-3),
+        (1e-7, 1e-3, 1e-3),
+        (1e-7, 1e-3, 3e-2),
+        (1e-7, 1e-2, 1e-2),
+        (1e-3, 3e-2, 0.3),
+        (1e-2, 0.3, 0.3),
     ),
 )
-LIGHT = Effort(3000, 30, 3, 12, ((1e-7, 1e-4, 1e-4), (1e-7, 3e-3, 1e-2), (1e-3, 0.1, 0.3)))
+LIGHT = Effort(
+    rows=3000,
+    sigmoids=30,
+    averaged=3,
+    boosted=12,
+    penalties=((1e-7, 1e-4, 1e-4), (1e-7, 3e-3, 1e-2), (1e-3, 0.1, 0.3)),
+)
 """For measuring differences between many sets of inputs."""
 
 
