@@ -59,6 +59,8 @@ class HeatMap:
     """What to write in each cell."""
     names: tuple[tuple[str, ...], ...] = ()
     """The input that each cell stands for."""
+    marked: tuple[int, int] | None = None
+    """The row and the column of the cell that was chosen."""
 
 
 Chart = XYChart | BarChart | HeatMap

@@ -74,7 +74,10 @@ KINDS: dict[str, tuple[type, str]] = {
     ),
     "line": (Series, "name x y style high"),
     "bar chart": (BarChart, "title value_title names values"),
-    "heat map": (HeatMap, "title x_title y_title value_title columns rows values texts names"),
+    "heat map": (
+        HeatMap,
+        "title x_title y_title value_title columns rows values texts names marked",
+    ),
     "evidence": (Evidence, "reasons validation stand_ins stability network testing"),
     "held-out test": (
         Validation,

@@ -6,14 +6,25 @@ import numpy as np
 import pyqtgraph as pg
 from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QPainter, QResizeEvent
+from PySide6.QtWidgets import QGraphicsRectItem
 
-from varsieve.engine.core.arrays import Flags
+from varsieve.engine.core.arrays import Flags, Floats
 from varsieve.engine.core.chart import HeatMap
 from varsieve.engine.core.wording import shortened
 from varsieve.engine.reports.tables import cell_text
 from varsieve.gui.plots.base import ChartView
 
 _MOST_TEXTS = 400
+_LUMINANCE = np.array([0.3, 0.59, 0.11])
+
+
+def _scale(values: Floats, is_peak: bool) -> tuple[float, float, pg.ColorMap]:
+    """Signed values are centred on zero. Around a peak, the colours go to its upper slopes."""
+    high = max(float(np.abs(values).max(initial=0)), 1e-9)
+    if values.min(initial=0) < 0:
+        return -high, high, pg.ColorMap(None, ["#2166ac", "#f2f2f2", "#b2182b"])
+    low = min(float(np.quantile(values, 0.25)), 0.99 * high) if is_peak and len(values) else 0.0
+    return low, high, pg.colormap.get("viridis")
 
 
 class _CellTexts(pg.GraphicsObject):  # type: ignore[misc]
@@ -45,8 +56,7 @@ class HeatView(ChartView):
     def draw(self) -> None:
         chart = self.chart
         known = chart.values[np.isfinite(chart.values)]
-        low, high = min(known.min(initial=0), 0), max(known.max(initial=0), 1e-9)
-        colours = pg.colormap.get("viridis")
+        low, high, colours = _scale(known, is_peak=chart.marked is not None)
         image = pg.ImageItem(
             np.where(np.isfinite(chart.values), chart.values, np.nan) if len(known) else None,
             axisOrder="row-major",
@@ -71,11 +81,12 @@ class HeatView(ChartView):
             // self.fontMetrics().averageCharWidth()
             - 1,
         )
+        first = chart.marked[1] % every if chart.marked else every // 2
         self.set_axis(
             "bottom",
             chart.x_title,
             [(x + 0.5, shortened(name, fitting)) for x, name in enumerate(chart.columns)][
-                every // 2 :: every
+                first::every
             ],
         )
         self.set_axis(
@@ -88,10 +99,23 @@ class HeatView(ChartView):
         )
         self.legend.setText(
             f"<span style='color:{self.colour('muted').name()}'>{escape(chart.value_title)}: "
-            f"&nbsp;{cell_text(low)} {scale} {cell_text(high)}</span>"
+            f"{'≤' * (low > 0)}{cell_text(low)}&nbsp;{scale}&nbsp;{cell_text(high)}</span>"
         )
         if chart.texts and chart.values.size <= _MOST_TEXTS:
-            self.plot.addItem(_CellTexts(chart, chart.values > low + 0.6 * (high - low)))
+            shades = colours.map(np.nan_to_num((chart.values - low) / (high - low)), "float")
+            self.plot.addItem(_CellTexts(chart, shades[..., :3] @ _LUMINANCE > 0.55))
+        if chart.marked:
+            self._mark(*chart.marked)
+
+    def _mark(self, y: int, x: int) -> None:
+        """In black within white, which shows on any colour."""
+        for colour, width in (("white", 5), ("black", 2)):
+            frame = QGraphicsRectItem(x, y, 1, 1)
+            frame.setPen(pg.mkPen(colour, width=width))
+            self.plot.addItem(frame)
+        chart = self.chart
+        chosen = f"{chart.x_title} {chart.columns[x]}, {chart.y_title} {chart.rows[y]}".lower()
+        self.legend.setText(f"□&nbsp;Chosen: {escape(chosen)}<br>{self.legend.text()}")
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         super().resizeEvent(event)

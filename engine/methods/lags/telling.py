@@ -129,6 +129,7 @@ class Teller:
             columns=tuple(duration(int(lag)) if lag else "0" for lag in lags),
             rows=tuple(duration(constant) if constant else "none" for constant in constants[::-1]),
             values=100 * values[::-1].clip(0, 1),
+            marked=(constants[::-1].index(recipe.time_constant), int(below)),
         )
 
 
