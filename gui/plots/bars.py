@@ -38,8 +38,12 @@ class BarView(ChartView):
         cut = f" (first {len(names)})" if len(names) < len(chart.names) else ""
         self.title.setText(chart.title + cut)
         self.set_axis("left", "", list(enumerate(names)))
-        widest = 1.05 * max(chart.values, default=0) or 1
-        self.plot.setRange(xRange=(0, widest), yRange=(-0.6, max(len(names), 3) - 0.4), padding=0)
+        least, most = (1.05 * end.reduce(chart.values, initial=0) for end in (np.fmin, np.fmax))
+        self.plot.setRange(
+            xRange=(least, most if most > least else 1),
+            yRange=(-0.6, max(len(names), 3) - 0.4),
+            padding=0,
+        )
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         super().resizeEvent(event)

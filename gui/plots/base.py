@@ -10,6 +10,7 @@ from PySide6.QtGui import QColor, QHelpEvent
 from PySide6.QtWidgets import QFrame, QSizePolicy, QToolTip
 
 from varsieve.engine.core.wording import shortened
+from varsieve.gui.plots.axes import NumberAxis
 from varsieve.gui.widgets import theme
 from varsieve.gui.widgets.basics import Text, column, tip
 
@@ -31,11 +32,12 @@ class ChartView(QFrame):
         self.setMinimumSize(160, 150)
         self.title, self.legend = Text(role="heading"), Text()
         self.legend.setTextFormat(Qt.TextFormat.RichText)
-        self.canvas = pg.PlotWidget(background=None, enableMenu=False)
+        axes = {side: NumberAxis(side) for side in ("left", "bottom")}
+        self.canvas = pg.PlotWidget(background=None, enableMenu=False, axisItems=axes)
         self.plot = self.canvas.getPlotItem()
         self.plot.hideButtons()
         self.plot.setMouseEnabled(x=False, y=False)
-        self.plot.layout.setContentsMargins(0, 6, 10, 0)
+        self.plot.layout.setContentsMargins(0, 6, 10, 4)
         self.setLayout(column(self.title, self.legend, (self.canvas, 1), margin=10, spacing=2))
         self.canvas.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         self.canvas.setContextMenuPolicy(Qt.ContextMenuPolicy.NoContextMenu)
@@ -72,6 +74,11 @@ class ChartView(QFrame):
     def name_at(self, at: QPointF) -> str:
         raise NotImplementedError
 
+    @property
+    def _name_length(self) -> int:
+        """Names may take a third of the width."""
+        return max(24, self.width() // 3 // self.fontMetrics().averageCharWidth())
+
     def set_axis(
         self, side: str, title: str, names: Sequence[tuple[float, str]] | None = None
     ) -> None:
@@ -79,18 +86,34 @@ class ChartView(QFrame):
         axis.setZValue(-1000)  # Or its grid crosses the points.
         axis.setPen(self.colour("line"))
         axis.setTextPen(self.colour("muted"))
-        # Left to itself, pyqtgraph multiplies small values by 1,000.
-        text = escape(shortened(title, 36 if side == "left" else 60))
-        axis.setLabel(text, siPrefixEnableRanges=(), color=self.colour("muted").name())
-        axis.showLabel(bool(title))
+        self.title_axis(side, title)
         axis.setStyle(maxTickLevel=1, maxTextLevel=1, tickLength=4)
-        axis.setTicks(None if names is None else [[(at, shortened(name)) for at, name in names]])
+        axis.setTicks(
+            None
+            if names is None
+            else [[(at, shortened(name, self._name_length)) for at, name in names]]
+        )
+        if side == "left":
+            axis.setWidth(None)
         if names is not None and side == "left":
             widest = max(
-                (self.fontMetrics().horizontalAdvance(shortened(name)) for _, name in names),
+                (
+                    self.fontMetrics().horizontalAdvance(shortened(name, self._name_length))
+                    for _, name in names
+                ),
                 default=0,
             )
             axis.setWidth(widest + 12 + 22 * bool(title))
+
+    def title_axis(self, side: str, title: str) -> None:
+        axis, text = self.plot.getAxis(side), escape(shortened(title, 60))
+        # Left to itself, pyqtgraph multiplies small values by 1,000.
+        axis.setLabel(text, siPrefixEnableRanges=(), color=self.colour("muted").name())
+        axis.showLabel(bool(title))
+
+    def hasHeightForWidth(self) -> bool:
+        """Or its wrapped title would make layouts overlook their stretches."""
+        return False
 
     def event(self, event: QEvent) -> bool:
         if isinstance(event, QHelpEvent) and self.chart:
