@@ -5,6 +5,8 @@ import numpy as np
 from varsieve.engine.core.arrays import Floats, Ints
 from varsieve.engine.kernels.compiler import kernel
 
+_BLOCK = 32
+
 
 @kernel
 def without_gaps(values: Floats, memory: float) -> Floats:
@@ -39,15 +41,29 @@ def delayed(series: Floats, slots: Ints, firsts: Ints, lag: int) -> Floats:
     """The series `lag` before each slot but not before its site's first, standardised."""
     column, total, squares = np.empty(len(slots)), 0.0, 0.0
     for i in range(len(slots)):
-        column[i] = series[min(max(slots[i] - lag, firsts[i]), len(series) - 1)]
+        column[i] = series[np.uint64(min(max(slots[i] - lag, firsts[i]), len(series) - 1))]
         total += column[i]
+    mean = total / len(slots)
     for i in range(len(slots)):
-        column[i] -= total / len(slots)
+        column[i] -= mean
         squares += column[i] ** 2
     scale = np.sqrt(len(slots) / squares) if squares > 1e-20 * len(slots) else 0.0
     for i in range(len(slots)):
         column[i] *= scale
     return column
+
+
+@kernel
+def delayed_products(
+    series: Floats, slots: Ints, firsts: Ints, lags: Ints, other: Floats
+) -> Floats:
+    products = np.zeros(len(lags))
+    for k in range(len(lags)):
+        column, total = delayed(series, slots, firsts, lags[k]), 0.0
+        for i in range(len(column)):
+            total += column[i] * other[i]
+        products[k] = total
+    return products
 
 
 @kernel
@@ -81,15 +97,32 @@ def prewhitened(columns: Floats, coefficients: Floats, starts: Ints, weights: Fl
 def smoothed_back(correlogram: Floats, keeps: Floats, lags: int) -> Floats:
     """(lags, keeps): the correlogram that the variable would have after each store.
 
-    A store sums its input over all later lags, so one backward pass gives every dead time.
+    A store sums its input over all later lags, so one backward pass gives every dead time. Far
+    beyond the last lag only slow stores reach, and for those the means of blocks will do.
     """
     result, level = np.empty((lags, len(keeps)), np.float32), np.zeros(len(keeps), np.float32)
-    for lag in range(len(correlogram) - 1, -1, -1):
+    near = min(len(correlogram), lags + 8 * _BLOCK)
+    block_keeps = keeps**_BLOCK
+    for block in range((len(correlogram) - near) // _BLOCK - 1, -1, -1):
+        values, mean = correlogram[near + block * _BLOCK :], np.float32(0)
+        for i in range(_BLOCK):
+            mean += values[i] * np.float32(1 / _BLOCK)
+        for k in range(len(keeps)):
+            level[k] = mean + block_keeps[k] * (level[k] - mean)
+    for lag in range(near - 1, -1, -1):
         value, row = correlogram[lag], result[min(lag, lags - 1)]
         for k in range(len(keeps)):
             level[k] = value + keeps[k] * (level[k] - value)
             row[k] = level[k]
     return result
+
+
+@kernel
+def crossed(spectrum: np.ndarray, probe: np.ndarray, product: np.ndarray, power: Floats) -> None:
+    """Fills `product` with the cross-spectrum, and multiplies `power` by the spectrum's own."""
+    for i in range(len(spectrum)):
+        product[i] = spectrum[i].conjugate() * probe[i]
+        power[i] *= spectrum[i].real ** 2 + spectrum[i].imag ** 2
 
 
 @kernel

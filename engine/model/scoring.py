@@ -23,7 +23,9 @@ def held_out(model: Model, monitor: Monitor) -> pd.DataFrame:
 
     def predict(number: int) -> pd.DataFrame:
         fold, inputs = folds[number], range(len(data.candidates))
-        fitted = Learner.on(data.take(fold.train), directions).fit(inputs, monitor.check, model.form)
+        fitted = Learner.on(data.take(fold.train), directions).fit(
+            inputs, monitor.check, model.form
+        )
         own = replace(model, predictor=fitted.predictor)
         return own.predict_codes(data.x[fold.test]).set_axis(fold.test).assign(fold=number)
 
@@ -64,7 +66,9 @@ def score(model: Model, table: Table | pd.DataFrame, by: str | None = None) -> p
 def skill_by(model: Model, rows: pd.DataFrame, by: str | None) -> pd.DataFrame:
     groups = [("All", rows)]
     if by and (by := find_name(by, groupings(model), "grouping")) == "site":
-        groups += [(str(name).removesuffix(".0"), own) for name, own in rows.groupby(by, observed=True)]
+        groups += [
+            (str(name).removesuffix(".0"), own) for name, own in rows.groupby(by, observed=True)
+        ]
     elif by:
         if not isinstance(rows.index, pd.DatetimeIndex):
             raise InputError(f"This table has no times, so it cannot be scored by {by}.")

@@ -57,7 +57,9 @@ def step_response(slopes: Slopes, feedback: Slopes, prepared: Prepared) -> StepR
         length = len(pulses) + 8 * np.abs(echo) @ np.arange(len(echo)) / (1 - echo.sum())
         padded = np.pad(pulses, (0, int(min(length, _MOST_STEPS))))
         if len(padded) * len(echo) < _MOST_STEPS**2:
-            whole = StepResponse(clock, start, lfilter([1], np.r_[1, -echo[1:]], padded).cumsum(), False)
+            whole = StepResponse(
+                clock, start, lfilter([1], np.r_[1, -echo[1:]], padded).cumsum(), False
+            )
             if whole.settled - start < 0.7 * len(padded):
                 return whole
     return StepResponse(clock, start, pulses.cumsum(), bool(feedback))

@@ -55,6 +55,8 @@ def test_the_kernels_match_plain_twins():
     twin = np.array([lfilter([1 - k], [1, -k], x[::-1])[::-1][:40] for k in keeps.astype(float)]).T
     sums = responses.smoothed_back(x, keeps, 40)
     np.testing.assert_allclose(sums, twin, atol=1e-5)
+    slow = responses.smoothed_back(x + 1, np.array([0.998], np.float32), 40)[:, 0]
+    assert slow == pytest.approx(lfilter([0.002], [1, -0.998], x[::-1] + 1)[::-1][:40], rel=0.01)
     prices = rng.uniform(size=sums.shape).astype(np.float32) / 10
     lags = responses.best_lags(sums, keeps + 1, prices)[1]
     np.testing.assert_array_equal(lags, (sums**2 / (keeps + 1) - prices).argmax(axis=0))

@@ -6,9 +6,10 @@ from typing import Any, Self
 
 import numpy as np
 
-from varsieve.engine.core.arrays import Flags, Floats
+from varsieve.engine.core.arrays import Flags, Floats, Ints
 from varsieve.engine.core.dataset import Candidate, Dataset, indicators
 from varsieve.engine.core.recipe import SEASON, TIME_OF_DAY, WEEKDAY, Recipe
+from varsieve.engine.kernels.responses import delayed_products
 from varsieve.engine.methods.lags.tracks import Readings, Track
 from varsieve.engine.stats.scaling import standardised
 
@@ -42,8 +43,15 @@ class Response:
     def known(self) -> Flags:
         return self.track.known(self.recipe, self.readings)
 
+    def products(self, series: Floats, lags: Ints) -> Floats:
+        """Of `series` with its column at each of those lags."""
+        shifts = np.rint(lags * self.track.grid.stride).astype(np.intp)
+        return delayed_products(
+            self.store, self.readings.slots, self.readings.firsts, shifts, series
+        )
+
     def moved(self, **changes: Any) -> Self:
-        other = replace(self, recipe=replace(self.recipe, **changes))
+        other = type(self)(Recipe(**vars(self.recipe) | changes), self.track, self.readings)
         if changes.keys() == {"lag"}:
             vars(other)["store"] = self.store
         return other

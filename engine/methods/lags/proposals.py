@@ -13,6 +13,9 @@ from varsieve.engine.methods.lags.fit import Fit
 from varsieve.engine.methods.lags.inputs import Input, Response
 from varsieve.engine.methods.lags.screen import Leader, Screen, rounded
 
+_SWELLING = 8
+"""Evidence that is worth two more screens."""
+
 
 class Proposer:
     def __init__(self, seeds: Sequence[Response]) -> None:
@@ -25,31 +28,30 @@ class Proposer:
         numeric = (one for one in self.seeds if not one.track.is_two_valued)
         return [one.moved(curve="square", knot=_knot(one, 0.5)) for one in numeric]
 
-    def screened(
-        self,
-        seeds: Sequence[Response],
-        series: Floats,
-        count: int,
-    ) -> list[Response]:
-        """The responses that, times `factor`, best follow the whitened series."""
+    def leaders(self, seeds: Sequence[Response], series: Floats) -> list[Leader]:
+        """Those whose responses best follow the series, best first."""
         found: list[Leader] = []
         for readings, screen in self.screens.items():
             if theirs := [one for one in seeds if one.readings is readings]:
                 probe = screen.probe(series)
-                parts = chunks(len(theirs), int(np.clip(400_000 // readings.grid.padded, 2, 16)))
+                parts = chunks(len(theirs), 16 if readings.grid.size < 20_000 else 4)
                 found += chain(*parallel_map(probe.leaders, (theirs[part] for part in parts)))
-        found.sort(key=lambda leader: -leader.worth)
+        return sorted(found, key=lambda leader: -leader.worth)
+
+    def screened(self, seeds: Sequence[Response], series: Floats, count: int) -> list[Response]:
+        found = self.leaders(seeds, series)
         # A variable's further bands wait their turn, so that they cannot crowd out the rest.
         turns, seen = list[int](), Counter[str]()
         for leader in found:
             turns.append(len(turns) + 3 * seen[leader.seed.variable])
             seen[leader.seed.variable] += 1
-        best = (found[k] for k in np.argsort(turns, kind="stable")[:count])
-        return [one.moved(lag=lag, time_constant=constant) for _, one, lag, constant in best]
+        return [found[k].response() for k in np.argsort(turns, kind="stable")[:count]]
 
     def plain(self, fit: Fit) -> list[Response]:
-        found = self.screened(self.seeds, fit.score, 14)
-        return found + [other for one in _responses(fit) for other in _neighbours(one)]
+        return self.screened(self.seeds, fit.score, 14)
+
+    def neighbours(self, fit: Fit) -> list[Response]:
+        return [other for one in _responses(fit) for other in _neighbours(one)]
 
     def curved(self, fit: Fit) -> list[Response]:
         """Curves before the store: even ones of any variable, and hinges of those in the fit."""
@@ -72,18 +74,16 @@ class Proposer:
 
     def modulating(self, fit: Fit) -> list[Response]:
         """Those that change the size of the other inputs' effect."""
-        return (
-            self.screened(self.seeds, fit.residual * fit.noise.whiten(fit.index[None])[0], 6)
-            if fit.inputs
-            else []
-        )
+        return self.screened(self.seeds, fit.residual * fit.noise.whiten(fit.index[None])[0], 6)
 
     def pair(self, fit: Fit) -> list[Response]:
         """Two whose product matters though neither does alone. Errors then swell with each."""
         sizes = np.abs(fit.residual)
         sizes = (sizes - sizes.sum() / fit.rows) * (fit.noise.weights > 0)
-        for square in self.screened(self.squares, sizes, 1):
-            first = square.moved(curve="", knot=0.0)
+        for square in self.leaders(self.squares, sizes)[:1]:
+            if square.worth < 2 * np.log(len(self.squares)) + _SWELLING:
+                break
+            first = square.response().moved(curve="", knot=0.0)
             others = [one for one in self.seeds if one.variable != first.variable]
             for second in self.screened(others, fit.score * first.columns[0], 1):
                 own = [one for one in self.seeds if one.track is first.track]

@@ -92,14 +92,14 @@ def intervals(fit: Fit) -> dict[tuple[int, str], tuple[float, float]]:
     return ranges
 
 
-def refined(fit: Fit, owners: list[int]) -> Fit:
+def refined(fit: Fit, owners: list[int], lags_too: bool = True) -> Fit:
     """Moves those inputs for as long as a step lowers the deviance enough to matter."""
     enough = max(2, _LEAST_SHARE * fit.rows)
     for _ in range(_ITERATIONS):
         parameters, jacobian = _jacobian(fit, owners)
         information, pulls = np.dot(jacobian, jacobian.T), np.dot(jacobian, fit.residual)
         for damping, moves_lags in ((1e-4, True), (1e-4, False), (0.1, True), (1.0, False)):
-            steps = _steps(parameters, information, pulls, damping, moves_lags)
+            steps = _steps(parameters, information, pulls, damping, moves_lags and lags_too)
             if 2 * steps @ pulls - steps @ information @ steps < enough * fit.variance:
                 continue
             trial = _moved(fit, parameters, steps)

@@ -9,9 +9,9 @@ import numpy as np
 import scipy
 
 from varsieve.engine.core.arrays import Floats
-from varsieve.engine.kernels.responses import best_lags, smoothed_back
+from varsieve.engine.kernels.responses import best_lags, crossed, smoothed_back
 from varsieve.engine.methods.lags.inputs import Response
-from varsieve.engine.methods.lags.tracks import LONGEST_TIME_CONSTANT, Readings
+from varsieve.engine.methods.lags.tracks import LONGEST_TIME_CONSTANT, Readings, spectra_of
 
 _TIME_CONSTANTS = 16
 _SMOOTHING = 31
@@ -25,6 +25,9 @@ class Leader(NamedTuple):
     lag: int
     time_constant: float
 
+    def response(self) -> Response:
+        return self.seed.moved(lag=self.lag, time_constant=self.time_constant)
+
 
 def lag_price(steps: Floats | float, time_constant: Floats | float) -> Floats:
     """A prior on the dead time: each doubling of it, in units of the store, is as likely."""
@@ -37,7 +40,9 @@ class Screen:
     def __init__(self, readings: Readings) -> None:
         self.readings, grid = readings, readings.grid
         longest = max(grid.steps * LONGEST_TIME_CONSTANT, 1.5)
-        self.time_constants = np.append(0, np.geomspace(1, longest, _TIME_CONSTANTS - 1))
+        self.time_constants = np.array(
+            [0, *map(rounded, np.geomspace(1, longest, _TIME_CONSTANTS - 1))]
+        )
         self.keeps = np.array([grid.keep(t) for t in self.time_constants], np.float32)
         self._prices: Floats = np.zeros(0)
         self._inside = readings.slots >= 0
@@ -75,31 +80,35 @@ class Probe:
     def sums(self, responses: Sequence[Response]) -> tuple[list[Floats], Floats]:
         """Each one's product with the series by lag and time constant; and its chance variance."""
         screen, grid = self.screen, self.screen.readings.grid
-        spectra = np.array([one.track.spectrum(one.recipe) for one in responses])
-        powers = np.square(np.abs(spectra))
-        powers *= self.power
+        spectra = np.empty((len(responses), len(self.spectrum)), np.complex64)
+        powers = np.tile(self.power, (len(responses), 1))
+        own = spectra_of([(one.track, one.recipe) for one in responses])
+        for spectrum, product, power in zip(own, spectra, powers, strict=True):
+            crossed(spectrum, self.spectrum, product, power)
         variances = np.dot(powers, screen.stores.T) + np.float32(1e-30)
-        np.conjugate(spectra, out=spectra)
-        spectra *= self.spectrum
         correlograms = scipy.fft.irfft(spectra, grid.padded, overwrite_x=True)
         sums = []
         for one, correlogram in zip(responses, correlograms, strict=True):
-            slots = np.rint(np.arange(one.track.recipe.lag, one.track.last_lag + 1) * grid.stride)
-            first, places = int(slots[0]), (slots - slots[0]).astype(np.intp)
-            onward = np.roll(correlogram, -first) if first else correlogram
-            smooth = smoothed_back(onward[: grid.size], screen.keeps, places[-1] + 1)
-            sums.append(smooth if grid.stride == 1 else smooth[places])
+            first, last = one.track.recipe.lag, one.track.last_lag
+            start, stop = (round(lag * grid.stride) for lag in (first, last))
+            onward = np.roll(correlogram, -start) if start else correlogram
+            smooth = smoothed_back(onward[: grid.size], screen.keeps, stop - start + 1)
+            if grid.stride != 1:
+                smooth = smooth[
+                    np.rint(np.arange(first, last + 1) * grid.stride).astype(int) - start
+                ]
+            sums.append(smooth)
         return sums, variances
 
     def leaders(self, responses: Sequence[Response]) -> list[Leader]:
         """For each, the best lag in each band of time constants."""
-        constants, found = self.screen.time_constants, []
+        constants, found = self.screen.time_constants.tolist(), []
         for one, sums, variances in zip(responses, *self.sums(responses), strict=True):
             worths, lags = best_lags(sums, variances, self.screen.prices(len(sums)))
             for band in _BANDS:
-                k = band.start + int(np.argmax(worths[band]))
+                k = band.start + int(worths[band].argmax())
                 lag = one.track.recipe.lag + int(lags[k])
-                found.append(Leader(float(worths[k]), one, lag, rounded(constants[k])))
+                found.append(Leader(float(worths[k]), one, lag, constants[k]))
         return found
 
 

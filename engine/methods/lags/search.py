@@ -24,7 +24,13 @@ _BEYOND_DOUBT = 0.25
 _SUPERSEDED = 0.03
 _KEPT_VARIABLE, _KEPT_INPUT = 0.015, 0.005
 """The shares of the unwhitened error for which what is proven is also worth keeping."""
+_QUICK = 2
+"""Steps. A store that is quicker than this is nearly a plain lag."""
 _LEVEL_POWER = 1
+_NEARLY_EXACT = 0.1
+"""Straight responses that leave less than this share hide no slow effect worth a search."""
+_CLEAR_SHARE = 0.05
+"""An offer of the last screen that still explains this much is taken without another."""
 
 
 class Search:
@@ -40,6 +46,7 @@ class Search:
         self.steady: set[Input] = set()
         """Those whose timing the first pass has fixed."""
         self.misses: list[Trial] = []
+        self._screened: list[Response] = []
         self.errors_have_memory = self._is_first_pass = True
         forced = [seed for seed in space.seeds if seed.variable in space.forced]
         # The season is in from the start, so that no column wins by merely sharing it.
@@ -48,32 +55,42 @@ class Search:
         self.fit = Fit((*forced, *fixed), self._transforms.values[0], noise)
 
     def run(self) -> Fit:
-        space, penalties = self.space, SKILL
+        space, is_straight = self.space, False
         if not space.data.own_past.any():
+            self._settle(self.fit)
             self._grow()
-            self._is_first_pass = False
-            self.errors_have_memory = len(self.fit.noise.coefficients) > 0
-            self.steady = {one for one in self.fit.inputs if not one.is_calendar}
-            if (
-                self.steady
-                and not self.fit.bends
-                and len(self.fit.variables) == len(self.fit.inputs)
-            ):
-                penalties = DOUBT
-        self.weigher = Weigher(space, penalties, frozenset(self.fit.variables))
+            fit, self._is_first_pass = self.fit, False
+            self.errors_have_memory = len(fit.noise.coefficients) > 0
+            self.steady = {one for one in fit.inputs if not one.is_calendar}
+            is_straight = (
+                bool(self.steady) and not fit.bends and len(fit.variables) == len(fit.inputs)
+            )
+        self.weigher = Weigher(
+            space, DOUBT if is_straight else SKILL, frozenset(self.fit.variables)
+        )
         calendar = (one for one in space.fixed if one.is_calendar and one not in self.fit.inputs)
         plain = replace(self.fit.noise, phases=None)
-        self.fit = replace(self.fit, inputs=(*self.fit.inputs, *calendar), noise=plain)
-        self._grow()
+        self._settle(replace(self.fit, inputs=(*self.fit.inputs, *calendar), noise=plain))
+        if not (is_straight and self.fit.variance < _NEARLY_EXACT):
+            self._retime()
+            self._grow()
         self._prune(lambda one: one.is_calendar, _BEYOND_DOUBT)
         while sum(len(one.recipes) for one in self.fit.inputs) > self.room:
             shares = self.fit.shares_lost(self._droppable(lambda one: True))
             self._settle(self.fit.without(min(shares, key=shares.__getitem__)))
         return self.fit
 
+    def _retime(self) -> None:
+        """Where a store is not of first order, quick changes mislead about its slow part."""
+        for j, one in enumerate(self.fit.inputs):
+            if one in self.steady and one.recipes[0].time_constant >= _QUICK:
+                before, self.fit = self.fit, refined(self.fit, [j], lags_too=False)
+                if self.fit is not before and self._loss(before) < self.weigher.penalties.further:
+                    self.fit = before
+                self.steady.add(self.fit.inputs[j])
+
     def _grow(self) -> None:
-        self._settle(self.fit)
-        tried = set[object]()
+        tried, self._screened = set[object](), []
         while len(self.fit.inputs) < MOST_INPUTS and len(tried) < 2 * MOST_INPUTS:
             added = self._additions(self.fit)
             # An input that is thrown out as often as it is let in would never end.
@@ -89,8 +106,12 @@ class Search:
     def _additions(self, fit: Fit) -> list[Input]:
         """The next input; the dearer kinds are looked for only when the plain ones run out."""
         weigher, proposer = self.weigher, self.proposer
-        fixed = (one for one in self.space.fixed if not one.is_calendar)
-        trial = weigher.best(fit, [*proposer.plain(fit), *fixed])
+        usual = [*proposer.neighbours(fit), *(f for f in self.space.fixed if not f.is_calendar)]
+        waiting = [one for one in self._screened if weigher.is_new(fit, one)]
+        trial = weigher.best(fit, [*waiting, *usual]) if waiting else None
+        if not (trial and trial.passes and trial.gain > _CLEAR_SHARE * fit.rows):
+            self._screened = proposer.plain(fit)
+            trial = weigher.best(fit, [*self._screened, *usual])
         if not (trial and trial.passes):
             self.misses += [trial] if trial and weigher.is_new(fit, trial.input) else []
             others = [weigher.best(fit, proposer.curved(fit))]
@@ -185,7 +206,7 @@ class Search:
             if not isinstance(one, Response) or one in self.steady or not one.recipe.time_constant:
                 continue
             # Two stores a step apart are a plain lag and a store.
-            if one.recipe.time_constant < 2 or not fit.is_alone(j):
+            if one.recipe.time_constant < _QUICK or not fit.is_alone(j):
                 inputs = (*fit.inputs[:j], one.moved(time_constant=0.0), *fit.inputs[j + 1 :])
                 plain = replace(fit, inputs=inputs)
                 slight = plain.misfit < fit.misfit * (1 + _KEPT_INPUT)

@@ -114,12 +114,13 @@ class Teller:
         level = fit.white[:1]
         missing -= least_squares(level, missing[None])[0]
         back = fit.noise.traced_back(missing) * sensitivity
+        back -= back.mean()
         values = np.empty((len(constants), len(lags)))
         for row, constant in zip(values, constants, strict=True):
             moved = one.moved(time_constant=constant)
             white = fit.noise.whiten(sensitivity * moved.columns)
             length = np.vecdot(white, white)[0] * (missing @ missing) + 1e-300
-            row[:] = [(moved.moved(lag=int(lag)).columns[0] @ back) ** 2 / length for lag in lags]
+            row[:] = moved.products(back, lags) ** 2 / length
         duration = self.evaluator.source(recipe.variable).clock.duration
         return HeatMap(
             title=title,

@@ -1,5 +1,6 @@
 """Each variable on a regular grid, where a lag is a shift and a store is a recursion."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Self
@@ -20,6 +21,8 @@ LONGEST_TIME_CONSTANT = 1 / 8
 _SHORT_REACH = 12
 """Steps that are searched on a short record too: a year of months."""
 _MOST_SLOTS_PER_ROW = 4
+_ALL_REMEMBERED = 100_000
+"""On a longer grid, the spectra of curves are made again, to save memory."""
 
 
 class Grid:
@@ -38,7 +41,11 @@ class Grid:
         self.starts: Ints = np.r_[0, self.slots[1:][~same_site], self.size]
         self.steps = float(np.median(np.diff(self.starts))) / self.stride
         """The length of a usual site's record."""
-        self.padded = int(scipy.fft.next_fast_len(int(self.size * 1.25) + 8, real=True))
+        self.padded = int(
+            scipy.fft.next_fast_len(
+                int(self.size * (1 + LONGEST_DELAY)) + 2 * _SHORT_REACH, real=True
+            )
+        )
         """Room for the longest delay, so that no correlation wraps round."""
 
     def spread(self, column: Floats) -> Floats:
@@ -78,6 +85,7 @@ class Track:
     def __init__(self, recipe: Recipe, grid: Grid, evaluator: Evaluator) -> None:
         self.recipe, self.grid = recipe, grid
         """At the latest lag that is known."""
+        self.spectra: dict[Recipe, np.ndarray] = {}
         longest = evaluator.question.longest_delay
         reach = int(max(grid.steps * LONGEST_DELAY, min(grid.steps / 4, _SHORT_REACH)))
         self.last_lag = max(recipe.lag, 0) + reach
@@ -126,19 +134,21 @@ class Track:
     def is_two_valued(self) -> bool:
         return len(np.unique(self.sample)) <= 2
 
-    def spectrum(self, recipe: Recipe) -> np.ndarray:
-        if recipe.curve:
-            return self._spectrum(self.curved(recipe))
-        return self._plain_spectrum
 
-    @cached_property
-    def _plain_spectrum(self) -> np.ndarray:
-        return self._spectrum(self.series)
-
-    def _spectrum(self, series: Floats) -> np.ndarray:
+def spectra_of(wanted: Sequence[tuple[Track, Recipe]]) -> list[np.ndarray]:
+    """Of tracks on one grid, after their curves. Several at once take half the time each."""
+    found = [track.spectra.get(recipe) for track, recipe in wanted]
+    absent = [k for k, spectrum in enumerate(found) if spectrum is None]
+    grid = wanted[0][0].grid
+    padded = np.empty((len(absent), grid.padded), np.float32)
+    ramp = np.linspace(0, 1, (grid.padded - grid.size) * bool(absent), dtype=np.float32)
+    for row, k in zip(padded, absent, strict=True):
+        series = wanted[k][0].curved(wanted[k][1])
+        np.subtract(series, series.mean(), out=row[: grid.size])
         # A ramp from the last value back to the first keeps the ends from counting as jumps.
-        padded = np.empty(self.grid.padded, np.float32)
-        padded[: len(series)] = series - series.mean()
-        rest = len(padded) - len(series)
-        padded[len(series) :] = np.linspace(padded[len(series) - 1], padded[0], rest)
-        return np.asarray(scipy.fft.rfft(padded))
+        row[grid.size :] = row[grid.size - 1] + (row[0] - row[grid.size - 1]) * ramp
+    for k, spectrum in zip(absent, scipy.fft.rfft(padded, overwrite_x=True), strict=True):
+        (track, recipe), found[k] = wanted[k], spectrum
+        if not recipe.curve or grid.size <= _ALL_REMEMBERED:
+            track.spectra[recipe] = spectrum
+    return [spectrum for spectrum in found if spectrum is not None]

@@ -50,7 +50,9 @@ class InputLines:
         meaning = f"{candidate.label} is {name}" if candidate.levels else candidate.label
         formula: Formula
         if self._are_ready_made:
-            formula = self._column(candidate.label, candidate.unit, name if candidate.levels else "")
+            formula = self._column(
+                candidate.label, candidate.unit, name if candidate.levels else ""
+            )
         elif candidate.form == "weekday":
             formula = call("equal", call("weekday", WHEN), float(level))
         elif candidate.is_calendar:
@@ -76,7 +78,9 @@ class InputLines:
 
     def _built(self, recipe: Candidate, values: Expression) -> Formula:
         is_direction = recipe.variable in self._table.directions and recipe.form != "sum"
-        if recipe.form == "diff" and (recipe.time_constant or recipe.variable in self._table.totals):
+        if recipe.form == "diff" and (
+            recipe.time_constant or recipe.variable in self._table.totals
+        ):
             changes = self._changes(self._named(values), recipe.variable in self._table.totals)
             return self._delayed(recipe, _curved(recipe, changes))
         if recipe.form == "diff":
