@@ -20,6 +20,7 @@ from varsieve.engine.core.wording import count, find_name, listing
 from varsieve.engine.learners.predictor.features import is_direction
 from varsieve.engine.learners.predictor.fitting import Form, Learner, Predictor
 from varsieve.engine.learners.predictor.measures import measures_of
+from varsieve.engine.learners.predictor.spikes import spikes
 from varsieve.engine.methods.result import Result
 from varsieve.engine.model import plain
 from varsieve.engine.model.intervals import Interval
@@ -33,7 +34,7 @@ class Model:
     interval: Interval | None
     """Classes have probabilities instead."""
     measures: dict[str, float]
-    """Its skill on held-out parts of the record. The selection itself had seen them."""
+    """Its skill on the folds that tuned it, which flatters it a little. `score` is stricter."""
 
     def predict(self, table: Table | pd.DataFrame) -> pd.DataFrame:
         """`prediction`, the 90% interval from `low` to `high`, and `out_of_range`.
@@ -179,4 +180,5 @@ def codes_of(inputs: pd.DataFrame) -> Floats:
 
 
 def _own_data(result: Result) -> Dataset:
-    return result.prepared.with_inputs(result.data, result.inputs)
+    data = result.prepared.with_inputs(result.data, result.inputs)
+    return data.take(np.flatnonzero(~spikes(data)))

@@ -23,6 +23,10 @@ _OWN_PAST = (
 )
 _CLEAR = 0.25
 """A turn of the curve or of the response counts once it is this share of the whole."""
+_SLIGHT = 0.1
+"""An effect is slight if its whole range is under this share of the model's error."""
+_USUAL_MISS = 0.2
+"""What stands for that error in a probability."""
 _UNEVEN = 3
 """A slope is uneven once that of one half of the range is this many times the other's."""
 
@@ -31,26 +35,26 @@ def effect_sections(model: Model, monitor: Monitor) -> list[Section]:
     effects = Effects(model)
     with monitor.running():
         found = effects.of_each_variable(monitor)
-    target, has_own_past = model.data.target, bool(model.data.own_past.any())
-    teller = _Teller(target.variable, target.unit, 1.0, has_own_past)
-    if target.levels:
-        teller = _Teller(
-            f"the probability of '{target.levels[effects.watched]}'", "%", 100.0, has_own_past
-        )
+    teller = _Teller(model, effects)
     sections = [
         Section(
             f"Effect of {effect.name}", (teller.sentence(effect),), charts=teller.charts(effect)
         )
         for effect in found
     ]
-    words = (_ASSOCIATIONS, *[_OWN_PAST] * has_own_past)
+    words = (_ASSOCIATIONS, *[_OWN_PAST] * teller.has_own_past)
     return [Section("Effects", words), *sections] if found else []
 
 
 class _Teller:
-    def __init__(self, target: str, unit: str, factor: float, has_own_past: bool) -> None:
-        self._given = ", for the same past of its own" * has_own_past
-        self._target, self._unit, self._factor = target, unit, factor
+    def __init__(self, model: Model, effects: Effects) -> None:
+        target, self.has_own_past = model.data.target, bool(model.data.own_past.any())
+        self._given = ", for the same past of its own" * self.has_own_past
+        self._target, self._unit, self._factor = target.variable, target.unit, 1.0
+        self._slight = _SLIGHT * model.measures.get("RMSE", _USUAL_MISS)
+        if target.levels:
+            self._target = f"the probability of '{target.levels[effects.watched]}'"
+            self._unit, self._factor = "%", 100.0
 
     def _size(self, change: float) -> str:
         size = abs(change) * self._factor
@@ -62,8 +66,8 @@ class _Teller:
     def sentence(self, effect: Effect) -> str:
         curve, step = effect.curve, effect.step
         span, rise = float(np.ptp(curve)), f"{effect.rise:+g} {effect.unit}".rstrip()
-        if not span and not (step and step.peak):
-            return f"The model makes no use of {effect.name}."
+        if max(span, abs(step.peak) * np.ptp(effect.levels) if step else 0) <= self._slight:
+            return f"The effect of {effect.name} on {self._target} is too slight to describe."
         if effect.slope is None:
             high, low = (self._level(effect, int(k)) for k in (curve.argmax(), curve.argmin()))
             return (

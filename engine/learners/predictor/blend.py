@@ -14,6 +14,7 @@ from varsieve.engine.core.arrays import Floats
 from varsieve.engine.learners.predictor.features import Features
 from varsieve.engine.learners.predictor.forest import Forest
 from varsieve.engine.learners.predictor.ridge import Basis, Ridge
+from varsieve.engine.learners.predictor.spikes import WILD
 from varsieve.engine.learners.predictor.targets import Scale
 from varsieve.engine.stats.box_cox import BoxCoxFamily
 from varsieve.engine.stats.folds import Fold
@@ -73,6 +74,9 @@ class Blend:
 
     def __call__(self, z: Floats) -> Floats:
         """Shape (targets, rows), from (features, rows)."""
+        # It follows an input beyond the record, but not a spike.
+        held = np.clip(z, *self.basis.limits[:, :, None])
+        z = np.where(np.abs(z - held) > WILD * np.ptp(self.basis.limits, axis=0)[:, None], held, z)
         terms = self.basis(z)
         total = self.weights @ terms
         if self.scale:

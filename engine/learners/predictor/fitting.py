@@ -14,6 +14,7 @@ from varsieve.engine.core.sampling import spread_rows
 from varsieve.engine.learners.predictor.blend import FULL, Blend, Effort, fit_blend
 from varsieve.engine.learners.predictor.features import Features, is_direction
 from varsieve.engine.learners.predictor.sparse import Sparse, fit_sparse
+from varsieve.engine.learners.predictor.spikes import spikes
 from varsieve.engine.learners.predictor.targets import Kind, Target
 from varsieve.engine.learners.predictor.terms import leaders
 from varsieve.engine.stats.folds import Fold, ValidationOptions, folds_of
@@ -80,6 +81,7 @@ class Learner:
     ) -> "Learner":
         most = min(effort.rows, max(4000, _MOST_VALUES // max(len(data.candidates), 1)))
         rows, folds = spread_rows(data.rows, most), folds or own_folds(data)
+        rows = rows[~spikes(data.take(rows) if len(rows) < data.rows else data)]
         places = np.full(data.rows, -1)
         places[rows] = np.arange(len(rows))
         parts = ([own[own >= 0] for own in (places[f.train], places[f.test])] for f in folds)

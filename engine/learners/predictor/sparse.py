@@ -132,12 +132,11 @@ def _path(
 
     for parent in [(), *paired]:
         adopt(parent)
-    least = 1e-12 * (left * left).sum()
     while len(terms) <= most and len(values):
         pulls = sum(((parent_values * own) @ values.T) ** 2 for own in left)
         gains = keeps * pulls / (np.maximum(free, 0) + floors)
         place, factor = np.unravel_index(gains.argmax(), gains.shape)
-        if gains[place, factor] <= least:
+        if gains[place, factor] <= 1e-12 * rows:  # Only rounding is left.
             break
         axis = parent_values[place] * values[factor]
         for _ in range(2):  # Once leaves rounding that nearly equal terms would magnify.
