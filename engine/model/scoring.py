@@ -1,11 +1,14 @@
 """A model's predictions beside what was observed: on its own record, or on other data."""
 
+from collections.abc import Sequence
 from dataclasses import replace
+from weakref import WeakKeyDictionary
 
 import numpy as np
 import pandas as pd
 
 from varsieve.engine.candidates.applying import decoded
+from varsieve.engine.candidates.skipping import skipped_rows
 from varsieve.engine.core.errors import InputError
 from varsieve.engine.core.monitor import Monitor
 from varsieve.engine.core.table import Table
@@ -15,9 +18,19 @@ from varsieve.engine.learners.predictor.measures import measures_of
 from varsieve.engine.learners.predictor.targets import errors_of
 from varsieve.engine.model.model import Model, codes_of
 
+# The record's chart and the comparison of the two forms ask for the same rows.
+_held_out = WeakKeyDictionary[Model, pd.DataFrame]()
+
 
 def held_out(model: Model, monitor: Monitor) -> pd.DataFrame:
     """Each row of `model.data`, predicted by a model that was fitted without its `fold`."""
+    if model not in _held_out:
+        with monitor.running():
+            _held_out[model] = _in_folds(model, monitor)
+    return _held_out[model]
+
+
+def _in_folds(model: Model, monitor: Monitor) -> pd.DataFrame:
     data, directions = model.data, model.result.prepared.table.directions
     folds = own_folds(data)
 
@@ -31,25 +44,41 @@ def held_out(model: Model, monitor: Monitor) -> pd.DataFrame:
 
     rows = pd.concat(monitor.map(predict, range(len(folds)), "Holding out each part")).sort_index()
     observed = decoded(data.y[rows.index], data.target.levels)
-    return rows.assign(observed=observed).set_axis(data.index[rows.index])
+    sites = {} if data.sites is None else {"site": data.sites[rows.index]}
+    return rows.assign(observed=observed, **sites).set_axis(data.index[rows.index])
 
 
-def beside_observed(model: Model, table: Table | pd.DataFrame) -> pd.DataFrame:
-    """The predictions for the rows where the target is known, with `observed` and any `site`."""
+def beside_observed(model: Model, table: Table, periods: Sequence[str] = ()) -> pd.DataFrame:
+    """The predictions for the rows where the target is known, with `observed` and any `site`.
+
+    `periods` are rules as in `skip`. Only their rows are kept, even if the fit left them out.
+    """
     question = model.result.prepared.question
-    rows = model.predict_from(model.result.inputs_for(table))
-    columns = table.columns if isinstance(table, Table) else map(str, table.columns)
     try:
-        find_name(question.target, list(columns), "column")
+        find_name(question.target, table.columns, "column")
     except InputError as error:
         raise InputError(f"To score the model, the table needs its target. {error}") from None
+    if periods:
+        model = _skipping(model, [rule for rule in question.skip if rule not in periods])
+    rows = model.predict_from(model.result.inputs_for(table))
     rows["observed"] = model.alongside(table, question.target).array
     if question.site:
         rows["site"] = model.alongside(table, question.site).array
+    if periods:
+        for rule in periods:
+            skipped_rows(table, rule)  # Refuses a rule that does not fit this table.
+        rows = rows[_skipping(model, periods).alongside(table, question.target).isna().to_numpy()]
     rows = rows.dropna(subset=["prediction", "observed"])
     if rows.empty:
-        raise InputError(f"No row of this table has both '{question.target}' and all the inputs.")
+        where = "period" if periods else "table"
+        raise InputError(f"No row of this {where} has both '{question.target}' and all the inputs.")
     return rows
+
+
+def _skipping(model: Model, rules: Sequence[str]) -> Model:
+    prepared = model.result.prepared
+    prepared = replace(prepared, question=replace(prepared.question, skip=tuple(rules)))
+    return replace(model, result=replace(model.result, prepared=prepared))
 
 
 def groupings(model: Model) -> list[str]:
@@ -58,9 +87,23 @@ def groupings(model: Model) -> list[str]:
     return ["month", "year"] * prepared.table.has_times + ["site"] * bool(prepared.question.site)
 
 
-def score(model: Model, table: Table | pd.DataFrame, by: str | None = None) -> pd.DataFrame:
-    """The model's skill on any table that has its target: in all, then by month, year or site."""
-    return skill_by(model, beside_observed(model, table), by)
+def score(
+    model: Model,
+    table: Table | pd.DataFrame | None = None,
+    by: str | None = None,
+    periods: Sequence[str] = (),
+) -> pd.DataFrame:
+    """The model's skill on any table that has its target: in all, then by month, year or site.
+
+    Without a table it is scored on its own record: on `periods` if there are any, which are rules
+    as in `skip`, and otherwise on each part in turn after fitting to the rest.
+    """
+    if table is None and not periods:
+        return skill_by(model, held_out(model, Monitor()), by)
+    if not isinstance(table, Table):
+        table = model.result.prepared.table if table is None else Table.from_frame(table)
+    rules = [periods] if isinstance(periods, str) else periods
+    return skill_by(model, beside_observed(model, table, rules), by)
 
 
 def skill_by(model: Model, rows: pd.DataFrame, by: str | None) -> pd.DataFrame:

@@ -1,5 +1,7 @@
 """A model on its own record and on other data, and what its equation loses."""
 
+from collections.abc import Sequence
+
 import pandas as pd
 
 from varsieve.engine.core.chart import BarChart
@@ -26,28 +28,30 @@ def model_sections(model: Model, monitor: Monitor) -> list[Section]:
 def record_section(model: Model, monitor: Monitor) -> Section:
     """The latest forecast, and the whole record with each part held out in turn."""
     prepared = model.result.prepared
+    rows = held_out(model, monitor)
     with monitor.running():
-        rows = held_out(model, monitor)
         is_dated = prepared.question.has_lags or prepared.table.has_times
         latest = Predictions.of(model, prepared.table).latest() if is_dated else []
-    if model.data.sites is not None:
-        rows["site"] = model.data.sites
     skill = skill_by(model, rows, None).iloc[0]
     words = (
         f"Each of {count(rows['fold'].nunique(), 'part')} of the record is predicted by a model "
         f"fitted to the rest. {_skill_sentence(model, skill)} The inputs were selected on all "
         "parts, so the validation is the stricter test."
     )
-    paragraphs = (*latest[:_MOST_SITES], words, *_bridging(model))
+    paragraphs = (*latest[:_MOST_SITES], words, *_spikes(model), *_bridging(model))
     return Section("The model", paragraphs, charts=prediction_charts(model, rows))
 
 
 def trial_section(
-    model: Model, table: Table, by: str | None = None, monitor: Monitor | None = None
+    model: Model,
+    table: Table,
+    by: str | None = None,
+    monitor: Monitor | None = None,
+    periods: Sequence[str] = (),
 ) -> Section:
-    """The fitted model on another file or period. `by` is one of `scoring.groupings`."""
+    """The fitted model on another file or period. See `scoring.score`."""
     with (monitor or Monitor()).running():
-        rows = beside_observed(model, table)
+        rows = beside_observed(model, table, periods)
     skills = skill_by(model, rows, by)
     words = [
         f"On {count(len(rows), 'row')} of {table.name}: {_skill_sentence(model, skills.iloc[0])}"
@@ -69,17 +73,17 @@ def trial_section(
     return Section("On other data", tuple(words), skills.reset_index(), charts)
 
 
-def equation_section(best: Model, equation: Model) -> Section:
-    least, own = error_of(best.measures), error_of(equation.measures)
+def equation_section(best: Model, equation: Model, monitor: Monitor | None = None) -> Section:
+    skills = [skill_by(m, held_out(m, monitor or Monitor()), None) for m in (best, equation)]
+    table = pd.concat(skills)[list(best.measures)]
+    least, own = map(error_of, table.to_dict("records"))
     if best.data.is_classes:
         loss = f"loses {100 * (own - least):.1f} percentage points of balanced accuracy"
     else:
         loss = f"has {own / least - 1 if least else 0:.0%} more error than the best form"
     if own - least <= 0.005 * least:
         loss = "does as well as the best form"
-    table = pd.DataFrame(
-        [{"Form": model.form.capitalize(), **model.measures} for model in (best, equation)]
-    )
+    table = table.set_axis(pd.Index(["Best", "Equation"], name="Form")).reset_index()
     return Section("The equation", (f"On held-out rows, the equation {loss}.",), table)
 
 
@@ -91,6 +95,14 @@ def _skill_sentence(model: Model, skill: pd.Series) -> str:
         f"The RMSE is {rmse}, R² is {skill['R² (NSE)']:.2f}, and "
         f"{skill['In the interval (%)']:.0f}% of the values lie in their 90% interval."
     )
+
+
+def _spikes(model: Model) -> list[str]:
+    left_out = model.result.data.index.difference(model.data.index)
+    rows = count(model.result.data.rows - model.data.rows, "row")
+    where = f": {listing(map(cell_text, left_out), 3)}" * bool(len(left_out))
+    words = f"The model leaves out {rows} with a wild value that nothing else bears out{where}."
+    return [words] * (model.data.rows < model.result.data.rows)
 
 
 def _bridging(model: Model) -> list[str]:

@@ -5,6 +5,8 @@ from tables import labels, noise, plain
 
 from varsieve.engine import (
     InputError,
+    Recipe,
+    compare,
     edit,
     example,
     reasons,
@@ -13,7 +15,9 @@ from varsieve.engine import (
     stand_ins,
     validate,
 )
+from varsieve.engine.core.dataset import Candidate
 from varsieve.engine.evidence import skill
+from varsieve.engine.evidence.matching import matched
 from varsieve.engine.stats import folds
 
 
@@ -126,3 +130,34 @@ def test_a_set_edited_by_hand_is_scored_again(river):
     assert validate(edited, folds=1).selected.error > 1.5 * validate(river, folds=1).selected.error
     with pytest.raises(InputError, match="no candidate"):
         edit(river, ["Snow(t)"])
+
+
+def test_near_equal_found_lags_are_one_input():
+    def rain(lag, time_constant=0.0):
+        return Candidate(variable="Rain", lag=lag, time_constant=time_constant, column="", label="")
+
+    first, second = [rain(2), rain(10, 30)], [rain(14, 24), rain(10, 33), rain(3), rain(10, 3)]
+    assert matched([first, second], True)[1] == [rain(14, 24), rain(10, 30), rain(3), rain(10, 3)]
+    assert matched([first, second[:1]], True)[1] == [rain(10, 30)]
+    assert matched([first, second], False)[1] == second
+
+
+def test_evidence_follows_found_lags():
+    table = noise(700, "aby").set_axis(pd.date_range("2020", periods=700, freq="h"))
+    table["y"] = 10 * table.a.ewm(alpha=0.1).mean().shift(6) + 0.3 * table.y
+    result = select(table, "y")
+    (found,) = result.inputs
+    assert stability(result, resamples=3).inputs[found] == 1
+    rival = edit(result, [found.label, Recipe(variable="b", lag=40, time_constant=5)])
+    comparison = compare([result, rival], folds=2)
+    assert [comparison.data.candidates[j] for j in comparison.consensus] == [found]
+    assert rival.data.rows < result.data.rows and comparison.skills[1].error < 0.5
+    with pytest.raises(InputError, match="not yet known"):
+        edit(result, [("a", -1)])
+
+
+def test_skill_does_not_depend_on_how_rows_line_up_with_the_day():
+    table = noise(48_000, "xy").assign(hour=lambda t: t.index % 24)
+    table["y"] = noise(24, "a", 1).a.to_numpy()[table.hour] + 0.3 * table.x + 0.1 * table.y
+    result = edit(select(table, "y", method="rank-correlation"), ["x", "hour"])
+    assert validate(result, folds=1).selected.measures["R² (NSE)"] > 0.95

@@ -180,3 +180,34 @@ def test_the_record_is_charted_with_each_part_held_out(process):
     np.testing.assert_allclose(errors.series[0].y, observed.y - predicted.y)
     loss = model_sections.equation_section(process, fit(process.result, "equation"))
     assert list(loss.table.Form) == ["Best", "Equation"]
+    assert loss.table.RMSE[0] == pytest.approx(np.sqrt(np.mean(errors.series[0].y ** 2)))
+
+
+@forms
+def test_spikes_are_left_out_and_rare_events_are_not(form):
+    table = plain(600).assign(b=lambda t: (t.index % 150 == 9) * 1.0, y=lambda t: t.y + 500 * t.b)
+    spoiled = table.copy()
+    spoiled.loc[7, "a"], spoiled.loc[8, "y"] = 9999, -9999
+    model = fit(with_inputs(spoiled, "abc"), form)
+    assert model.data.rows == 598 and (model.predict(table).prediction - table.y).std() < 0.7
+    spike = model.predict(spoiled).iloc[7]
+    assert spike.out_of_range and (form == "equation" or abs(spike.prediction) < 20)
+
+
+def test_importance_is_what_dropping_costs_and_is_found_only_when_asked_for():
+    table = noise(1500, "abcy").assign(y=lambda t: 3 * t.a + t.b * t.c + 0.1 * t.y, d=lambda t: t.a)
+    result = with_inputs(table, "abcd")
+    assert not result.known_importances
+    shares = [chosen.importance for chosen in result.selected]
+    costs = np.array([(3 * table.a).var(), *[(table.b * table.c).var()] * 2, 0])
+    assert shares == pytest.approx(costs / costs.sum(), abs=0.02)
+
+
+def test_a_period_that_was_left_out_can_be_scored():
+    table, february = plant(1416), "2021-02-01..2021-02-28"
+    table.loc["2021-02", "y"] += 1
+    model = fit(
+        with_inputs(table, [Recipe(variable="steam", lag=2, time_constant=3)], skip=[february])
+    )
+    skill = score(model, periods=[february]).loc["All"]
+    assert (skill.Rows, skill.Bias) == pytest.approx((28 * 24, -1), abs=0.1)
