@@ -1,6 +1,7 @@
 """The methods, the recommended one first, each with its traits, options and time."""
 
 from dataclasses import replace
+from itertools import pairwise
 from typing import Any
 
 from PySide6.QtCore import QSignalBlocker, QSize, Qt, Signal
@@ -117,6 +118,8 @@ class MethodsPage(QWidget):
         self.form = OptionsForm(options_of(type(self._method)))
         self.form.edited.connect(self._edit)
         self._options.addWidget(self.form)
+        for before, after in pairwise([self.all_button, *self.form.editors.values(), self.seed]):
+            self.setTabOrder(before, after)
         self._show()
 
     def _choose(self, name: str) -> None:

@@ -57,6 +57,8 @@ class HeatView(ChartView):
         chart = self.chart
         known = chart.values[np.isfinite(chart.values)]
         low, high, colours = _scale(known, is_peak=chart.marked is not None)
+        if chart.texts and low == 0:  # Counts read best on a calm ground.
+            colours = pg.ColorMap(None, [self.colour("window"), self.colour("accent")])
         image = pg.ImageItem(
             np.where(np.isfinite(chart.values), chart.values, np.nan) if len(known) else None,
             axisOrder="row-major",

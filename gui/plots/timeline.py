@@ -61,6 +61,7 @@ class Timeline(QWidget):
         self.views.append(view)
         view.hovered.connect(self._read)
         offer_exports(view)
+        self.setTabOrder(view, self.all_button)
 
     def _show_all(self) -> None:
         for view in self._shown():

@@ -26,6 +26,8 @@ _LONG = 4000
 """A line of more points than this is cut down to the pixels in view, and no more dots are drawn."""
 _SMOOTH = 1000
 """Longer lines are too slow to draw with smooth edges."""
+_FEWEST_LETTERS = 20
+"""Of a title that is cut. With fewer it only puzzles."""
 _BAND_ALPHA = 70
 
 
@@ -89,7 +91,8 @@ class XYView(ChartView):
         title, room, metrics = self.chart.y_title, self.height() - 90, self.fontMetrics()
         if metrics.horizontalAdvance(title) > room and title.endswith("]"):
             return title.rpartition("[")[2][:-1]
-        return metrics.elidedText(title, Qt.TextElideMode.ElideMiddle, room)
+        fitting = metrics.elidedText(title, Qt.TextElideMode.ElideMiddle, room)
+        return fitting if fitting == title or len(fitting) >= _FEWEST_LETTERS else ""
 
     def _heights(self, series: Series) -> np.ndarray:
         return np.log10(np.maximum(series.y, _SMALLEST_LOG)) if self.chart.log_y else series.y

@@ -13,6 +13,7 @@ from PySide6.QtWidgets import QLineEdit, QStyledItemDelegate, QStyleOptionViewIt
 from varsieve.engine.candidates.question import Variable
 from varsieve.engine.core.errors import InputError
 from varsieve.engine.core.options import options_of
+from varsieve.engine.core.wording import count
 from varsieve.gui.state.document import Document
 from varsieve.gui.widgets import theme
 from varsieve.gui.widgets.basics import button, column, row, tip
@@ -140,7 +141,9 @@ class VariablesEditor(QWidget):
         if prepared:
             notes[prepared.question.site or ""] = "Site or batch"
             notes[prepared.question.roles or ""] = "Role of each row"
-            notes |= {name: f"Gaps in {rows:,} rows" for name, rows in prepared.costs.items()}
+            notes |= {
+                name: f"Gaps in {count(rows, 'row')}" for name, rows in prepared.costs.items()
+            }
             notes |= {name: why[:1].upper() + why[1:] for name, why in prepared.set_aside.items()}
             apart = (*prepared.set_aside, prepared.question.site, prepared.question.roles)
             uses = dict.fromkeys(filter(None, apart), _SET_ASIDE) | uses
