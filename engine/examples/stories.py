@@ -1,6 +1,10 @@
 """Each example's title and story. The Start page shows these before pandas is loaded."""
 
 STORIES = {
+    "heater": (
+        "Heater",
+        "Find a heater's dead times and time constants, and see the true ones beside them.",
+    ),
     "river": ("River", "Forecast tomorrow's flow from the rain, the weather and the flow so far."),
     "soft-sensor": (
         "Soft sensor",

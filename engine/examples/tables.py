@@ -8,6 +8,7 @@ import pandas as pd
 
 from varsieve.engine.candidates.question import Question
 from varsieve.engine.core.arrays import Floats
+from varsieve.engine.core.recipe import Recipe
 from varsieve.engine.core.table import Table
 from varsieve.engine.core.wording import find_name, listing
 from varsieve.engine.examples.stories import STORIES
@@ -19,6 +20,8 @@ class Example:
     truth: tuple[str, ...]
     units: dict[str, str]
     make: Callable[[np.random.Generator], pd.DataFrame]
+    timings: tuple[Recipe, ...] = ()
+    """The true dead times and time constants, where those are to be found."""
 
 
 def _drift(rng: np.random.Generator, rows: int, columns: int, memory: float) -> Floats:
@@ -67,6 +70,39 @@ def _soft_sensor(rng: np.random.Generator) -> pd.DataFrame:
     return pd.DataFrame(columns, times).round(3)[10:]
 
 
+_HEATER = (
+    Recipe(variable="Steam", lag=4, time_constant=15.0),
+    Recipe(variable="Inlet temperature", lag=12, time_constant=25.0),
+)
+
+
+def _heater(rng: np.random.Generator) -> pd.DataFrame:
+    """A stirred tank at the end of a long pipe. Its operators move the steam in steps."""
+    times = pd.date_range("2024-05-06", periods=4620, freq="1min", name="Time")
+    moves = np.cumsum(rng.random(len(times)) < 1 / 40)
+    ripple, inlet, pressure, level, room = _drift(rng, len(times), 5, 0.95)
+    steam = rng.normal(size=moves[-1] + 1)[moves] + 0.2 * ripple
+    tags = pd.DataFrame(
+        {
+            "Steam": 3 + 0.4 * steam,
+            "Inlet temperature": 18 + 3 * inlet,
+            "Steam pressure": 6 - 0.15 * steam + 0.1 * pressure,
+            "Tank level": 70 + 2 * level,
+            "Room temperature": 21 + 0.5 * inlet + room,
+        },
+        times,
+    ).round(2)
+    heat, feed = (
+        tags[r.variable]
+        .ewm(alpha=-np.expm1(-1 / r.time_constant), adjust=False)
+        .mean()
+        .shift(r.lag)
+        for r in _HEATER
+    )
+    outlet = 12 * heat + feed + 0.2 * rng.normal(size=len(times))
+    return tags.assign(**{"Outlet temperature": outlet.round(2)})[300:]
+
+
 def _classes(rng: np.random.Generator) -> pd.DataFrame:
     speed, head, heat, oil, room, hours, noise = rng.normal(size=(7, 900))
     vibration = 0.6 * speed + 0.8 * rng.normal(size=900)
@@ -89,6 +125,20 @@ def _classes(rng: np.random.Generator) -> pd.DataFrame:
 
 
 EXAMPLES = {
+    "heater": Example(
+        question=Question(target="Outlet temperature"),
+        truth=("Steam smooth15(t-4)", "Inlet temperature smooth25(t-12)"),
+        units={
+            "Steam": "t/h",
+            "Inlet temperature": "°C",
+            "Steam pressure": "bar",
+            "Tank level": "%",
+            "Room temperature": "°C",
+            "Outlet temperature": "°C",
+        },
+        make=_heater,
+        timings=_HEATER,
+    ),
     "river": Example(
         question=Question(
             target="Flow", horizon=1, lags=tuple(range(7)), target_lags=tuple(range(7))
@@ -135,7 +185,7 @@ EXAMPLES = {
 
 
 def example(name: str) -> Table:
-    """The table of the example 'river', 'soft-sensor' or 'classes'."""
+    """The table of the example 'heater', 'river', 'soft-sensor' or 'classes'."""
     name = find_name(name, EXAMPLES, "example")
     chosen = EXAMPLES[name]
     return Table(

@@ -46,7 +46,10 @@ class StartPage(QWidget):
             cards.addWidget(panel(card, "card"), 1)
         heading = column(
             Text("VarSieve", "title"),
-            Text("Find which inputs, at which lags, your model should use.", "muted"),
+            Text(
+                "Find which inputs matter, and at which lags. Take away a tested model of them.",
+                "muted",
+            ),
         )
         ways = row(
             self.open_button,
@@ -56,7 +59,7 @@ class StartPage(QWidget):
         )
         examples = column(Text("Examples with known answers", "heading"), cards)
         content = panel(column(heading, ways, examples, self._recent, spacing=28))
-        content.setMaximumWidth(820)
+        content.setMaximumWidth(940)
         self.setLayout(column(None, row(None, (content, 20), None), None, None))
         self._list_recent()
 
