@@ -8,6 +8,7 @@ from time import perf_counter, sleep
 
 from PySide6.QtWidgets import QApplication
 
+from varsieve.engine import fit, select
 from varsieve.engine.batch.items import BatchOptions
 from varsieve.engine.batch.running import report_on_batch
 from varsieve.engine.core.monitor import Monitor
@@ -15,11 +16,13 @@ from varsieve.engine.core.version import VERSION
 from varsieve.engine.examples.tables import EXAMPLES, example
 from varsieve.engine.kernels.compiler import KERNELS
 from varsieve.engine.methods.catalog import METHODS
+from varsieve.engine.model.scoring import score
 from varsieve.engine.project.archive import load_project, save_project
 from varsieve.engine.project.plan import Plan
 from varsieve.engine.project.project import Project
 from varsieve.engine.project.sources import Source, read_all
 from varsieve.engine.reports.files import save_report
+from varsieve.engine.reports.model_files import MODEL_ENDINGS, save_model
 from varsieve.engine.reports.sheets import save_sheets
 from varsieve.engine.stats.folds import ValidationOptions
 from varsieve.gui.files.reports import render
@@ -71,6 +74,24 @@ class _Checks:
         _require(found == {*EXAMPLES[_EXAMPLE].truth}, "the default method missed the known answer")
         _require(all(result.selected for result in self.project.results), "a method chose nothing")
 
+    def find_lags_and_hand_over_a_model(self) -> None:
+        heater, known = example("heater"), EXAMPLES["heater"]
+        result = select(heater, known.question.target)
+        found = {chosen.variable: chosen for chosen in result.selected}
+        _require(len(found) == len(known.timings), "the lag search found other variables")
+        for true in known.timings:
+            own = found[true.variable]
+            is_near = abs(own.time_constant / true.time_constant - 1) < 0.1
+            _require(own.lag == true.lag and is_near, "the lag search missed the known timing")
+        model = fit(result)
+        _require(score(model, heater)["R² (NSE)"].iloc[0] > 0.98, "the model predicts badly")
+        for ending in MODEL_ENDINGS:
+            save_model(model, file := self.folder / f"model{ending}")
+            _require(
+                file.read_bytes().startswith(_SIGNATURES.get(ending, b"")), f"a bad {ending} model"
+            )
+        _require("Steam(t)" in (self.folder / "model.txt").read_text("utf-8"), "a bad equation")
+
     def save_and_open_a_project(self) -> None:
         save_project(self.project, file := self.folder / "pumps.varsieve")
         _require(repr(load_project(file).results) == repr(self.project.results), "results differ")
@@ -96,6 +117,7 @@ class _Checks:
             colours = {picture.pixel(x, y) for x in range(64) for y in range(64)}
             _require(len(colours) > 5, "a page is blank")
         _require("Suction head" in window.workbench.report.preview.toPlainText(), "no preview")
+        _require(window.workbench.model.record.words.text(), "the Model page is empty")
         _require((files("varsieve.docs") / "README.md").is_file(), "the manual is missing")
         _require(not self.app.windowIcon().pixmap(32).isNull(), "the icon is missing")
         window.jobs.close()
@@ -119,6 +141,7 @@ def self_check(has_display: bool) -> int:
         for check in (
             checks.read_a_workbook,
             checks.run_a_method_of_each_family,
+            checks.find_lags_and_hand_over_a_model,
             checks.save_and_open_a_project,
             checks.run_a_batch,
             checks.draw_the_window,

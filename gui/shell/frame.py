@@ -6,7 +6,7 @@ from PySide6.QtWidgets import QListWidget, QMainWindow, QStackedWidget
 from varsieve.gui.state.jobs import Jobs
 from varsieve.gui.widgets.basics import Notice, Text, button, column, panel, row
 
-STEPS = ("Start", "Data", "Candidates", "Methods", "Results", "Report")
+STEPS = ("Start", "Data", "Candidates", "Methods", "Results", "Model", "Report")
 MENUS = ("&File", "&Edit", "&View", "&Analysis", "&Help")
 
 
@@ -29,7 +29,8 @@ class Frame(QMainWindow):
         sidebar = panel(column((self.steps, 1), self.hint, self.run_button, margin=10))
         sidebar.setObjectName("sidebar")
         sidebar.setFixedWidth(160)
-        content = column(self.notice, (self.pages, 1), margin=14)
+        self.known = Text(role="known")
+        content = column(self.notice, self.known, (self.pages, 1), margin=14)
         self.setCentralWidget(panel(row(sidebar, (content, 1), spacing=0)))
         self.menus = [self.menuBar().addMenu(title) for title in MENUS]
         self.statusBar()

@@ -10,6 +10,7 @@ from PySide6.QtWidgets import QMenu
 
 from varsieve.gui.files.actions import FileActions
 from varsieve.gui.pages.help import Manual, show_about
+from varsieve.gui.pages.model import ModelPage
 from varsieve.gui.pages.report import ReportPage
 from varsieve.gui.pages.results import ResultsPage
 from varsieve.gui.pages.start import recent_files
@@ -25,6 +26,7 @@ def fill_menus(
     document: Document,
     file_actions: FileActions,
     results: ResultsPage,
+    model: ModelPage,
     report: ReportPage,
     open_batch: Callable[[], None],
 ) -> Callable[[], None]:
@@ -49,6 +51,10 @@ def fill_menus(
     def save(anew: bool) -> None:
         window.take_typing()
         file_actions.save(anew=anew)
+
+    def cancel() -> None:
+        document.cancel()
+        model.modelling.cancel()
 
     def has_table() -> bool:
         return document.table is not None
@@ -93,7 +99,7 @@ def fill_menus(
 
     add(analysis, "&Run", "Ctrl+R", window.run_asked.emit, has_target)
     add(analysis, "&Test this answer", "Ctrl+T", results.test, has_result)
-    add(analysis, "&Cancel all runs", "Ctrl+.", document.cancel, lambda: document.runs.busy)
+    add(analysis, "&Cancel all runs", "Ctrl+.", cancel, has_table)
     analysis.addSeparator()
     add(analysis, "&Batch…", "Ctrl+B", open_batch, has_target)
 

@@ -13,11 +13,13 @@ from varsieve.gui.pages.batch import BatchDialog
 from varsieve.gui.pages.candidates import CandidatesPage, candidates_in_words
 from varsieve.gui.pages.data import DataPage
 from varsieve.gui.pages.inspector import Inspector
+from varsieve.gui.pages.known import known_against_found
 from varsieve.gui.pages.methods import MethodsPage
+from varsieve.gui.pages.model import ModelPage
 from varsieve.gui.pages.question import question_in_words
 from varsieve.gui.pages.report import ReportPage
 from varsieve.gui.pages.results import ResultsPage
-from varsieve.gui.shell.frame import Frame
+from varsieve.gui.shell.frame import STEPS, Frame
 from varsieve.gui.shell.menus import fill_menus
 from varsieve.gui.state.document import Document
 from varsieve.gui.state.tasks import Task
@@ -35,15 +37,25 @@ class Workbench(QObject):
         self.candidates = CandidatesPage(document, self.inspector)
         self.methods = MethodsPage(document)
         self.results = ResultsPage(document, file_actions, self.inspector)
+        self.model = ModelPage(document, file_actions, self.results)
         self.report = ReportPage(document, file_actions, self.results)
-        for page in (self.data, self.candidates, self.methods, self.results, self.report):
+        pages = self.data, self.candidates, self.methods, self.results, self.model, self.report
+        for page in pages:
             window.pages.addWidget(page)
         self._enable_menus = fill_menus(
-            window, document, file_actions, self.results, self.report, lambda: self.batch.open()
+            window,
+            document,
+            file_actions,
+            self.results,
+            self.model,
+            self.report,
+            lambda: self.batch.open(),
         )
 
         window.run_asked.connect(self.run)
         self.results.shown.connect(self._enable_menus)
+        self.results.shown.connect(self._show_known)
+        window.pages.currentChanged.connect(self._show_known)
         document.table_changed.connect(window.notice.hide)
         document.candidates_changed.connect(self._refresh)
         document.changed.connect(self._refresh)
@@ -65,10 +77,14 @@ class Workbench(QObject):
     def _show_opened(self) -> None:
         self.go_to(self.results if self.document.runs.all else self.data)
 
+    def _show_known(self) -> None:
+        result = self.results.result if self.window.pages.currentWidget() is self.results else None
+        self.window.known.setText(known_against_found(self.document, result))
+
     def _refresh(self) -> None:
         window, document = self.window, self.document
         table, question, preview = document.table, document.question, document.preview
-        window.enable_steps(1 if table is None else 6 if document.runs.all else 4)
+        window.enable_steps(1 if table is None else len(STEPS) if document.runs.all else 4)
         if table:
             name = (document.path or table).name.replace("[*]", "[*][*]")
             window.setWindowTitle(f"{name}[*] – VarSieve")

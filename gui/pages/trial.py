@@ -1,0 +1,160 @@
+"""The tab of the Model page that scores the model on another file or period."""
+
+from dataclasses import replace
+from functools import partial
+from pathlib import Path
+
+from PySide6.QtCore import Signal
+from PySide6.QtWidgets import QLineEdit, QTabWidget
+
+from varsieve.engine.core.chart import BarChart
+from varsieve.engine.core.errors import AmbiguityError, InputError
+from varsieve.engine.core.table import Table
+from varsieve.engine.model.model import Model
+from varsieve.engine.model.scoring import groupings
+from varsieve.engine.project.sources import Source
+from varsieve.engine.reports.model_sections import trial_section
+from varsieve.engine.reports.section import Section
+from varsieve.gui.pages.model_tabs import Charts, ModelTab, told_of
+from varsieve.gui.plots.strip import ChartStrip
+from varsieve.gui.state.document import Document
+from varsieve.gui.state.modelling import Modelling
+from varsieve.gui.widgets.basics import Notice, Text, button, column, panel, row
+from varsieve.gui.widgets.form import Choice
+from varsieve.gui.widgets.messages import ask_for_table
+from varsieve.gui.widgets.tables import FrameView
+
+_MOST_DAYS_BY_MONTH = 3 * 365
+_INVITATION = (
+    "Score this model, as it is, on rows that it has not seen. Choose another file with the same "
+    "columns, or leave out a period under Candidates and run again."
+)
+
+
+class TrialTab(ModelTab):
+    changed = Signal()
+    save_asked = Signal()
+
+    def __init__(self, modelling: Modelling, document: Document) -> None:
+        super().__init__(modelling)
+        self._document, self._latest = document, object()
+        self.table: Table | None = None
+        """What the model is tried on."""
+        self._left_out: tuple[Table, tuple[str, ...]] | None = None
+        self._periods: tuple[str, ...] = ()
+        self._by = ""
+        self.file_button = button("Choose a file…", self._choose_file)
+        self.left_out_button = button("The periods left out", self._use_left_out)
+        self.period = QLineEdit(placeholderText="All rows, or such as 2020-01-01..2020-06-30")
+        self.period.setAccessibleName("The period to score")
+        self.by = Choice()
+        self.by.setAccessibleName("What to tell apart")
+        self.by.setMinimumContentsLength(12)
+        self.save_button = button("Save its predictions…", self.save_asked.emit)
+        self.invitation, self.notice = Text(_INVITATION), Notice(closable=False)
+        self.words, self.latest = Text(), Text(role="muted")
+        self.charts, self.drift = Charts(document.jobs), ChartStrip(document.jobs)
+        self.skills = FrameView("Skill on the other data")
+        self.tabs = QTabWidget()
+        self.tabs.setAccessibleName("Parts of the trial")
+        self.tabs.addTab(panel(column(self.charts, margin=4)), "Predictions")
+        self.tabs.addTab(panel(row((self.skills, 3), (self.drift, 2), margin=4)), "Skill and drift")
+        words = column(self.invitation, self.words, self.latest, spacing=2)
+        controls = row(
+            self.file_button,
+            self.left_out_button,
+            (self.period, 1000),
+            self.by,
+            self.save_button,
+            None,
+        )
+        self.setLayout(column(controls, self.notice, words, (self.tabs, 1000), None, margin=6))
+
+        self.period.editingFinished.connect(self._take_period)
+        self.by.textActivated.connect(self._group_by)
+        document.opened.connect(self._forget)
+
+    def show_model(self, model: Model | None) -> None:
+        prepared = model.result.prepared if model else None
+        skip = prepared.question.skip if prepared else ()
+        self._left_out = (prepared.table, skip) if prepared and skip else None
+        self.left_out_button.setEnabled(bool(skip))
+        ways = groupings(model) if model else []
+        by = self._by if self._by in ways else next(iter(ways), None)
+        self.by.show_items([f"By {way}" for way in ways], ways.index(by) if by else -1)
+        self.by.setVisible(bool(ways and self.table))
+        for control in (self.period, self.save_button):
+            control.setVisible(self.table is not None)
+        section, told = None, None
+        if model and self.table:
+            part = partial(self.modelling.part, model.result)
+            told = part("Predicting", partial(told_of, model, self.table), self._latest)
+            work = partial(trial_section, model, self.table, by, periods=self._periods)
+            section = told and part("Scoring", work, (self._latest, by, self._periods))
+        latest, cautions = told or ([], ())
+        self.latest.setText(" ".join([*latest[:1], *cautions]))
+        self.invitation.setVisible(self.table is None)
+        if self.is_new(section):
+            self._show_section(section)
+
+    def _show_section(self, section: Section | None) -> None:
+        self.tabs.setVisible(section is not None)
+        self.words.setText(" ".join(section.paragraphs) if section else "")
+        charts = section.charts if section else ()
+        drift = [chart for chart in charts if isinstance(chart, BarChart)]
+        self.charts.show_charts([chart for chart in charts if chart not in drift])
+        self.drift.show_charts(drift)
+        self.drift.setVisible(bool(drift))
+        if section and section.table is not None:
+            self.skills.show_frame(section.table)
+
+    def _forget(self) -> None:
+        self._left_out = None
+        self._use(None)
+
+    def _use(self, table: Table | None, periods: tuple[str, ...] = ()) -> None:
+        self.table, self._periods, self._latest = table, periods, object()
+        if table and table.has_times and not periods:
+            times = table.frame.index
+            self._by = "year" if (times[-1] - times[0]).days > _MOST_DAYS_BY_MONTH else "month"
+        self.period.setText("; ".join(periods))
+        self.notice.tell("")
+        self.changed.emit()
+
+    def _use_left_out(self) -> None:
+        if self._left_out:
+            self._use(*self._left_out)
+
+    def _group_by(self, text: str) -> None:
+        self._by = text.removeprefix("By ")
+        self.changed.emit()
+
+    def _take_period(self) -> None:
+        self._periods = tuple(filter(None, map(str.strip, self.period.text().split(";"))))
+        self.changed.emit()
+
+    def _choose_file(self) -> None:
+        """It is read as the project's own file was."""
+        if path := ask_for_table(self):
+            self._read(replace(self._document.plan.sources[0], origin=Path(path)))
+
+    def _read(self, source: Source) -> None:
+        def failed(error: InputError) -> None:
+            if isinstance(error, AmbiguityError):
+                self.notice.tell(
+                    f"{error.question}. Which is it?",
+                    {
+                        meaning: partial(self._read, source.with_options(**{error.option: answer}))
+                        for answer, meaning in error.answers.items()
+                    },
+                )
+            else:
+                self.notice.tell(str(error))
+
+        def use(table: Table) -> None:
+            if self._document.identity is opened_as:
+                self._use(table)
+
+        opened_as = self._document.identity
+        self.notice.tell(f"Reading {source.name}…")
+        self._document.jobs.start("reading", lambda: source.read()[1], use, failed)

@@ -1,0 +1,122 @@
+import numpy as np
+import pytest
+from PySide6.QtCore import QPoint, QPointF, Qt
+from PySide6.QtGui import QWheelEvent
+from PySide6.QtWidgets import QApplication
+from tables import noise
+
+from varsieve.engine import example, read_table
+from varsieve.gui.state import modelling
+
+
+@pytest.fixture
+def page(user, river):
+    user.type_lags(horizon="1, 2", lags="0-2", target_lags="0")
+    user.type(user.bench.candidates.editor("skip"), "2017-01-01..2017-03-10")
+    user.click(user.window.run_button)
+    user.go("Model")
+    return user.bench.model
+
+
+def take_away(user, text, file):
+    user.name_file(file)
+    menu = user.bench.model.export_button.menu()
+    next(a for a in menu.actions() if a.text().replace("&", "").startswith(text)).trigger()
+    user.wait()
+
+
+def test_from_a_forecast_to_its_effects_and_files(user, page, tmp_path):
+    first, second = page.forecasts.text().splitlines()
+    assert "2017-01-01" in first and "2017-01-02" in second and "90% interval" in first
+
+    upper, lower = page.record.charts.timeline.views
+    viewport, whole = upper.canvas.viewport(), upper.plot.vb.viewRect().width()
+    at = viewport.rect().center()
+    turn = (QPoint(), QPoint(0, 1200), Qt.NoButton, Qt.NoModifier, Qt.NoScrollPhase, False)
+    QApplication.sendEvent(viewport, QWheelEvent(QPointF(at), viewport.mapToGlobal(at), *turn))
+    user.wait()
+    start, end = upper.plot.vb.viewRange()[0]
+    assert end - start < whole / 5
+    assert lower.plot.vb.viewRange()[0] == pytest.approx([start, end], abs=whole / 500)
+    user.qtbot.mouseMove(viewport, at)
+    user.wait(until=lambda: "Observed" in page.record.charts.timeline.reading.text())
+    day, observed, *_ = page.record.charts.timeline.reading.text().split("     ")
+    assert float(observed.split()[1]) == pytest.approx(user.document.table.frame.Flow[day])
+    user.qtbot.keyClick(upper, Qt.Key_Home)
+    assert upper.plot.vb.viewRect().width() == pytest.approx(whole)
+
+    user.tab(page.tabs, "Effects")
+    rain = page.effects.list.findItems("of Rain raises Flow", Qt.MatchContains)[0]
+    user.click_item(page.effects.list, page.effects.list.indexFromItem(rain))
+    assert page.effects.charts.views[0].chart.title == "Response to Rain"
+
+    user.qtbot.keyClick(page.horizons, Qt.Key_Down)
+    user.tab(page.tabs, "Equation")
+    user.click(page.equation.copy_button)
+    take_away(user, "Equation", tmp_path / "flow")
+    assert "Flow(t+2)" in QApplication.clipboard().text()
+    assert (tmp_path / "flow.txt").read_text("utf-8") == QApplication.clipboard().text()
+    take_away(user, "Workbook", tmp_path / "flow")
+    take_away(user, "Python", tmp_path / "flow")
+    assert (tmp_path / "flow.xlsx").read_bytes().startswith(b"PK")
+    compile((tmp_path / "flow.py").read_text("utf-8"), "flow.py", "exec")
+    take_away(user, "Predictions", tmp_path / "predicted")
+    expected = page.model.predict(user.document.table).prediction
+    np.testing.assert_allclose(read_table(tmp_path / "predicted.xlsx").frame.prediction, expected)
+    assert len(user.document.project.models) == 3
+
+
+def test_the_model_is_tried_on_a_period_and_on_other_files(user, page, tmp_path):
+    trial, later = page.trial, example("river").frame["2018":]
+    user.tab(page.tabs, "Try on other data")
+    user.click(trial.left_out_button)
+    assert "On 69 rows" in trial.words.text() and "flatters" not in trial.words.text()
+
+    later.assign(Flow=later.Flow.where(later.index.year < 2020, 3 * later.Flow)).to_csv(
+        tmp_path / "later.csv"
+    )
+    user.name_file(tmp_path / "later.csv")
+    user.click(trial.file_button)
+    errors = trial.skills.cells.frame.set_index("Year").RMSE
+    assert errors["2020"] > 2 * errors["2019"]
+    assert "2021-01-01" in trial.latest.text()
+    user.type(trial.period, "2019-01-01..2019-01-31")
+    assert "On 31 rows" in trial.words.text()
+
+    later.drop(columns="Rain").to_csv(tmp_path / "dry.csv")
+    user.name_file(tmp_path / "dry.csv")
+    user.click(trial.file_button)
+    assert "'Rain'" in page.notice.message.text() and not trial.tabs.isVisible()
+
+
+def test_a_fit_that_fails_can_be_tried_again(user, monkeypatch):
+    user.click(user.window.start.examples["classes"])
+    with monkeypatch.context() as patch:
+        patch.setattr(modelling, "fit_model", lambda *_: 1 / 0)
+        user.go("Model")
+    page = user.bench.model
+    assert "unexpected fault" in page.notice.message.text() and not page.export_button.isEnabled()
+    user.press("Try again")
+    assert "The class is right" in page.record.words.text()
+    assert not page.notice.isVisible() and not page.forecasts.text()
+
+
+def test_no_inputs_make_no_model(user, tmp_path):
+    noise(200, [*"aby"]).to_csv(tmp_path / "a.csv", index=False)
+    user.open(tmp_path / "a.csv")
+    user.choose_target("y")
+    user.click(user.window.run_button)
+    user.go("Model")
+    assert "no model" in user.bench.model.heading.text()
+    assert not user.bench.model.tabs.isVisible()
+
+
+def test_the_heater_shows_its_found_timing_beside_the_true_one(user):
+    user.click(user.window.start.examples["heater"])
+    assert (
+        "4 min and a time constant of 15 min. Found: 4 min and 15 min" in user.window.known.text()
+    )
+    steam = next(c for c in user.bench.results.result.charts if c.title == "Timing of Steam")
+    assert (steam.rows[steam.marked[0]], steam.columns[steam.marked[1]]) == ("15 min", "4 min")
+    user.go("Model")
+    assert not user.window.known.isVisible()
