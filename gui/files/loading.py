@@ -35,13 +35,13 @@ class Loader(QObject):
             if question:
                 self._document.run()
 
-        self._read((source,), adopt)
+        self.read((source,), adopt)
 
     def reread(
         self, sources: Sources, what: str = "how the file is read", renamed: Mapping[str, str] = {}
     ) -> None:
         """Other data under the same settings, which follow any columns that are `renamed`."""
-        self._read(sources, partial(self._change, what, renamed=renamed))
+        self.read(sources, partial(self._change, what, renamed=renamed))
 
     def join(self, source: Source) -> None:
         """Onto the table as it stands, whose own files may be gone."""
@@ -50,7 +50,7 @@ class Loader(QObject):
         def change(joined: Sources, table: Table) -> None:
             self._change("joining", (*plan.sources, *joined), table)
 
-        self._read((source,), change, plan.table)
+        self.read((source,), change, plan.table)
 
     def open_project(self, file: ProjectFile, adopt: Callable[[Project], None]) -> None:
         def work() -> Project:
@@ -71,7 +71,7 @@ class Loader(QObject):
         if lapses:
             self._document.failed.emit(f"{lapses} Undo goes back to the earlier data.")
 
-    def _read(
+    def read(
         self, sources: Sources, use: Callable[[Sources, Table], None], onto: Table | None = None
     ) -> None:
         read, current = list[Source](), self._document.table
@@ -90,7 +90,7 @@ class Loader(QObject):
             place = min(len(read), len(sources) - 1)
 
             def retry(other: Source) -> None:
-                self._read((*sources[:place], other, *sources[place + 1 :]), use, onto)
+                self.read((*sources[:place], other, *sources[place + 1 :]), use, onto)
 
             self.unreadable.emit(error, sources[place], retry)
 

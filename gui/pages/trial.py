@@ -8,18 +8,17 @@ from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QLineEdit, QTabWidget
 
 from varsieve.engine.core.chart import BarChart
-from varsieve.engine.core.errors import AmbiguityError, InputError
 from varsieve.engine.core.table import Table
 from varsieve.engine.model.model import Model
 from varsieve.engine.model.scoring import groupings
-from varsieve.engine.project.sources import Source
 from varsieve.engine.reports.model_sections import trial_section
 from varsieve.engine.reports.section import Section
+from varsieve.gui.files.loading import Loader
 from varsieve.gui.pages.model_tabs import Charts, ModelTab, told_of
 from varsieve.gui.plots.strip import ChartStrip
 from varsieve.gui.state.document import Document
 from varsieve.gui.state.modelling import Modelling
-from varsieve.gui.widgets.basics import Notice, Text, button, column, panel, row
+from varsieve.gui.widgets.basics import Text, button, column, panel, row
 from varsieve.gui.widgets.form import Choice
 from varsieve.gui.widgets.messages import ask_for_table
 from varsieve.gui.widgets.tables import FrameView
@@ -35,9 +34,9 @@ class TrialTab(ModelTab):
     changed = Signal()
     save_asked = Signal()
 
-    def __init__(self, modelling: Modelling, document: Document) -> None:
+    def __init__(self, modelling: Modelling, document: Document, loader: Loader) -> None:
         super().__init__(modelling)
-        self._document, self._latest = document, object()
+        self._document, self._loader, self._latest = document, loader, object()
         self.table: Table | None = None
         """What the model is tried on."""
         self._left_out: tuple[Table, tuple[str, ...]] | None = None
@@ -51,7 +50,7 @@ class TrialTab(ModelTab):
         self.by.setAccessibleName("What to tell apart")
         self.by.setMinimumContentsLength(12)
         self.save_button = button("Save its predictions…", self.save_asked.emit)
-        self.invitation, self.notice = Text(_INVITATION), Notice(closable=False)
+        self.invitation = Text(_INVITATION)
         self.words, self.latest = Text(), Text(role="muted")
         self.charts, self.drift = Charts(document.jobs), ChartStrip(document.jobs)
         self.skills = FrameView("Skill on the other data")
@@ -68,7 +67,7 @@ class TrialTab(ModelTab):
             self.save_button,
             None,
         )
-        self.setLayout(column(controls, self.notice, words, (self.tabs, 1000), None, margin=6))
+        self.setLayout(column(controls, words, (self.tabs, 1000), None, margin=6))
 
         self.period.editingFinished.connect(self._take_period)
         self.by.textActivated.connect(self._group_by)
@@ -118,7 +117,6 @@ class TrialTab(ModelTab):
             times = table.frame.index
             self._by = "year" if (times[-1] - times[0]).days > _MOST_DAYS_BY_MONTH else "month"
         self.period.setText("; ".join(periods))
-        self.notice.tell("")
         self.changed.emit()
 
     def _use_left_out(self) -> None:
@@ -134,27 +132,10 @@ class TrialTab(ModelTab):
         self.changed.emit()
 
     def _choose_file(self) -> None:
-        """It is read as the project's own file was."""
-        if path := ask_for_table(self):
-            self._read(replace(self._document.plan.sources[0], origin=Path(path)))
-
-    def _read(self, source: Source) -> None:
-        def failed(error: InputError) -> None:
-            if isinstance(error, AmbiguityError):
-                self.notice.tell(
-                    f"{error.question}. Which is it?",
-                    {
-                        meaning: partial(self._read, source.with_options(**{error.option: answer}))
-                        for answer, meaning in error.answers.items()
-                    },
-                )
-            else:
-                self.notice.tell(str(error))
-
-        def use(table: Table) -> None:
-            if self._document.identity is opened_as:
-                self._use(table)
-
-        opened_as = self._document.identity
-        self.notice.tell(f"Reading {source.name}…")
-        self._document.jobs.start("reading", lambda: source.read()[1], use, failed)
+        """One for each of the project's own files, and read as that was."""
+        others = []
+        for source in self._document.plan.sources:
+            if not (path := ask_for_table(self, title=f"Open a table like {source.name}")):
+                return
+            others.append(replace(source, origin=Path(path)))
+        self._loader.read(tuple(others), lambda _, table: self._use(table))

@@ -35,9 +35,9 @@ def warn(parent: QWidget, text: str) -> None:
     ask(parent, text, Button.Ok)
 
 
-def ask_for_table(parent: QWidget, projects: bool = False) -> str:
+def ask_for_table(parent: QWidget, projects: bool = False, title: str = "Open") -> str:
     kinds = f"Tables and projects ({_TABLES} *.varsieve)" if projects else f"Tables ({_TABLES})"
-    return QFileDialog.getOpenFileName(parent.window(), "Open", filter=f"{kinds};;All files (*)")[0]
+    return QFileDialog.getOpenFileName(parent.window(), title, filter=f"{kinds};;All files (*)")[0]
 
 
 def ask_for_tables(parent: QWidget) -> list[str]:

@@ -77,6 +77,8 @@ def test_the_model_is_tried_on_a_period_and_on_other_files(user, page, tmp_path)
     )
     user.name_file(tmp_path / "later.csv")
     user.click(trial.file_button)
+    user.qtbot.keyClick(trial.by, Qt.Key_Down)
+    user.wait()
     errors = trial.skills.cells.frame.set_index("Year").RMSE
     assert errors["2020"] > 2 * errors["2019"]
     assert "2021-01-01" in trial.latest.text()
