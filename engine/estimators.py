@@ -147,7 +147,7 @@ class LagSelector(TransformerMixin, _Selecting):  # type: ignore[misc]
             return False
         apart = np.diff(np.sort(clock.ticks(index, np.zeros(len(index), np.intp))))
         looks_back = any(c.depth or c.time_constant for c in self.result_.selected)
-        return looks_back and np.mean(apart > 1.5 * clock.size) > 0.5
+        return looks_back and bool(np.mean(apart > clock.size * 3 // 2) > 0.5)
 
     def _frame(self, X: Any, values: Floats, target: Any) -> tuple[pd.DataFrame, str]:
         """Row numbers that are out of order, as after shuffling, say where the rows belong."""
@@ -155,11 +155,7 @@ class LagSelector(TransformerMixin, _Selecting):  # type: ignore[misc]
         numbers = getattr(X, "index", None)
         if not isinstance(numbers, pd.Index) or numbers.dtype.kind not in "iu":
             return frame, name
-        if (
-            numbers.is_monotonic_increasing
-            or not numbers.is_unique
-            or np.array_equal(self.lags, [0])
-        ):
+        if numbers.is_monotonic_increasing or not numbers.is_unique or not any(self.lags):
             return frame, name
         if np.ptp(numbers) > _SPARSEST * len(numbers):
             raise InputError(_SCATTERED)

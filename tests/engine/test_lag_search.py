@@ -201,6 +201,13 @@ def test_every_method_runs_on_found_lags(method):
         assert result.selected[0].variable in "ab" and result.selected[0].lag > 0
 
 
+@pytest.mark.parametrize("method", ["lasso", "forward", "mi-rank"])
+def test_no_method_takes_unrelated_series(method):
+    for make in (plants.walks, plants.shared_day):
+        found = select(make(np.random.default_rng(0)).table, "y", method=method).selected
+        assert all(chosen.is_calendar for chosen in found)
+
+
 def test_evidence_repeats_the_search():
     result = select(process(), "y")
     assert validate(result).selected.measures["R² (NSE)"] > 0.95

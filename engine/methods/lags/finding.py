@@ -68,6 +68,12 @@ def find_lags(prepared: Prepared, data: Dataset, method: Method, monitor: Monito
     if is_whole:
         teller.timing(search)
     data = _offering(prepared, space, data, found)
+    is_unrelated = not any(space.is_column(one) for s in searches for one in s.fit.inputs)
+    if is_unrelated and not decides and method.traits.sees_target:
+        # Series that share only a drift or the calendar would pass many a method's own test.
+        monitor.findings.append("No column is related at any lag, so the method was offered none.")
+        kept = sorted({*range(len(found)), *data.forced})
+        return Found(data.with_candidates(kept)) if kept else Found(data, {})
     # With plain lags and independent errors, auto's wider choice of shapes does better.
     if not decides or not (has_stores or search.errors_have_memory):
         return Found(data)

@@ -61,6 +61,10 @@ class Fit:
     def variables(self) -> set[str]:
         return {one.variable for one in self.inputs}
 
+    def keeps_rows_of(self, other: "Fit") -> bool:
+        """A sparse variable is known at some lags only, though its track is filled at all."""
+        return bool(self.known.sum() > other.known.sum() / 2)
+
     def _factor(self, factor: Factor) -> Floats:
         line = (
             self.index

@@ -103,7 +103,7 @@ def refined(fit: Fit, owners: list[int], lags_too: bool = True) -> Fit:
             if 2 * steps @ pulls - steps @ information @ steps < enough * fit.variance:
                 continue
             trial = _moved(fit, parameters, steps)
-            if trial.misfit < fit.misfit - enough * fit.variance / 4:
+            if trial.misfit < fit.misfit - enough * fit.variance / 4 and trial.keeps_rows_of(fit):
                 fit = trial
                 break
         else:

@@ -106,7 +106,10 @@ class Search:
     def _additions(self, fit: Fit) -> list[Input]:
         """The next input; the dearer kinds are looked for only when the plain ones run out."""
         weigher, proposer = self.weigher, self.proposer
-        usual = [*proposer.neighbours(fit), *(f for f in self.space.fixed if not f.is_calendar)]
+        usual: list[Input] = [
+            *proposer.neighbours(fit),
+            *(f for f in self.space.fixed if not f.is_calendar),
+        ]
         waiting = [one for one in self._screened if weigher.is_new(fit, one)]
         trial = weigher.best(fit, [*waiting, *usual]) if waiting else None
         if not (trial and trial.passes and trial.gain > _CLEAR_SHARE * fit.rows):
@@ -130,7 +133,7 @@ class Search:
         pair *= all(self.weigher.is_new(fit, one) for one in pair)
         trial = self.weigher.best(fit, pair[:1], pair[1].columns[0]) if pair else None
         paid = trial and trial.evidence > trial.price + self.weigher.price(fit, pair[1])
-        return pair if paid else []
+        return pair if paid and replace(fit, inputs=(*fit.inputs, *pair)).keeps_rows_of(fit) else []
 
     def _settle(self, fit: Fit) -> None:
         """The noise model, the bends and the timing each depend on the others."""
@@ -209,5 +212,5 @@ class Search:
             if one.recipe.time_constant < _QUICK or not fit.is_alone(j):
                 inputs = (*fit.inputs[:j], one.moved(time_constant=0.0), *fit.inputs[j + 1 :])
                 plain = replace(fit, inputs=inputs)
-                slight = plain.misfit < fit.misfit * (1 + _KEPT_INPUT)
+                slight = plain.misfit < fit.misfit * (1 + _KEPT_INPUT) and plain.keeps_rows_of(fit)
                 self.fit = plain if slight and self._loss(plain) < SKILL.further else fit
