@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 
@@ -33,6 +34,8 @@ class Effect:
     level_names: tuple[str, ...] = ()
     curve: Floats
     """The mean prediction at each level."""
+    swing: float = 0.0
+    """The mean range of each row's own curve, which other inputs may turn either way."""
     slope: float | None = None
     """The mean change for one unit more. Categories, directions and the calendar have none."""
     rise: float = 1.0
@@ -65,14 +68,18 @@ class Effects:
         predicted = self.model.predictor(x)
         return predicted[self.watched] if self._kind == "classes" else predicted
 
-    def _curve(self, own: list[int], held: Callable[[Candidate], Floats]) -> Floats:
+    def _curve(self, own: list[int], held: Callable[[Candidate], Floats]) -> dict[str, Any]:
+        """An effect's `curve` and `swing`."""
         columns = np.column_stack([held(self._inputs[j]) for j in own])
         x = np.repeat(self._x[None], len(columns), axis=0)
         x[:, :, own] = columns[:, None]
         predicted = self._predicted(x.reshape(-1, x.shape[2])).reshape(len(columns), -1)
         if self._kind == "direction":
-            return np.unwrap([mean_direction(each) for each in predicted], period=360)
-        return np.asarray(predicted.mean(axis=1))
+            curve = np.unwrap([mean_direction(each) for each in predicted], period=360)
+            predicted = np.unwrap(predicted, period=360, axis=0)
+        else:
+            curve = predicted.mean(axis=1)
+        return {"curve": curve, "swing": float(np.ptp(predicted, axis=0).mean())}
 
     def _effect(self, own: list[int]) -> Effect:
         first, table = self._inputs[own[0]], self._prepared.table
@@ -85,18 +92,16 @@ class Effects:
             curve = self._curve(
                 own, lambda c: np.equal(names, c.level) * 1.0 if c.level else levels
             )
-            return Effect(
-                name=first.variable, unit="", levels=levels, level_names=names, curve=curve
-            )
+            return Effect(name=first.variable, unit="", levels=levels, level_names=names, **curve)
         if first.is_calendar:
             turns = np.linspace(0, 1, _POINTS)
             unit, length = ("day of the year", 365) if first.variable == SEASON else ("hour", 24)
             curve = self._curve(own, lambda c: getattr(np, c.form)(2 * np.pi * turns))
-            return Effect(name=first.variable, unit=unit, levels=length * turns, curve=curve)
+            return Effect(name=first.variable, unit=unit, levels=length * turns, **curve)
         if angles := [j for j in own if is_direction(self._inputs[j], table.directions)]:
             levels = np.linspace(0, 360, _POINTS)
             curve = self._curve(angles, lambda _: levels)
-            return Effect(name=first.variable, unit="°", levels=levels, curve=curve)
+            return Effect(name=first.variable, unit="°", levels=levels, **curve)
         return self._of_quantity(own)
 
     def _of_quantity(self, own: list[int]) -> Effect:
@@ -120,7 +125,7 @@ class Effects:
             name=f"the change in {variable} in a step" if is_rate else variable,
             unit=inputs[0].unit,
             levels=levels,
-            curve=self._curve(own, steady.__getitem__),
+            **self._curve(own, steady.__getitem__),
             slope=float(np.sum(lasting)),
             rise=1.0 if 0.3 < spread < 100 else 10.0 ** np.floor(np.log10(spread) + 0.3),
             is_own_past=is_own_past,

@@ -64,6 +64,8 @@ def beside_observed(model: Model, table: Table, periods: Sequence[str] = ()) -> 
     rows["observed"] = model.alongside(table, question.target).array
     if question.site:
         rows["site"] = model.alongside(table, question.site).array
+    if not table.has_times:
+        rows.index = pd.RangeIndex(1, len(rows) + 1, name="Row")
     if periods:
         for rule in periods:
             skipped_rows(table, rule)  # Refuses a rule that does not fit this table.

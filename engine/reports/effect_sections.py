@@ -23,9 +23,9 @@ _OWN_PAST = (
 )
 _CLEAR = 0.25
 """A turn of the curve or of the response counts once it is this share of the whole."""
-_SLIGHT = 0.1
+_SLIGHT = 0.25
 """An effect is slight if its whole range is under this share of the model's error."""
-_USUAL_MISS = 0.2
+_USUAL_MISS = 0.1
 """What stands for that error in a probability."""
 _UNEVEN = 3
 """A slope is uneven once that of one half of the range is this many times the other's."""
@@ -49,7 +49,6 @@ def effect_sections(model: Model, monitor: Monitor) -> list[Section]:
 class _Teller:
     def __init__(self, model: Model, effects: Effects) -> None:
         target, self.has_own_past = model.data.target, bool(model.data.own_past.any())
-        self._given = ", for the same past of its own" * self.has_own_past
         self._target, self._unit, self._factor = target.variable, target.unit, 1.0
         self._slight = _SLIGHT * model.measures.get("RMSE", _USUAL_MISS)
         if target.levels:
@@ -66,13 +65,19 @@ class _Teller:
     def sentence(self, effect: Effect) -> str:
         curve, step = effect.curve, effect.step
         span, rise = float(np.ptp(curve)), f"{effect.rise:+g} {effect.unit}".rstrip()
+        if effect.swing > max(span / _CLEAR, 2 * self._slight):
+            return (
+                f"The effect of {effect.name} depends on the other inputs. Over its range it "
+                f"moves {self._target} by about {self._size(effect.swing)}, but not always the "
+                "same way."
+            )
         if max(span, abs(step.peak) * np.ptp(effect.levels) if step else 0) <= self._slight:
             return f"The effect of {effect.name} on {self._target} is too slight to describe."
         if effect.slope is None:
             high, low = (self._level(effect, int(k)) for k in (curve.argmax(), curve.argmin()))
             return (
-                f"By {effect.name}, {self._target} is highest {high} and lowest {low}, "
-                f"{self._size(span)} apart{self._given}."
+                f"By {effect.name}, with all else equal, {self._target} is highest {high} "
+                f"and lowest {low}, {self._size(span)} apart."
             )
         if effect.is_own_past:
             return f"{rise} in its own recent past {self._moves(effect.slope * effect.rise)}."
@@ -81,8 +86,7 @@ class _Teller:
                 return (
                     f"The effect of {effect.name} goes both ways: {self._target} is "
                     f"{'highest' if sign > 0 else 'lowest'} {self._level(effect, turn)}, and up to "
-                    f"{self._size(span)} {'lower' if sign > 0 else 'higher'} elsewhere"
-                    f"{self._given}."
+                    f"{self._size(span)} {'lower' if sign > 0 else 'higher'} elsewhere."
                 )
         words = f"{rise} of {effect.name} {self._timed(effect, step)}."
         return " ".join(filter(None, [words, self._unevenness(effect)]))

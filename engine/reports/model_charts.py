@@ -70,6 +70,8 @@ def _along_rows(model: Model, rows: pd.DataFrame) -> tuple[Chart, Chart]:
         rows = rows.sort_values("site", kind="stable")
     by_time = isinstance(rows.index, pd.DatetimeIndex) and not has_sites
     x = row_positions(rows.index if by_time else pd.RangeIndex(len(rows)))
+    if not (by_time or has_sites):
+        x = rows.index.to_numpy(float)
     apart = np.diff(x)
     breaks = 1 + np.flatnonzero(apart > _GAP * np.median(apart if len(apart) else 0))
     broken, along = partial(np.insert, obj=breaks, values=np.nan), np.insert(x, breaks, x[breaks])

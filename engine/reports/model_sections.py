@@ -53,9 +53,8 @@ def trial_section(
     with (monitor or Monitor()).running():
         rows = beside_observed(model, table, periods)
     skills = skill_by(model, rows, by)
-    words = [
-        f"On {count(len(rows), 'row')} of {table.name}: {_skill_sentence(model, skills.iloc[0])}"
-    ]
+    skill = _skill_sentence(model, skills.iloc[0])
+    words = [f"Tried on {count(len(rows), 'row')} of {table.name}. {skill}"]
     if isinstance(rows.index, pd.DatetimeIndex) and (
         seen := rows.index.isin(model.data.index).sum()
     ):

@@ -211,3 +211,9 @@ def test_a_period_that_was_left_out_can_be_scored():
     )
     skill = score(model, periods=[february]).loc["All"]
     assert (skill.Rows, skill.Bias) == pytest.approx((28 * 24, -1), abs=0.1)
+
+
+def test_an_input_that_acts_only_in_a_product_is_not_called_slight():
+    table = noise(600, "abcy").assign(y=lambda t: t.a * t.b + 0.3 * t.y)
+    _, a, _, c = effect_sections(fit(with_inputs(table, "abc")), Monitor())
+    assert "depends on the other inputs" in a.paragraphs[0] and "too slight" in c.paragraphs[0]

@@ -53,13 +53,19 @@ FULL = Effort(
     ),
 )
 LIGHT = Effort(
-    rows=3000,
-    sigmoids=30,
+    rows=5000,
+    sigmoids=0,
     averaged=3,
     boosted=12,
-    penalties=((1e-7, 1e-4, 1e-4), (1e-7, 3e-3, 1e-2), (1e-3, 0.1, 0.3)),
+    penalties=(
+        (1e-7, 1e-4, 1e-4),
+        (1e-7, 1e-3, 1e-3),
+        (1e-7, 1e-3, 3e-2),
+        (1e-7, 1e-2, 1e-2),
+        (1e-3, 0.1, 0.3),
+    ),
 )
-"""For measuring differences between many sets of inputs."""
+"""For differences between many sets of inputs, which random sigmoids would blur."""
 
 
 @dataclass(frozen=True, eq=False)
