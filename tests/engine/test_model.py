@@ -58,6 +58,7 @@ def test_trees_hold_the_means_of_their_leaves_and_boosting_shrinks_the_errors():
     [
         lambda t: 1e9 + 1e6 * (t.a - t.b),
         lambda t: t.a * t.b + t.c.abs(),
+        lambda t: t.a * t.b * t.c,
         lambda t: np.exp(0.4 * (t.a + t.b + t.c)),
     ],
 )

@@ -1,7 +1,8 @@
 """Ridge regression on many curves of the features, with its penalties chosen on held-out rows."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from itertools import combinations
 from typing import Self
 
 import numpy as np
@@ -12,14 +13,14 @@ from varsieve.engine.learners.predictor.features import Features
 from varsieve.engine.learners.predictor.terms import Factors, leaders
 from varsieve.engine.stats.folds import Fold
 
-_MOST_BENT, _MOST_MULTIPLIED = 24, 10
+_MOST_BENT, _MOST_PAIRED, _MOST_TRIPLED = 24, 10, 6
 _MIXED = 3
 """The features that a sigmoid mixes."""
 
 
 @dataclass(frozen=True, eq=False)
 class Basis:
-    """A constant, the features, their hinges, products of pairs, and sigmoids of random mixes."""
+    """A constant, the features, their hinges, products, and sigmoids of random mixes."""
 
     hinges: Factors
     pairs: Ints
@@ -27,10 +28,12 @@ class Basis:
     """Each feature's range. A product does not grow beyond it."""
     mixes: Floats
     offsets: Floats
+    triples: Ints = field(default_factory=lambda: np.zeros((3, 0), np.intp))
 
     @classmethod
     def of(cls, z: Floats, targets: Floats, features: Features, sigmoids: int) -> Self:
-        bent, multiplied = (leaders(z, targets, most) for most in (_MOST_BENT, _MOST_MULTIPLIED))
+        sizes = _MOST_BENT, _MOST_PAIRED, _MOST_TRIPLED
+        bent, paired, tripled = (leaders(z, targets, most) for most in sizes)
         rng, mixes = np.random.default_rng(0), np.zeros((sigmoids * (len(z) > 0), len(z)))
         shape = len(mixes), len(bent)
         is_mixed = rng.random(shape).argsort(axis=1) < max(_MIXED, 0.3 * len(bent))
@@ -39,15 +42,17 @@ class Basis:
         through = z[:, rng.integers(z.shape[1], size=len(mixes))]
         return cls(
             Factors.hinges(z, features, bent),
-            multiplied[np.array(np.triu_indices(len(multiplied)))],
+            paired[np.array(np.triu_indices(len(paired)))],
             np.array([z.min(axis=1), z.max(axis=1)]),
             mixes,
             np.einsum("ij,ji->i", mixes, through),
+            np.array(list(combinations(tripled, 3)), np.intp).reshape(-1, 3).T,
         )
 
     @property
     def sizes(self) -> list[int]:
-        return [1, self.mixes.shape[1], len(self.hinges), self.pairs.shape[1], len(self.mixes)]
+        products = self.pairs.shape[1] + self.triples.shape[1]
+        return [1, self.mixes.shape[1], len(self.hinges), products, len(self.mixes)]
 
     def __call__(self, z: Floats) -> Floats:
         """Shape (terms, rows), from (features, rows)."""
@@ -55,7 +60,7 @@ class Basis:
         constant, lines, hinges, products, sigmoids = np.split(terms, np.cumsum(self.sizes[:-1]))
         constant[:], lines[:], hinges[:] = 1, z, self.hinges(z)
         held = np.clip(z, *self.limits[:, :, None])
-        np.multiply(held[self.pairs[0]], held[self.pairs[1]], out=products)
+        np.concatenate([held[own].prod(axis=0) for own in (self.pairs, self.triples)], out=products)
         np.tanh(self.mixes @ z - self.offsets[:, None], out=sigmoids)
         return terms
 
