@@ -82,8 +82,9 @@ class TrialTab(ModelTab):
         by = self._by if self._by in ways else next(iter(ways), None)
         self.by.show_items([f"By {way}" for way in ways], ways.index(by) if by else -1)
         self.by.setVisible(bool(ways and self.table))
-        for control in (self.period, self.save_button):
-            control.setVisible(self.table is not None)
+        is_other = bool(prepared and self.table and self.table is not prepared.table)
+        self.period.setVisible(self.table is not None)
+        self.save_button.setVisible(is_other)
         section, told = None, None
         if model and self.table:
             part = partial(self.modelling.part, model.result)
@@ -91,7 +92,7 @@ class TrialTab(ModelTab):
             work = partial(trial_section, model, self.table, by, periods=self._periods)
             section = told and part("Scoring", work, (self._latest, by, self._periods))
         latest, cautions = told or ([], ())
-        self.latest.setText(" ".join([*latest[:1], *cautions]))
+        self.latest.setText(" ".join([*latest[:1], *cautions]) * is_other)
         self.invitation.setVisible(self.table is None)
         if self.is_new(section):
             self._show_section(section)
