@@ -6,9 +6,15 @@ from functools import partial
 from typing import Any
 
 import pandas as pd
-from PySide6.QtCore import QModelIndex, Qt, Signal
-from PySide6.QtGui import QGuiApplication, QPainter
-from PySide6.QtWidgets import QLineEdit, QStyledItemDelegate, QStyleOptionViewItem, QWidget
+from PySide6.QtCore import Qt, Signal
+from PySide6.QtGui import QMouseEvent, QPainter
+from PySide6.QtWidgets import (
+    QComboBox,
+    QLineEdit,
+    QStyledItemDelegate,
+    QStyleOptionViewItem,
+    QWidget,
+)
 
 from varsieve.engine.candidates.question import Variable
 from varsieve.engine.core.errors import InputError
@@ -92,15 +98,31 @@ class _ChoiceFields(_Fields, ChoiceDelegate):
     pass
 
 
+class _FieldsView(FrameView):
+    def mousePressEvent(self, event: QMouseEvent) -> None:
+        """One click opens a field. In a selected row, the other selected rows stay selected."""
+        index = self.indexAt(event.position().toPoint())
+        is_plain = event.button() == Qt.MouseButton.LeftButton and not event.modifiers()
+        if not (is_plain and _is_editable(index)):
+            super().mousePressEvent(event)
+            return
+        selection = self.selectionModel()
+        if selection.isSelected(index):
+            selection.setCurrentIndex(index, selection.SelectionFlag.NoUpdate)
+        else:
+            self.setCurrentIndex(index)
+        self.edit(index)
+        if isinstance(editor := self.indexWidget(index), QComboBox):
+            editor.showPopup()
+
+
 class VariablesEditor(QWidget):
     def __init__(self, document: Document, in_steps: Callable[[str], str]) -> None:
         """`in_steps` turns any lengths of time in a typed text into steps."""
         super().__init__()
         self._document, self._model, self._in_steps = document, _VariablesModel(), in_steps
         self._shows_all = False
-        self.view = FrameView("Variables", self._model)
-        # A click in one of several selected rows edits them all.
-        self.view.setEditTriggers(self.view.editTriggers() | self.view.EditTrigger.SelectedClicked)
+        self.view = _FieldsView("Variables", self._model)
         self.view.setItemDelegate(_Fields(self))
         self.view.horizontalHeader().setStretchLastSection(True)
         self.view.setItemDelegateForColumn(1, _ChoiceFields(list(_EXPLANATIONS), self))
@@ -126,7 +148,6 @@ class VariablesEditor(QWidget):
             column(row((self.filter, 1), self.select_all, *self.buttons.values()), (self.view, 1))
         )
         self.filter.textChanged.connect(self._apply_filter)
-        self.view.clicked.connect(self._open_field)
         self._model.edited.connect(self._edit)
         self.view.selectionModel().selectionChanged.connect(self._enable_buttons)
         document.opened.connect(self.filter.clear)
@@ -169,11 +190,6 @@ class VariablesEditor(QWidget):
     def show_all_settings(self, shown: bool) -> None:
         self._shows_all = shown
         self._refresh()
-
-    def _open_field(self, index: QModelIndex) -> None:
-        is_open = self.view.isPersistentEditorOpen(index)
-        if _is_editable(index) and not (is_open or QGuiApplication.keyboardModifiers()):
-            self.view.edit(index)
 
     def _apply_filter(self) -> None:
         wanted = self.filter.text().casefold()

@@ -130,7 +130,7 @@ def test_variables_are_filtered_and_edited_in_bulk(user, river):
     user.type_lags()
     user.type(editor.filter, "rain")
     user.click(editor.select_all)
-    editor.view.edit(editor.view.model().index(0, 2))
+    user.click_item(editor.view, editor.view.model().index(0, 2))
     user.type(editor.view.findChild(QLineEdit), "1-3 days")
     assert len(user.document.prepared.data.candidates) == 8
     user.click(editor.buttons["Force out"])
