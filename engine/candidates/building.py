@@ -51,7 +51,7 @@ class Builder:
         self.table, self.question = self.evaluator.table, question
         self.set_aside: dict[str, str] = {}
         self.sites = pd.Categorical(table.frame[question.site]) if question.site else None
-        self.y, levels = table.numbers(question.target)
+        self.y, levels = self.table.numbers(question.target)
         self.target = describe_target(table, question, levels)
         self._check_target(self.y[self.evaluator.rows], "")
         self.columns: dict[Candidate, Floats] = {}

@@ -42,7 +42,10 @@ def copies(columns: Iterable[Floats], rows: int) -> Flags:
     if near_twins > (1 - _NEARLY_ALL) * repeated.sum():
         return np.zeros(rows, bool)
     log_chance = sum(np.log(np.bincount(code)[code] / rows) for code in codes)
-    return np.asarray(repeated & (log_chance < np.log(_CHANCE / rows)))
+    unlikely = log_chance < np.log(_CHANCE / rows)
+    # Columns that go together make twins likelier than that, which shows where many are likely.
+    originals = suspects[~repeated[suspects]]
+    return np.asarray(repeated & unlikely & (unlikely[originals].mean() > 0.5))
 
 
 def _codes(values: Floats) -> Ints:

@@ -16,13 +16,17 @@ from varsieve.engine.candidates.samples import (
 )
 from varsieve.engine.core.arrays import Floats, Ints
 from varsieve.engine.core.dependence import Dependence
-from varsieve.engine.core.table import Table
+from varsieve.engine.core.table import BLANK, Table
 
 _OVERRULE = "If every row is real, say so under 'Real samples'."
 
 
 def on_real_samples(table: Table, question: Question) -> tuple[Evaluator, list[str]]:
     """An evaluator at the target's real samples, and notes on what was left out to reach them."""
+    y, levels = table.numbers(question.target)
+    if BLANK in levels and len(levels) > 2:  # Beside one other label, a blank is a class.
+        column = table.frame[question.target]
+        table = _with_column(table, question.target, column.mask(column == BLANK).array)
     evaluator, notes = Evaluator.on_targets(table, question), list[str]()
     if question.real_samples == "all" or not len(evaluator.rows):
         return evaluator, notes
@@ -32,7 +36,7 @@ def on_real_samples(table: Table, question: Question) -> tuple[Evaluator, list[s
             f"earlier rows. {_OVERRULE}"
         )
         evaluator = evaluator.at(evaluator.rows[~copied])
-    rows, (y, levels) = evaluator.rows, table.numbers(question.target)
+    rows = evaluator.rows
     dependence = Dependence(steps=steps_of(evaluator), batches=evaluator.row_sites)
     how, samples = "held", None
     if question.real_samples == "changes":
@@ -73,6 +77,10 @@ def _as_known(evaluator: Evaluator, y: Floats, samples: Ints) -> Table:
     before = np.searchsorted(samples, np.arange(len(rows)), "right") - 1
     latest, held = samples[before], np.full(len(y), np.nan)
     held[rows] = np.where((before >= 0) & (sites[latest] == sites), y[rows[latest]], np.nan)
+    return _with_column(table, evaluator.question.target, held)
+
+
+def _with_column(table: Table, name: str, values: object) -> Table:
     frame = table.frame.copy(deep=False)
-    frame[evaluator.question.target] = held
+    frame[name] = values
     return replace(table, frame=frame)

@@ -87,6 +87,16 @@ class Dataset:
         )
 
     @cached_property
+    def latest_own(self) -> int | None:
+        """The position of the target's latest value, if any of its values is on offer."""
+        plain = (
+            (c.lag, j)
+            for j, c in enumerate(self.candidates)
+            if self.own_past[j] and c.column == c.variable
+        )
+        return min(plain, default=(0, None))[1]
+
+    @cached_property
     def reach(self) -> int:
         """The steps from the oldest value that a row uses to its target."""
         ages = (

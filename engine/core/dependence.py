@@ -61,22 +61,3 @@ class Dependence:
     def overlap(self) -> int:
         """How many later rows share a surprise with each row's forecast."""
         return max(0, int(np.ceil(self.lead / self.spacing - 1e-6)) - 1)
-
-    def shuffled(self, rng: np.random.Generator) -> Ints:
-        """An order of the rows that parts a column from the target, but keeps its own dependence.
-
-        A series is shifted in a circle. Batches trade places whole, each shifted within itself.
-        """
-        rows = np.arange(len(self.steps))
-        if self.batches is None:
-            return _shifted(rows, rng) if self.serial else rng.permutation(rows)
-        parts = np.split(
-            np.argsort(self.batches, kind="stable"), np.bincount(self.batches).cumsum()[:-1]
-        )
-        return np.concatenate([_shifted(parts[k], rng) for k in rng.permutation(len(parts))])
-
-
-def _shifted(rows: Ints, rng: np.random.Generator) -> Ints:
-    """By at least a tenth of their number either way, so that no row stays near its place."""
-    margin = -(-len(rows) // 10)
-    return np.roll(rows, rng.integers(margin, max(margin, len(rows) - margin), endpoint=True))

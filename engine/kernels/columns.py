@@ -77,12 +77,12 @@ def products_of(features: Floats, factors: Ints, start: int, stop: int) -> Float
 
 
 @kernel
-def whiten(columns: Floats, weights: Floats, memory: Floats) -> Floats:
-    """In place: less `memory[k]` times the value k + 1 rows earlier, and then weighted.
+def whiten(columns: Floats, weights: Floats, ar: Floats, breaks: Ints, carried: Floats) -> Floats:
+    """In place: less `ar[k]` times the value k + 1 rows earlier, and then weighted.
 
-    The first rows, which have too few before them, become zero.
+    The rows at `breaks` instead lose `carried` times the row before.
     """
-    rows, order = len(weights), len(memory)
+    rows, order = len(weights), len(ar)
     plain = np.empty(rows if order else 0, f32)
     for j in range(len(columns)):
         column = columns[j]
@@ -90,10 +90,13 @@ def whiten(columns: Floats, weights: Floats, memory: Floats) -> Floats:
             plain[i] = column[i]
         later = column[order:]
         for k in range(order):
-            earlier, share = plain[order - 1 - k :], memory[k]
+            earlier, share = plain[order - 1 - k :], ar[k]
             for i in range(len(later)):
                 later[i] -= share * earlier[i]
+        for k in range(len(breaks)):
+            row = breaks[k]
+            if row > 0:
+                column[row] = plain[row] - carried[k] * plain[row - 1]
         for i in range(rows):
             column[i] *= weights[i]
-        column[:order] = 0
     return columns

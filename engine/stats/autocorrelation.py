@@ -1,18 +1,19 @@
 """Autocorrelation: measuring it, modelling it, and allowing for it."""
 
+from typing import NamedTuple
+
 import numpy as np
 
 from varsieve.engine.core.arrays import Floats, Ints
-from varsieve.engine.core.dataset import Dataset
 from varsieve.engine.core.dependence import Dependence
+from varsieve.engine.stats.regression import solved
+from varsieve.engine.stats.scaling import standardised
 
-_LONGEST_SPAN = 200
+_HIGHEST_ORDER, _ROWS_PER_ORDER = 12, 25
+_CLIPPED = 0.01
+"""Of the residuals at each end, since one spike would hide their autocorrelation."""
+LONGEST_SPAN = 200
 """Lags of a HAC estimate. Each further lag adds more noise than it finds dependence."""
-
-
-def time_in_steps(data: Dataset) -> Floats:
-    """In usual spacings of the rows, from the first."""
-    return np.asarray((data.steps - data.steps.min()) / data.dependence.spacing)
 
 
 def autocorrelation(series: Floats, lags: int) -> Floats:
@@ -26,16 +27,6 @@ def autocorrelation(series: Floats, lags: int) -> Floats:
         size = 1 << (rows + lags).bit_length()
         covariances = np.fft.irfft((np.abs(np.fft.rfft(series, size)) ** 2).sum(axis=0))
     return np.asarray(covariances[1 : lags + 1] / (covariances[0] + 1e-300))
-
-
-def partial_autocorrelation(correlations: Floats) -> Floats:
-    """From the autocorrelations at lags 1, 2, ..., by the Durbin-Levinson recursion."""
-    partial, weights = np.zeros(len(correlations)), np.zeros(0)
-    for k, correlation in enumerate(correlations):
-        earlier = correlations[:k]
-        partial[k] = (correlation - weights @ earlier[::-1]) / max(1 - weights @ earlier, 1e-12)
-        weights = np.append(weights - partial[k] * weights[::-1], partial[k])
-    return partial
 
 
 def hac_inflation(effect: Floats, residual: Floats, span: int) -> float:
@@ -54,7 +45,7 @@ def variance_inflation(effect: Floats, residual: Floats, dependence: Dependence)
     """
     serial = 1.0
     if dependence.serial:
-        serial = hac_inflation(effect, residual, max(_LONGEST_SPAN, 2 * dependence.overlap))
+        serial = hac_inflation(effect, residual, max(LONGEST_SPAN, 2 * dependence.overlap))
     batches, moments = (
         cluster_inflation(effect, residual, groups)
         for groups in (dependence.batches, dependence.moments)
@@ -83,19 +74,48 @@ def intraclass(series: Floats, groups: Ints) -> Floats:
     return np.asarray(np.clip((sums / squares - 1) / companions(groups), 0, 1))
 
 
-def autoregression(residual: Floats) -> Floats:
-    """Autoregressive coefficients of the residuals, with the order chosen by BIC."""
-    residual = np.clip(residual, *np.quantile(residual, [0.01, 0.99])).astype(float)
-    rows = residual.shape[1]
-    most = min(12, rows // 25)
-    lagged = np.array([residual[:, most - k : rows - k].ravel() for k in range(most + 1)])
+def neighbour_correlation(values: Floats, dependence: Dependence) -> float:
+    """Between each row and the one that it follows, where both are known."""
+    pairs = dependence.follows[1:] & ~np.isnan(values[1:] + values[:-1])
+    if pairs.sum() < 2:
+        return 0.0
+    now, before = standardised(values[1:][pairs]), standardised(values[:-1][pairs])
+    return float(np.clip(now @ before / len(now), -1, 1))
+
+
+class Autoregression(NamedTuple):
+    coefficients: Floats
+    correlation: float = 0.0
+    """Between neighbours."""
+    unexplained: float = 1.0
+    """The share of the variance that the coefficients leave."""
+
+
+def fit_autoregression(residual: Floats, dependence: Dependence) -> Autoregression:
+    """Of the order that BIC prefers, from unbroken runs of rows, about each site's own mean."""
+    residual = np.clip(residual, *np.quantile(residual, [_CLIPPED, 1 - _CLIPPED])).astype(float)
+    groups, total = dependence.batches, residual.var()
+    groups = np.zeros(residual.shape[1], np.intp) if groups is None else groups
+    for series in residual:
+        series -= (np.bincount(groups, series) / np.bincount(groups))[groups]
+    run, best = dependence.run, Autoregression(np.zeros(0, np.float32))
+    most = min(_HIGHEST_ORDER, len(run) // _ROWS_PER_ORDER, max(1, int(np.median(run))))
+    rows = np.flatnonzero(run >= most)
+    if not most or len(rows) < _ROWS_PER_ORDER / 2 or residual.var() <= 1e-9 * total:
+        return best
+    lagged = np.array([residual[:, rows - k].ravel() for k in range(most + 1)])
     gram = lagged @ lagged.T + 1e-12 * np.eye(most + 1)
-    best: Floats = np.zeros(0)
-    lowest = rows * np.log(gram[0, 0]) - 2
-    for order in range(1, most + 1):
-        shares = np.linalg.lstsq(gram[1 : order + 1, 1 : order + 1], gram[0, 1 : order + 1])[0]
-        left = gram[0, 0] - shares @ gram[0, 1 : order + 1]
-        cost = rows * np.log(max(left, 1e-12)) + order * np.log(rows)
-        if cost < lowest:
-            best, lowest = shares, cost
-    return best.astype(np.float32)
+    if dependence.batches is not None:  # Taking out the mean of m rows costs them 1 / (m - 1).
+        gram += gram[0, 0] / (len(groups) / (groups.max() + 1) - 1)
+    correlation = gram[0, 1] / np.sqrt(gram[0, 0] * gram[1, 1])
+    correlation = float(np.clip(correlation, 1 / len(rows) - 1, 1 - 1 / len(rows)))
+    # Row k of the Cholesky factor's last column is what lag k + 1 adds to those before it.
+    order = np.roll(np.arange(most + 1), -1)
+    factor = np.linalg.cholesky(gram[np.ix_(order, order)] / gram[0, 0] + 1e-10 * np.eye(most + 1))
+    left = np.maximum(1 - np.r_[0, np.cumsum(factor[-1, :-1] ** 2)], 1e-12)
+    costs = len(rows) * np.log(left) + np.arange(most + 1) * np.log(len(rows))
+    costs[0] -= 2  # A needless filter costs time.
+    if not (size := int(np.argmin(costs))):
+        return best
+    shares = solved(gram[1 : size + 1, 1 : size + 1], gram[:1, 1 : size + 1])[0]
+    return Autoregression(shares.astype(np.float32), correlation, float(left[size]))

@@ -105,14 +105,3 @@ def best_box_cox(y: Floats, residuals: Callable[[Floats], Floats], margin: float
 def _mean_deviation(values: Floats) -> float:
     middle = np.partition(values, len(values) // 2)[len(values) // 2]
     return float(np.abs(values - middle).mean())
-
-
-@dataclass(frozen=True)
-class Scales:
-    values: Floats
-    stretch: Floats
-
-
-def scales_of(y: Floats) -> Scales:
-    family = BoxCoxFamily(y)
-    return Scales(family.values.T, np.array([t.log_slope for t in family.transforms]))

@@ -13,6 +13,8 @@ from varsieve.engine.core.monitor import chunks, parallel_map
 
 T = TypeVar("T")
 _BLOCK_ROWS = 4096
+_SPANNED = 1e-10
+"""Among columns of length one, a direction with a smaller squared length is rounding."""
 
 
 def _in_blocks(columns: Floats, work: Callable[[Floats, slice], T]) -> list[T]:
@@ -21,11 +23,11 @@ def _in_blocks(columns: Floats, work: Callable[[Floats, slice], T]) -> list[T]:
     return parallel_map(lambda rows: work(np.asarray(columns[:, rows], float), rows), blocks)
 
 
-def _whitening(gram: Floats) -> Floats:
-    """Times the columns, this gives orthonormal rows, whatever their sizes and overlaps."""
+def inverse_root(gram: Floats) -> Floats:
+    """Times the columns with this Gram matrix, it gives orthonormal rows that span them."""
     lengths = np.sqrt(np.diag(gram)) + 1e-150
     sizes, directions = np.linalg.eigh(gram / lengths / lengths[:, None])
-    keep = sizes > 1e-10
+    keep = sizes > _SPANNED
     return np.asarray((directions[:, keep] / np.sqrt(sizes[keep])).T / lengths)
 
 
@@ -41,7 +43,7 @@ def combined(weights: Floats, columns: Floats, dtype: type = float) -> Floats:
 def orthonormal(columns: Floats, dtype: type = float) -> Floats:
     """Orthonormal rows that span `columns`."""
     gram = np.sum(_in_blocks(columns, lambda block, _: np.dot(block, block.T)), axis=0)
-    return combined(_whitening(gram), columns, dtype)
+    return combined(inverse_root(gram), columns, dtype)
 
 
 def slopes_of(columns: Floats, responses: Floats) -> tuple[Floats, int]:
@@ -51,8 +53,14 @@ def slopes_of(columns: Floats, responses: Floats) -> tuple[Floats, int]:
         return np.vstack([np.dot(block, block.T), np.dot(responses[:, rows], block.T)])
 
     gram, cross = np.vsplit(np.sum(_in_blocks(columns, products), axis=0), [len(columns)])
-    whitening = _whitening(gram)
-    return cross @ whitening.T @ whitening, len(whitening)
+    root = inverse_root(gram)
+    return cross @ root.T @ root, len(root)
+
+
+def solved(gram: Floats, cross: Floats) -> Floats:
+    """The normal equations' solution. `cross` has a row for each response, as the result has."""
+    root = inverse_root(gram)
+    return np.asarray(cross @ root.T @ root)
 
 
 def least_squares(columns: Floats, responses: Floats) -> Floats:
@@ -69,7 +77,7 @@ def logistic(
     """
     classes, rows = observed.shape
     basis = orthonormal(columns) * np.sqrt(rows)
-    base = np.log(observed.mean(axis=1, keepdims=True))
+    base = np.log(observed.mean(axis=1, keepdims=True) + 1e-12)
     ridge = 0.02
 
     def evaluate(slopes: Floats) -> tuple[float, Floats, Floats]:

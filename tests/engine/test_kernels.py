@@ -84,11 +84,14 @@ def test_ranks_share_ties():
 
 def test_product_columns():
     features, scale = rng.normal(size=(4, 50)).astype(np.float32), rng.random(50).astype(np.float32)
-    factors, memory = np.array([[0, 1, 2], [3, 3, 1]]), np.float32([0.7, -0.2])
-    twin = signal.lfilter([1, *-memory], 1, features[factors].prod(axis=1)) * scale
-    twin[:, :2] = 0
-    found = columns.whiten(columns.products_of(features, factors, 0, 50), scale, memory)
-    np.testing.assert_allclose(found, twin, atol=1e-5)
+    factors, ar = np.array([[0, 1, 2], [3, 3, 1]]), np.float32([0.7, -0.2])
+    breaks, carried = np.array([0, 1, 20]), np.float32([0, 0.6, 0.1])
+    twin = signal.lfilter([1, *-ar], 1, products := features[factors].prod(axis=1))
+    twin[:, breaks] = products[:, breaks] - carried * products[:, breaks - 1]
+    found = columns.whiten(
+        columns.products_of(features, factors, 0, 50), scale, ar, breaks, carried
+    )
+    np.testing.assert_allclose(found, twin * scale, atol=1e-5)
 
 
 @pytest.mark.parametrize(("unit", "origin"), [(1, 0), (1, 1e10), (1e200, 0), (1e-200, 0)])

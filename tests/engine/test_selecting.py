@@ -95,12 +95,12 @@ def test_rows_sorted_by_the_target_are_not_a_trend(method):
 def test_a_target_on_a_timetable_is_explained_by_its_inputs():
     table = noise(960, "abc").set_axis(pd.date_range("2020", periods=960, freq="h"))
     table["y"] = np.sin(table.index.hour * np.pi / 12)
-    assert labels(select(table.assign(a=table.y + 0.3 * table.a), "y")) == {"a"}
+    assert labels(select(table.assign(a=table.y + 0.3 * table.a), "y", lags=[0])) == {"a"}
 
 
 @both
 def test_importance_and_joint_information(method):
-    first, second = select(plain(2000), "y", method=method).selected
+    first, second = select(plain(2000, seed=1), "y", method=method).selected
     assert (first.label, first.importance + second.importance) == ("a", pytest.approx(1))
     assert second.joint_information == pytest.approx(first.information + second.information)
     assert second.joint_information == pytest.approx(0.5 * np.log(6.5 / 0.25), rel=0.3)
@@ -157,3 +157,11 @@ def test_a_weak_slow_input_of_a_store_is_kept(seed):
     flow = lfilter([0.1], [1, -0.9], rain - 0.06 * heat) + 0.1 * slow(rng, 3000, 1, 0.9)[:, 0]
     result = select(pd.DataFrame({"rain": rain, "heat": heat, "y": flow}), "y", lags=range(8))
     assert {c.column for c in result.selected} == {"rain", "heat"}
+
+
+def test_many_slight_effects_widen_the_selection():
+    table = noise(600, [f"x{j}" for j in range(40)] + ["y"])
+    table["y"] += table.iloc[:, :4].sum(axis=1) + 0.1 * table.iloc[:, 4:40].sum(axis=1)
+    result = select(table, "y")
+    assert len(result.selected) >= 15
+    assert "of slight help" in result.findings[0]

@@ -1,13 +1,14 @@
 """For classes: from the terms that least squares found to those that logistic regression needs."""
 
 from varsieve.engine.methods.auto.features import Term, variables_of
-from varsieve.engine.methods.auto.model import Model
+from varsieve.engine.methods.auto.fit import TermFit
 from varsieve.engine.methods.auto.search import Search
 
 _ROUNDS = 6
+"""A limit that is seldom met."""
 
 
-def sharpened(search: Search, model: Model) -> Model:
+def sharpened(search: Search, model: TermFit) -> TermFit:
     """Proposals come from an approximation, so only the true likelihood accepts them."""
     starts = ([*search.fixed, *search.plain(model.variables)], model.terms)
     terms, lowest = min((pruned(search, start) for start in starts), key=lambda found: found[1])
@@ -18,9 +19,9 @@ def sharpened(search: Search, model: Model) -> Model:
         outside = [
             j
             for j in search.outside(current)
-            if j in model.variables or not len(model.working.memory)
+            if j in model.variables or not model.working.gls.is_dependent
         ]
-        trial, _ = search.improved(current, outside, wide=True)
+        trial, _ = search.improved(current, outside, order=2)
         if set(trial.terms) <= set(terms):
             return current
         found, cost = pruned(search, [*terms, *trial.terms])
@@ -36,9 +37,14 @@ def pruned(search: Search, terms: list[Term]) -> tuple[list[Term], float]:
     def cost_without(group: tuple[Term, ...]) -> float:
         search.monitor.check()
         rest = [term for term in terms if term not in group]
-        return search.deviance(rest) + search.prices.of_all(rest)
+        return search.deviance(rest) + penalties.of_all(rest)
 
     terms = list(dict.fromkeys(terms))
+    penalties = (
+        search.fitted(terms, logit=True).penalties
+        if search.inflation.is_possible
+        else search.penalties
+    )
     free = [term for term in terms if term not in search.fixed]
     by_variable = [tuple(t for t in free if j in variables_of([t])) for j in variables_of(free)]
     lowest = cost_without(())

@@ -10,6 +10,7 @@ from varsieve.engine.core.arrays import Floats, Ints
 from varsieve.engine.core.dataset import Dataset
 from varsieve.engine.core.monitor import chunks, parallel_map
 from varsieve.engine.kernels.columns import RANK_STEPS, rank_waves, standardisers
+from varsieve.engine.methods.auto.gaps import Bridge
 from varsieve.engine.stats.scaling import ranks, standardised
 
 CLOCK = -1
@@ -31,9 +32,14 @@ Term = tuple[Feature, ...]
 KNOTTED = ("above", "below", "on", "off", "sign")
 LONG_RECORD = 16_000
 """Past this many rows, the terms are explored on a sample and then judged on all rows."""
-_SHORT_RECORD = 8000
-_STACKED_VALUES = 8_000_000
-_REMEMBERED_VALUES = 3_000_000
+SAMPLE_ROWS = 8000
+"""In this many, the least gain that is of any use is also clear evidence."""
+_STACKED_VALUES, _REMEMBERED_VALUES = 8_000_000, 3_000_000
+"""Limits on the features that are kept for reuse, 44 MB in all."""
+_RANK_SCALE = 3.5
+"""About the root of 12, which gives a rank a variance of 1."""
+_LOG_SHIFT = 0.05
+"""A logarithm starts below the lowest value by half the distance up to this quantile."""
 _KNOTS = (1 / 32, 1 / 8, 1 / 4, 3 / 8, 1 / 2, 5 / 8, 3 / 4, 7 / 8, 31 / 32)
 _CORE = (("line", 0), ("rank", 0), ("log", 0), ("square", 0), ("wave", 2))
 _FACTORS = (
@@ -46,11 +52,8 @@ _FACTORS = (
 )
 _ALL = (
     *_CORE,
-    ("cube", 0),
-    ("bell", 0),
     ("wave", 1),
     *(("wave", k) for k in range(3, 13)),
-    *(("swell", k) for k in range(2, 9)),
     *((shape, knot) for shape in ("above", "below", "on") for knot in _KNOTS),
 )
 SHAPES = {"core": _CORE, "factors": _FACTORS, "all": _ALL}
@@ -75,22 +78,32 @@ class Features:
         self._ranks = np.empty((size, data.rows), np.uint16)
         self._centres, self._scales = np.empty((2, size, 1))
         self.two_valued = np.zeros(size, bool)
-        self.is_short = data.rows <= _SHORT_RECORD
+        self.is_short = data.rows <= SAMPLE_ROWS
         self._known: dict[Feature, Floats] = {}
         self._stack: Floats = np.empty(0, np.float32)
         self._places: dict[Feature, int] = {}
+        self._bridges: dict[int, Bridge] = {}
         self._levels: dict[int, list[float]] = {}
 
     def prepare(self, variables: list[int]) -> None:
         """Needed once before a variable is used."""
         for j in variables:
-            values = self.columns[j]
-            self._ranks[j] = steps = np.rint(ranks(values) * RANK_STEPS)
+            known = ~self.data.gaps[j] if j in self.data.gaps else slice(None)
+            values = self.columns[j][known]
+            if j in self.data.gaps:
+                self._bridges[j] = Bridge.over(self.data, j)
+                values = values if len(values) else self.columns[j][:1]
+            places = np.empty(self.data.rows, np.float32)
+            places[known] = own = ranks(values)
+            self._ranks[j] = np.rint(self._bridged(j, places) * RANK_STEPS)
             self._centres[j], self._scales[j] = standardisers(values[None])
-            self.two_valued[j] = ((steps == steps.min()) | (steps == steps.max())).all()
+            self.two_valued[j] = ((own == own.min()) | (own == own.max())).all()
 
-    def ranks(self, variables: list[int], rows: slice = slice(None)) -> Floats:
-        return np.asarray(self._ranks[variables, rows] * np.float32(1 / RANK_STEPS))
+    def _bridged(self, variable: int, values: Floats) -> Floats:
+        return self._bridges[variable].fill(values) if variable in self._bridges else values
+
+    def ranks(self, variables: list[int], rows: Ints | slice = slice(None)) -> Floats:
+        return np.asarray(self._ranks[variables][:, rows] * np.float32(1 / RANK_STEPS))
 
     def lines(self, variables: list[int]) -> Floats:
         """Standardised. They are made when needed, since keeping them would double the memory."""
@@ -99,6 +112,7 @@ class Features:
             np.multiply(
                 self.columns[j] - self._centres[j], self._scales[j], out=line, casting="same_kind"
             )
+            self._bridged(j, line)
         return lines
 
     def waves(self, variables: list[int], shapes: int, rows: int | None = None) -> Floats:
@@ -142,7 +156,7 @@ class Features:
 
         def fill(part: slice) -> None:
             for row, feature in enumerate(new[part], first + part.start):
-                stack[row] = self._evaluate(*feature) if self.is_short else self.values(feature)
+                stack[row] = self._evaluate(feature) if self.is_short else self.values(feature)
 
         parallel_map(fill, chunks(len(new), max(4, 500_000 // self.data.rows)))
         factors = [[*map(places.__getitem__, term), 0, 0, 0][:3] for term in terms]
@@ -153,18 +167,24 @@ class Features:
         if (values := self._known.get(feature)) is None:
             if len(self._known) * self.data.rows > _REMEMBERED_VALUES:
                 self._known.clear()
-            values = self._known[feature] = np.asarray(self._evaluate(*feature), np.float32)
+            values = self._known[feature] = np.asarray(self._evaluate(feature), np.float32)
         return values
 
-    def _evaluate(self, variable: int, shape: str, at: float, table: tuple[float, ...]) -> Any:
+    def _evaluate(self, feature: Feature) -> Any:
+        values = self._shaped(*feature)
+        if feature.variable not in self._bridges or feature.shape in ("line", "sorted"):
+            return values
+        return self._bridged(feature.variable, np.array(values, np.float32))
+
+    def _shaped(self, variable: int, shape: str, at: float, table: tuple[float, ...]) -> Any:
         if variable == CLOCK:
             if shape in ("sin", "cos"):
                 return np.asarray(getattr(np, shape)(2 * np.pi * at * self.time))
             rank = (self.time - self.time.min()) / np.ptp(self.time)
-            line = (rank - 0.5) * 3.5
+            line = (rank - 0.5) * _RANK_SCALE
         elif shape == "line":
             return self.lines([variable])[0]
-        elif shape in ("rank", "wave", "swell"):
+        elif shape in ("rank", "wave"):
             rank = self.ranks([variable])[0]
         else:
             line = self.values(Feature(variable, "line"))
@@ -176,15 +196,12 @@ class Features:
             case "cube":
                 return line * line * line
             case "rank":
-                return (rank - 0.5) * 3.5
-            case "bell":
-                return np.exp(-line * line)
+                return (rank - 0.5) * _RANK_SCALE
             case "wave":
                 return np.cos(np.float32(np.pi * at) * rank)
-            case "swell":
-                return np.sin(np.float32(np.pi * at) * rank)
             case "sorted":
-                return np.sort(line)
+                known = self.data.known([variable])
+                return np.sort(line[known] if known.any() else line)
             case "is":
                 return np.asarray(self.data.x[:, variable] == at)
             case "table":
@@ -192,12 +209,9 @@ class Features:
         ordered = self.values(Feature(variable, "sorted"))
         if shape == "log":
             lowest = ordered[0]
-            nearby = ordered[
-                min(
-                    len(ordered) - 1, np.searchsorted(ordered, lowest, "right") + len(ordered) // 20
-                )
-            ]
-            return standardised(np.log(line - lowest + (nearby - lowest) / 2 + 1e-6))
+            place = np.searchsorted(ordered, lowest, "right") + int(_LOG_SHIFT * len(ordered))
+            nearby = ordered[min(place, len(ordered) - 1)]
+            return standardised(np.log(np.maximum(line - lowest, 0) + (nearby - lowest) / 2 + 1e-6))
         beyond = line - ordered[int(at * len(ordered))]
         if shape in ("above", "below"):
             return np.maximum(beyond if shape == "above" else -beyond, 0)

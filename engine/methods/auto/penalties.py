@@ -1,52 +1,77 @@
 """What a term and an input must explain, in units of deviance, to be worth having."""
 
+from copy import copy
+from typing import Self
+
 import numpy as np
 
+from varsieve.engine.core.arrays import Floats
 from varsieve.engine.core.dataset import Dataset
 from varsieve.engine.methods.auto.features import Feature, Term
 
-# About twice the log of how many such shapes there are to try.
 _SHAPES = {
     "line": 0.0,
-    "rank": 2.0,
-    "log": 2.0,
-    "square": 3.0,
-    "wave": 3.0,
-    "swell": 3.0,
-    **dict.fromkeys(("cube", "bell", "sin", "cos"), 5.0),
+    **dict.fromkeys(("rank", "log"), 2.0),
+    **dict.fromkeys(("square", "wave"), 3.0),
+    **dict.fromkeys(("cube", "sin", "cos"), 5.0),
     **dict.fromkeys(("above", "below"), 6.0),
     **dict.fromkeys(("on", "off", "sign"), 6.5),
 }
+"""About twice the log of how many such shapes there are to try."""
 _TERM = 2.0
+"""AIC's price of a coefficient."""
 _FACTOR = 4.0
-_LEAST_SHARE = 0.004
+"""Twice the log of the seven or so partners that a model offers to a feature."""
+_CURVE, _CURVE_ROWS = 1.0, 200
+"""A curve pays the first, and as much again on that many rows: on few rows, some curve fits."""
+_FEWEST_ROWS = 70
+"""Below this, the price of an input no longer falls, or chance would pay it."""
+LEAST_SHARE = 0.004
 """Of the unexplained variance. On a long record, less than this is certain but of no use."""
+_LEAST_TERM_SHARE = 0.75
+"""Of that least gain, for a further term of an input that is already paid for."""
+_TABLE_DEVIATIONS = 2.5
+"""Above the mean of the chi-square that a table of categories gains by chance."""
 
 
 class Penalties:
     def __init__(self, data: Dataset) -> None:
         self._data = data
-        rows, count = max(data.rows, 70), len(data.candidates)
+        rows, count = max(data.rows, _FEWEST_ROWS), len(data.candidates)
         self.evidence = float(1.5 * np.log(rows) + 2 * np.log(count) - 4.5)
-        """What naming an input costs. With a line's price, chance seldom pays it."""
+        """What naming an input costs: EBIC, whose 2 ln d pays for the choice among d candidates.
+
+        Its part in the rows equals BIC's ln n at 8,000 rows, and is more lenient on fewer.
+        """
         shares = data.responses().mean(axis=0)
-        doubt = min(1.0, -2 * float(shares @ np.log(shares))) if data.is_classes else 1.0
-        self._least_gain = _LEAST_SHARE * doubt * data.rows
+        entropy = min(1.0, -2 * float(shares @ np.log(shares))) if data.is_classes else 1.0
+        self._least_gain = LEAST_SHARE * entropy * data.rows
         self.entry = max(self.evidence, self._least_gain)
+        self._inflation: list[float] = []
         # With more than two classes a term has more coefficients, and gains more by chance.
         self._more = max(0, len(shares) - 2)
+
+    def inflated(self, inflation: Floats) -> Self:
+        """Where that many rows count as one for each candidate."""
+        other = copy(self)
+        other._inflation = [*inflation.tolist(), float(inflation.max())]  # The last is the clock.
+        return other
 
     def of_variable(self, variable: int) -> float:
         if variable in self._data.forced:
             return 0.0
-        return self.entry + float(np.sqrt(self._more * self.entry))
+        evidence = self.evidence * (self._inflation[variable] if self._inflation else 1)
+        entry = max(self.entry, evidence)
+        return entry + float(np.sqrt(self._more * entry))
 
     def of_term(self, term: Term) -> float:
         price = _TERM + sum(map(self._of_feature, term)) + _FACTOR * max(len(term) - 1, 0)
         if len(term) > 1 or any(f.shape not in ("line", "is", "table") for f in term):
-            price += 1 + 200 / self._data.rows  # On few rows, some curve always fits.
+            price += _CURVE * (1 + _CURVE_ROWS / self._data.rows)
+        if self._inflation and term:  # A product changes as fast as its fastest factor.
+            price *= min(self._inflation[f.variable] for f in term)
         for_classes = self._more + float(np.sqrt(2 * self._more * price))
-        return max(price, 0.75 * self._least_gain) + for_classes
+        return max(price, _LEAST_TERM_SHARE * self._least_gain) + for_classes
 
     def of_all(self, terms: list[Term]) -> float:
         variables = {f.variable for term in terms for f in term}
@@ -57,6 +82,6 @@ class Penalties:
             return float(2 * np.log(max(2, len(self._data.candidates[feature.variable].levels))))
         if feature.shape == "table":  # Fitted to the data, with a free value for each category.
             free = len(feature.table) - 2
-            return float(free + 2.5 * np.sqrt(2 * free))
-        waves = feature.at / 2 if feature.shape in ("wave", "swell") else 0
+            return float(free + _TABLE_DEVIATIONS * np.sqrt(2 * free))
+        waves = feature.at / 2 if feature.shape == "wave" else 0  # Faster waves are less likely.
         return _SHAPES[feature.shape] + waves

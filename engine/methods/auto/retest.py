@@ -6,21 +6,34 @@ from dataclasses import replace
 import numpy as np
 
 from varsieve.engine.core.arrays import Floats
+from varsieve.engine.core.dependence import Dependence
+from varsieve.engine.core.sampling import spread_rows
 from varsieve.engine.methods.auto.classes import pruned
 from varsieve.engine.methods.auto.features import Term, variables_of
-from varsieve.engine.methods.auto.model import Model
+from varsieve.engine.methods.auto.fit import TermFit
 from varsieve.engine.methods.auto.search import Search
-from varsieve.engine.stats.autocorrelation import hac_inflation
+from varsieve.engine.stats.autocorrelation import intraclass, variance_inflation
 from varsieve.engine.stats.regression import combined, orthonormal, slopes_of
 from varsieve.engine.stats.scaling import ranks, standardised
 
-_BEYOND_DOUBT = 15
-_PROVEN = 4
+_BEYOND_DOUBT, _PROVEN = 15, 4
+"""Gains in prices. To save time, the first needs no test and the second faces no rival."""
 _CURVE_SURCHARGE = 2
-_ALONE_SURCHARGE = 2.5  # Keeps pure noise from yielding one input.
+"""The terms were the best of many, which a test of them alone does not know."""
+_ALONE_SURCHARGE = 2.5
+"""Keeps pure noise from yielding one input."""
+_ROBUST_ALLOWANCE = 1.1
+"""The robust test has noise of its own, which would otherwise lower every gain."""
+_CHANCE_ENTRIES, _CHANCE_SHAPES = 4, 20
+"""Chance gains no more than that many entry prices and that much, whatever the terms."""
+_TAMED = 0.995
+_ROWS_PER_INPUT = 10
+_ROWS_PER_SHAPE, _SHAPE_COUNTS, _SHAPE_VALUES = 8, (20, 150), 2_500_000
+"""Rich shapes must leave most of the rows free, and take little time."""
+_WAVES = 6
 
 
-def confirmed(search: Search, model: Model, tell: Callable[[Model], None]) -> Model:
+def retested(search: Search, model: TermFit, tell: Callable[[TermFit], None]) -> TermFit:
     """Go through the inputs, weakest first, and drop or swap each that fails a second look."""
     cleared = set(search.data.forced)
     for _ in range(3 * len(model.variables)):
@@ -28,7 +41,8 @@ def confirmed(search: Search, model: Model, tell: Callable[[Model], None]) -> Mo
             j: np.divide(*worth(search, model, j)) for j in model.variables if j not in cleared
         }
         weakest = min(margins, key=margins.__getitem__, default=None)
-        if weakest is None or margins[weakest] > _BEYOND_DOUBT:
+        has_batches = search.data.dependence.batches is not None  # Few of them fool any margin.
+        if weakest is None or (margins[weakest] > _BEYOND_DOUBT and not has_batches):
             break
         search.monitor.progress(f"Checking {search.data.candidates[weakest].label}")
         cleared.add(weakest)
@@ -48,17 +62,33 @@ def confirmed(search: Search, model: Model, tell: Callable[[Model], None]) -> Mo
     return model
 
 
-def worth(search: Search, model: Model, variable: int) -> tuple[float, float]:
+def with_rows_left(search: Search, model: TermFit) -> TermFit:
+    """Drops the weakest inputs with gaps, while too few rows have them all to fit the terms."""
+    data = search.data
+    while data.known(model.variables).sum() < min(
+        _ROWS_PER_INPUT * len(model.variables), data.rows / 2
+    ):
+        if not (free := (data.gaps.keys() & model.variables) - {*data.forced}):
+            break
+        weakest = min(sorted(free), key=lambda j: np.divide(*worth(search, model, j)))
+        search.barred.add(weakest)
+        model = search.fitted(model.split(weakest)[0].terms, logit=data.is_classes)
+    return model
+
+
+def worth(search: Search, model: TermFit, variable: int) -> tuple[float, float]:
     """The deviance that the variable explains, and the price that it must beat."""
+    model = model.judging(variable)
     rest, _ = model.split(variable)
     if search.data.is_classes:
-        gain = search.deviance(rest.terms) - search.deviance(model.terms)
+        rows = model.working.used
+        gain = search.deviance(rest.terms, rows) - search.deviance(model.terms, rows)
     else:
-        gain = model.residual.size * np.log(rest.variance / model.variance)
-    return float(gain), search.prices.of_all(model.terms) - search.prices.of_all(rest.terms)
+        gain = model.size * np.log(rest.variance / model.variance)
+    return float(gain), model.penalties.of_all(model.terms) - model.penalties.of_all(rest.terms)
 
 
-def _regrown(search: Search, model: Model, variable: int, proven: bool) -> list[Term]:
+def _regrown(search: Search, model: TermFit, variable: int, proven: bool) -> list[Term]:
     """The best terms without the variable; or with it, if it is proven and still pays."""
     start, its = model.split(variable)
     rest, _ = search.cheapest(
@@ -84,11 +114,12 @@ def _regrown(search: Search, model: Model, variable: int, proven: bool) -> list[
 
 
 def proven_worth(
-    search: Search, rest: Model, variable: int, its: list[Term]
+    search: Search, rest: TermFit, variable: int, its: list[Term]
 ) -> tuple[float, float]:
     """The gain that survives a rich model of the rest and honest error bars; and its price."""
-    model = replace(rest, terms=[*rest.terms, *its])
-    columns = model.working.whitened(
+    model = replace(rest, terms=[*rest.terms, *its]).judging(variable)
+    rows = model.working.rows
+    columns = model.working.gls(
         np.vstack([search.raw(rest.terms), _rich_shapes(search, model, rest)])
     )
     both = np.vstack([model.columns(its), model.working.response])
@@ -97,20 +128,37 @@ def proven_worth(
     directions = orthonormal(own)
     effect = left @ directions.T @ directions
     residual = left - effect
-    memory = hac_inflation(effect, residual, 200) if search.data.serial else 1
+    inflation = variance_inflation(effect, residual, search.data.dependence)
     if search.data.is_classes:  # Rare classes are far from normal, so only the likelihood will do.
-        gain = worth(search, model, variable)[0] / memory
+        gain = worth(search, model, variable)[0] / inflation
     else:
-        spare = max(search.data.rows - spanned - len(its), 1)
+        spare = max(rows - spanned - len(its), 1)
         plain = float((effect**2).sum() / ((residual**2).sum() / spare + model.working.floor))
-        robust = _robust_gain(effect, left, directions) * spare / (search.data.rows - len(its))
-        gain = min(plain, 1.1 * robust / memory)  # 1.1, since the robust test has noise of its own.
+        robust = _robust_gain(effect, left, directions) * spare / max(rows - len(its), 1)
+        gain = min(plain, _ROBUST_ALLOWANCE * robust / inflation)
+    gain = _for_few_values(
+        gain, effect, search.data.rows / inflation, search.data.dependence, len(its)
+    )
 
-    entry = search.prices.of_variable(variable)
-    price = entry + sum(map(search.prices.of_term, its))
+    entry = search.penalties.of_variable(variable)
+    price = entry + sum(map(search.penalties.of_term, its))
     price += _CURVE_SURCHARGE if its != search.plain([variable]) else 0
     price += 0 if rest.variables else _ALONE_SURCHARGE
-    return gain, min(price, 4 * entry + 20)  # Chance does not reach further, whatever the terms.
+    return gain, min(price, _CHANCE_ENTRIES * entry + _CHANCE_SHAPES)
+
+
+def _for_few_values(
+    gain: float, effect: Floats, independent: float, dependence: Dependence, terms: int
+) -> float:
+    """From Wald's statistic to a likelihood ratio, where few values measure the noise."""
+
+    def ratio(wald: float, freedom: float) -> float:
+        return float(freedom * np.log1p(max(wald, 0) / freedom))
+
+    if (batches := dependence.batches) is not None:
+        between = gain * intraclass(effect, batches).mean()
+        gain += ratio(between, max(batches.max() - terms, 0.5)) - between
+    return ratio(gain, 1 / max(1 / independent - 1 / effect.shape[1], 1e-9))
 
 
 def _robust_gain(effect: Floats, left: Floats, directions: Floats) -> float:
@@ -118,29 +166,30 @@ def _robust_gain(effect: Floats, left: Floats, directions: Floats) -> float:
     residual = left - effect
     most = np.abs(left) + np.abs(residual)
     left_out = np.clip(residual / np.maximum(1 - (directions**2).sum(axis=0), 1e-3), -most, most)
-    reach = max(np.quantile(np.abs(effect), 0.995), 1e-150)
+    reach = max(np.quantile(np.abs(effect), _TAMED), 1e-150)
     tamed = np.clip(effect, -reach, reach)
     return float((tamed * left).sum() ** 2 / (((tamed * left_out) ** 2).sum() + 1e-300))
 
 
-def _rich_shapes(search: Search, model: Model, rest: Model) -> Floats:
+def _rich_shapes(search: Search, model: TermFit, rest: TermFit) -> Floats:
     """Bumps spread over the other inputs, and curves in their joint effect.
 
     A candidate that merely resembles those inputs can stand in for a shape that the terms missed.
     """
     features, rows = search.features, search.data.rows
     numeric = [j for j in rest.variables if not features.is_category(j)]
-    budget = min(rows // 8 - len(model.terms), 150, max(20, 2_500_000 // rows))
-    if not numeric or budget < 10:
+    budget = int(np.clip(_SHAPE_VALUES // rows, *_SHAPE_COUNTS))
+    budget = min(budget, model.working.rows // _ROWS_PER_SHAPE - len(model.terms))
+    if not numeric or budget <= _WAVES:
         return np.zeros((0, rows), np.float32)
     fit = slopes_of(rest.columns(rest.terms), model.working.response[:1])[0][0] @ search.raw(
         rest.terms
     )
     place, lines = ranks(fit), features.lines(numeric)
-    shapes = [standardised(fit) ** 2, *(np.cos(np.pi * k * place) for k in range(1, 7))]
+    shapes = [standardised(fit) ** 2, *(np.cos(np.pi * k * place) for k in range(1, _WAVES + 1))]
     shapes += [line * wave for wave in shapes[1:3] for line in lines]
-    points = (features.ranks(numeric) * 3.5 + np.clip(lines, -4, 4)).T / 2
-    bumps = max(0, min(budget - len(shapes), 20 * len(numeric) ** 2))
-    centres = points[np.linspace(0, rows - 1, bumps).astype(int)]
+    points = (standardised(features.ranks(numeric).T) + np.clip(lines.T, -4, 4)) / 2
+    bumps = max(0, min(budget - len(shapes), _SHAPE_COUNTS[0] * len(numeric) ** 2))
+    centres = points[spread_rows(rows, bumps) if bumps else []]
     squares = (centres**2).sum(axis=1)[:, None] - 2 * centres @ points.T + (points**2).sum(axis=1)
     return np.vstack([*shapes[:budget], *np.exp(-squares / len(numeric))], dtype=np.float32)

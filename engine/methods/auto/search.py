@@ -7,30 +7,42 @@ from itertools import compress
 
 import numpy as np
 
+from varsieve.engine.core.arrays import Flags
 from varsieve.engine.core.dataset import Dataset
 from varsieve.engine.core.monitor import Monitor, chunks
 from varsieve.engine.kernels.columns import products_of
 from varsieve.engine.kernels.subsets import SubsetProblem, best_subset, misfit
-from varsieve.engine.methods.auto import proposals
+from varsieve.engine.methods.auto import interactions, proposals
+from varsieve.engine.methods.auto.errors import ErrorModel
 from varsieve.engine.methods.auto.features import CLOCK, LONG_RECORD, Features, Term, variables_of
-from varsieve.engine.methods.auto.model import Model
-from varsieve.engine.methods.auto.noise import Noise
+from varsieve.engine.methods.auto.fit import TermFit
+from varsieve.engine.methods.auto.inflation import Inflation
 from varsieve.engine.methods.auto.penalties import Penalties
 from varsieve.engine.methods.auto.seasons import clock_features
-from varsieve.engine.stats.autocorrelation import time_in_steps
 from varsieve.engine.stats.regression import logistic
 
 _POOL = 70
+"""New terms that a round tries. The subset search takes time with the cube of this."""
+_PRICED = 12 * _POOL
+_NEAR_MISS = 4
+"""A term that falls short by less may yet pay once others are in."""
+_PER_TURN = 3
+"""Terms of the same variables that join the pool before others get their turn."""
+_MOST_SWAPS = 120
+_SPARE_SHAPES = 5
+"""All the core shapes of a quantity, and as many levels of a category."""
 
 
 class Search:
     def __init__(self, data: Dataset, monitor: Monitor, most: int, offered: Iterable[int]) -> None:
         self.data, self.monitor, self.most = data, monitor, most
-        time = time_in_steps(data)
+        time = (data.steps - data.steps.min()) / data.dependence.spacing
         self.features = Features(data, time)
+        self.inflation = Inflation(data.dependence)
+        self._likeness = np.zeros((len(data.candidates), 3))
         self.offered: list[int] = []
         self.offer(offered)
-        self.noise = Noise(data)
+        self.errors = ErrorModel(data)
         self.clock = [(feature,) for feature in clock_features(data, time)]
         self.fixed: list[Term] = [()]
         for j in data.forced:
@@ -38,7 +50,7 @@ class Search:
             self.fixed += [
                 (f,) for f in (shapes[1:] if self.features.is_category(j) else shapes[:1])
             ]
-        self.prices = Penalties(data)
+        self.penalties = Penalties(data)
         self.barred: set[int] = set()
         self._logits: np.ndarray | None = None
 
@@ -48,7 +60,15 @@ class Search:
             lambda part: self.features.prepare(new[part]),
             chunks(len(new), max(1, 50_000 // self.data.rows)),
         )
+        for j in new if self.inflation.is_possible else ():
+            self._likeness[j] = self.inflation.likeness(self.features.lines([j]))
+            if j == self.data.latest_own:  # The naive forecast uses it, so no search found it.
+                self._likeness[j, 0] = 0
         self.offered = sorted([*self.offered, *new])
+
+    def varies_in_batches(self, variable: int) -> bool:
+        """Whether more of its variance lies within the batches than between them."""
+        return bool(self._likeness[variable, 1] < 0.5)
 
     def plain(self, variables: Iterable[int]) -> list[Term]:
         return [(self.features.of(j, "core")[0],) for j in variables]
@@ -56,29 +76,41 @@ class Search:
     def raw(self, terms: list[Term]) -> np.ndarray:
         return products_of(*self.features.stacked(terms), 0, self.data.rows)
 
-    def fitted(self, terms: list[Term], whiten: bool = True, logit: bool = False) -> Model:
+    def fitted(self, terms: list[Term], filtered: bool = True, logit: bool = False) -> TermFit:
         """The terms, with the errors' structure estimated afresh."""
         spare: list[Term] = [
             (f,)
             for j in variables_of(terms)
-            for f in self.features.of(j, "core")[:5]
+            for f in self.features.of(j, "core")[:_SPARE_SHAPES]
             if f.shape != "square"
         ]
-        working = self.noise.fit(self.raw([*terms, *spare]), len(terms), whiten, logit)
-        return Model(terms, self.features, working, self.monitor)
+        design, shapes = np.vsplit(self.raw([*terms, *spare]), [len(terms)])
+        if gaps := [self.data.gaps[j] for j in variables_of(terms) if j in self.data.gaps]:
+            shapes = np.vstack([shapes, *gaps], dtype=np.float32)  # Errors are larger there.
+        working = self.errors.fit(design, shapes, filtered, logit)
+        fit = TermFit(terms, self.features, working, self.penalties, self.monitor)
+        if not self.inflation.is_possible:
+            return fit
+        factors = self.inflation.factors(self._likeness, fit.residual)
+        return replace(fit, penalties=self.penalties.inflated(factors))
 
-    def outside(self, model: Model) -> list[int]:
+    def outside(self, model: TermFit) -> list[int]:
         taken = {*model.variables, *self.barred}
         return [j for j in self.offered if j not in taken]
 
-    def offers(self, model: Model, outside: list[int], wide: bool) -> tuple[list[Term], list[Term]]:
+    def _offers(
+        self, model: TermFit, outside: list[int], order: int
+    ) -> tuple[list[Term], list[Term]]:
         """The terms that promise most for their price; and those that are tried regardless."""
         promising, products = proposals.newcomers(model, outside)
         regardless = [*self.clock, *self.plain([*model.variables, *promising])]
-        if wide and self.data.rows <= LONG_RECORD:
-            products += proposals.teams(model, outside)
-            regardless += proposals.differences(model, outside)
-        refinements = proposals.refinements(model) if self.data.rows <= LONG_RECORD else []
+        explores = self.data.rows <= LONG_RECORD  # Or else a sample has done so.
+        if explores and order > 1:
+            products += interactions.screen_pairs(model, outside)
+        if explores and order > 2:
+            products += interactions.screen_triples(model, [*outside, *model.variables])
+            regardless += interactions.screen_differences(model, outside)
+        refinements = proposals.refinements(model) if explores else []
         curves = proposals.curves(model, [*model.variables, *promising])
         products += [
             tuple(f._replace(shape="line") if f.shape == "rank" else f for f in t) for t in products
@@ -88,63 +120,71 @@ class Search:
         ]
         return self._most_promising(model, terms), regardless
 
-    def _most_promising(self, model: Model, terms: list[Term]) -> list[Term]:
+    def _most_promising(self, model: TermFit, terms: list[Term]) -> list[Term]:
         gains, known = model.gains(terms), {*model.variables, CLOCK}
-        likely = np.argsort(-gains, kind="stable")[: 12 * _POOL].tolist()
-        worths = {terms[i]: gains[i] - self.prices.of_term(terms[i]) for i in likely}
+        likely = np.argsort(-gains, kind="stable")[:_PRICED].tolist()
+        worths = {terms[i]: gains[i] - model.penalties.of_term(terms[i]) for i in likely}
         # Variations on the same variables wait their turn, so that they cannot crowd out the rest.
         turns, seen = dict[Term, int](), Counter[tuple[int, ...]]()
         for term in sorted(worths, key=lambda term: -worths[term]):
             variables = tuple(f.variable for f in term)
             seen[variables] += 1
             further_entries = max(0, len(set(variables) - known) - 1)
-            if worths[term] > further_entries * self.prices.entry - 4:
-                turns[term] = seen[variables] // (4 if len(term) == 1 else 3)
+            if worths[term] > further_entries * self.penalties.entry - _NEAR_MISS:
+                turns[term] = seen[variables] // (_PER_TURN + (len(term) == 1))
         return sorted(turns, key=turns.__getitem__)[:_POOL]
 
-    def improved(self, model: Model, outside: list[int], wide: bool = False) -> tuple[Model, float]:
-        """One round. Returns the best model found under the same errors, and its cost."""
-        offers, regardless = self.offers(model, outside, wide)
+    def improved(self, model: TermFit, outside: list[int], order: int = 1) -> tuple[TermFit, float]:
+        """One round, which screens products of up to `order` new variables.
+
+        Returns the best terms found under the same errors, and their cost.
+        """
+        offers, regardless = self._offers(model, outside, order)
         swaps = [
             term for group in proposals.swaps(model, outside) if len(group) <= 12 for term in group
         ]
-        return self.cheapest(model, [*offers, *regardless, *swaps[:120]])
+        return self.cheapest(model, [*offers, *regardless, *swaps[:_MOST_SWAPS]])
 
-    def cheapest(self, model: Model, others: list[Term]) -> tuple[Model, float]:
+    def cheapest(self, model: TermFit, others: list[Term]) -> tuple[TermFit, float]:
         pool = list(dict.fromkeys([*self.fixed, *model.terms, *others]))
         variables = sorted({f.variable for term in pool for f in term})
         place = {variable: i for i, variable in enumerate(variables)}
         problem = SubsetProblem(
-            term_prices=np.array([self.prices.of_term(term) for term in pool]),
+            term_prices=np.array([model.penalties.of_term(term) for term in pool]),
             term_variables=np.array(
                 [[*{place[f.variable] for f in term}, -1, -1, -1][:3] for term in pool]
             ),
-            variable_prices=np.array([self.prices.of_variable(j) for j in variables], float),
+            variable_prices=np.array([model.penalties.of_variable(j) for j in variables], float),
             counted=np.array([j != CLOCK for j in variables], bool),
             most_variables=self.most,
             fixed=np.arange(len(pool)) < len(self.fixed),
-            rows=self.data.rows - len(model.working.memory),
+            rows=self.data.rows,
             floor=model.working.floor * model.working.response.size,
         )
         start = np.arange(len(pool)) < len({*self.fixed, *model.terms})
         inside, cost = best_subset(model.gram(pool), start, problem)
         return replace(model, terms=list(compress(pool, inside))), cost
 
-    def cost(self, model: Model) -> float:
+    def cost(self, model: TermFit) -> float:
         """As `best_subset` counts it."""
-        rows, size = self.data.rows - len(model.working.memory), len(model.terms)
+        rows, size = self.data.rows, len(model.terms)
         residual = model.variance * model.residual.size
-        return misfit(residual, rows, size, len(model.residual)) + self.prices.of_all(model.terms)
+        return misfit(residual, rows, size, len(model.residual)) + model.penalties.of_all(
+            model.terms
+        )
 
-    def total_cost(self, model: Model) -> float:
+    def total_cost(self, model: TermFit) -> float:
         """Comparable between models whose errors were estimated apart."""
         return float(
             model.residual.size * np.log(model.variance)
             + model.working.offset
-            + self.prices.of_all(model.terms)
+            + model.penalties.of_all(model.terms)
         )
 
-    def deviance(self, terms: list[Term]) -> float:
+    def deviance(self, terms: list[Term], rows: Flags | None = None) -> float:
         """Of logistic regression, which the working problem only approximates."""
-        deviance, self._logits = logistic(self.raw(terms), self.noise.observed, self._logits)
+        if rows is not None:
+            observed = self.errors.observed[:, rows]
+            return logistic(self.raw(terms)[:, rows], observed)[0] if rows.any() else 0.0
+        deviance, self._logits = logistic(self.raw(terms), self.errors.observed, self._logits)
         return deviance

@@ -12,8 +12,7 @@ import numpy as np
 from varsieve.engine.core.arrays import Flags, Floats
 from varsieve.engine.methods.lags.inputs import Input
 from varsieve.engine.methods.lags.noise import NoiseModel
-from varsieve.engine.stats.regression import _whitening as whitening_of
-from varsieve.engine.stats.regression import least_squares, slopes_of
+from varsieve.engine.stats.regression import inverse_root, least_squares, slopes_of
 
 _KNOTS = (-1.0, -0.35, 0.35, 1.0, 2.0)
 """In standard deviations."""
@@ -117,7 +116,7 @@ class Fit:
 
     @cached_property
     def _whitening(self) -> Floats:
-        return whitening_of(self._normal_equations[0])
+        return inverse_root(self._normal_equations[0])
 
     def slopes_on(self, white: Floats) -> Floats:
         return np.asarray(np.dot(white, self.white.T) @ self._whitening.T @ self._whitening)
@@ -188,7 +187,7 @@ class Fit:
         """Of only those inputs' terms. The index is left to the whole set."""
         gram, cross = self._normal_equations
         kept = [k for k, term in enumerate(self.terms) if all(f.owner in owners for f in term)]
-        explained = np.sum((whitening_of(gram[np.ix_(kept, kept)]) @ cross[kept]) ** 2)
+        explained = np.sum((inverse_root(gram[np.ix_(kept, kept)]) @ cross[kept]) ** 2)
         return float(self.misfit + max(np.sum((self._whitening @ cross) ** 2) - explained, 0))
 
     def shares_lost(self, owners: list[int]) -> dict[int, float]:

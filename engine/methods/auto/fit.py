@@ -9,24 +9,47 @@ import numpy as np
 
 from varsieve.engine.core.arrays import Floats
 from varsieve.engine.core.monitor import Monitor, chunks
+from varsieve.engine.methods.auto.errors import Working
 from varsieve.engine.methods.auto.features import Features, Term, variables_of
-from varsieve.engine.methods.auto.noise import Working
+from varsieve.engine.methods.auto.gaps import fair_rows
+from varsieve.engine.methods.auto.penalties import Penalties
 from varsieve.engine.stats.regression import least_squares, orthonormal
+
+SPANNED = 1e-5
+"""Single precision cannot tell what is left of a column if it is less than this share."""
 
 
 @dataclass(frozen=True, eq=False)
-class Model:
+class TermFit:
     terms: list[Term]
     features: Features
     working: Working
+    penalties: Penalties
     monitor: Monitor
 
     @cached_property
     def variables(self) -> list[int]:
         return variables_of(self.terms)
 
+    @property
+    def size(self) -> int:
+        """How many values it fits."""
+        return len(self.working.response) * max(self.working.rows, 1)
+
+    @cached_property
+    def score(self) -> Floats:
+        """What each row says for a new term: the gradient of the likelihood in the fit."""
+        return self.working.gls.transposed(self.residual).astype(np.float32)
+
+    def judging(self, variable: int) -> Self:
+        """On the rows that are fair to the variable."""
+        data = self.features.data
+        if not data.gaps or (rows := fair_rows(data, variable, self.variables)).all():
+            return self
+        return replace(self, working=self.working.only(rows))
+
     def columns(self, terms: Iterable[Term]) -> Floats:
-        return self.working.columns(*self.features.stacked(list(terms)))
+        return self.working.gls.products(*self.features.stacked(list(terms)))
 
     def split(self, variable: int) -> tuple[Self, list[Term]]:
         """The model without the variable, and the variable's terms."""
@@ -43,7 +66,7 @@ class Model:
 
     @cached_property
     def variance(self) -> float:
-        return float(np.mean(self.residual**2)) + self.working.floor
+        return float((self.residual**2).sum()) / self.size + self.working.floor
 
     @cached_property
     def _probes(self) -> Floats:
@@ -55,8 +78,7 @@ class Model:
         """Each column's products with the basis and the residual, and its free squared length."""
         along, with_residual = np.hsplit(np.dot(columns, self._probes), [-len(self.residual)])
         lengths = np.einsum("ij,ij->i", columns, columns)
-        # Single precision cannot tell what is left of a column that the model nearly spans.
-        free = np.maximum(lengths - np.einsum("ij,ij->i", along, along), 1e-5 * lengths) + 1e-20
+        free = np.maximum(lengths - np.einsum("ij,ij->i", along, along), SPANNED * lengths) + 1e-20
         return along, with_residual, free
 
     def gains_of(self, columns: Floats) -> Floats:
@@ -71,7 +93,7 @@ class Model:
 
         def of_part(part: slice) -> Floats:
             return self.gains_of(
-                self.working.columns(stack, factors[part])
+                self.working.gls.products(stack, factors[part])
                 if is_short
                 else self.columns(terms[part])
             )
@@ -85,12 +107,11 @@ class Model:
 
         def of_rows(part: slice) -> Floats:
             block = np.vstack(
-                [working.columns(stack, factors, part), working.response[:, part]], dtype=float
+                [working.gls.products(stack, factors, part), working.response[:, part]], dtype=float
             )
             return np.asarray(np.dot(block, block.T))
 
-        rows = self.features.data.rows
-        gram = np.sum(self.monitor.map(of_rows, chunks(rows, max(1024, rows // 64))), axis=0)
+        gram = np.sum(self.monitor.map(of_rows, working.gls.blocks), axis=0)
         lengths = np.sqrt(np.diag(gram)) + 1e-30
         lengths[len(terms) :] = 1
         return np.asarray(gram / lengths / lengths[:, None])

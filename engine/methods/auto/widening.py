@@ -1,0 +1,117 @@
+"""More inputs, where no small model is right and many candidates each help a little."""
+
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+
+from varsieve.engine.core.arrays import Floats
+from varsieve.engine.core.sampling import spread_rows
+from varsieve.engine.core.wording import count
+from varsieve.engine.methods.auto.errors import Working
+from varsieve.engine.methods.auto.fit import SPANNED, TermFit
+from varsieve.engine.methods.auto.gls import Gls
+from varsieve.engine.methods.auto.inflation import Inflation
+from varsieve.engine.methods.auto.penalties import LEAST_SHARE
+from varsieve.engine.methods.auto.search import Search
+from varsieve.engine.stats.autocorrelation import LONGEST_SPAN
+from varsieve.engine.stats.scaling import standardised
+
+_MOST_TESTED = 300
+"""Spread over the candidates. The test takes time with the cube of this."""
+_RIDGES = np.geomspace(1e-6, 100, 25)
+_LEAST_RATIO = 5.4
+"""The 1% point of the likelihood ratio for a variance, which cannot be negative."""
+_RATIO_FOR_ONE = 30
+"""Divided by the inputs. A few inputs are often the whole truth, and a dozen seldom are."""
+_PRICE = 4
+"""Twice AIC's, since each is the best of many."""
+_MOST_ADDED = 30
+_STORES = (5, 25, 125)
+"""Time constants in rows, as of a soil or a tank."""
+_FEWEST_INDEPENDENT = 30
+"""Errors that wander agree with any slow candidate, whatever the correction."""
+
+
+def widened(search: Search, fit: TermFit) -> TermFit:
+    """If the fit is clearly incomplete, the best of the other candidates join it as lines."""
+    data, known = search.data, search.data.known(fit.variables)
+    outside = [
+        j
+        for j in search.outside(fit)
+        # A slight help is not worth any rows.
+        if not search.features.is_category(j) and not (j in data.gaps and data.gaps[j][known].any())
+    ]
+    if not outside or not 0 < len(fit.variables) < search.most:
+        return fit
+    judged = replace(fit, working=fit.working.only(known))
+    if not _is_incomplete(search, judged, outside):
+        return fit
+    added = _forward(search, judged, outside, len(fit.variables), search.inflation, _PRICE)
+    if not data.is_classes:
+        # The error model plays down extreme rows and slow effects, which a squared error does not.
+        y, inputs = standardised(data.y)[None], [*fit.variables, *added]
+        working = Working(y, y, Gls.plain(data.rows), 1e-9).only(known)
+        plain = replace(fit, terms=[(), *search.plain(inputs)], working=working)
+        inflation, price = search.inflation, _PRICE
+        if fit.working.gls.is_dependent:  # Slow errors fit more candidates by chance.
+            inflation, price = Inflation(data.dependence, LONGEST_SPAN), 2 * _PRICE
+        added += _forward(search, plain, outside, len(inputs), inflation, price)
+    if added:
+        search.monitor.findings.append(
+            "No small set of inputs is complete, so the selection also has "
+            f"{count(len(added), 'input')} of slight help."
+        )
+    return replace(fit, terms=[*fit.terms, *search.plain(added)])
+
+
+def _is_incomplete(search: Search, fit: TermFit, outside: list[int]) -> bool:
+    """Whether the other candidates help together, or slow averages of the inputs do."""
+    inputs = search.plain(fit.variables)
+    fit = replace(fit, terms=[*fit.terms, *inputs])
+    bar = max(_LEAST_RATIO, _RATIO_FOR_ONE / len(inputs))
+    tested = search.plain(outside[k] for k in spread_rows(len(outside), _MOST_TESTED))
+    if _joint_evidence(search, fit, fit.columns(tested)) > bar:
+        return True
+    if not search.data.is_series:
+        return False
+    lines = pd.DataFrame(search.raw(inputs).T)
+    stores = np.vstack([lines.ewm(alpha=1 / rows).mean().to_numpy().T for rows in _STORES])
+    return _joint_evidence(search, fit, fit.working.gls(stores)) > _RATIO_FOR_ONE
+
+
+def _joint_evidence(search: Search, fit: TermFit, columns: Floats) -> float:
+    """The likelihood ratio for small random slopes of them all, as ridge regression assumes."""
+    free = fit.left_of(columns) / np.sqrt(np.vecdot(columns, columns).mean() + 1e-30)
+    sizes, axes = np.linalg.eigh(np.dot(free, free.T))
+    sizes, axes = sizes[kept := sizes > _RIDGES[0] / 100], axes[:, kept]
+    squares = ((axes.T @ (free @ fit.residual.T)) ** 2).sum(axis=1) / sizes / fit.variance
+    if search.inflation.is_possible:
+        squares /= search.inflation.of(axes.T @ free, fit.residual)
+    shrinkage = sizes / (sizes + _RIDGES[:, None])
+    ratios = shrinkage @ squares + len(fit.residual) * np.log1p(-shrinkage).sum(axis=1)
+    return float(ratios.max())
+
+
+def _forward(
+    search: Search, fit: TermFit, outside: list[int], taken: int, inflation: Inflation, price: float
+) -> list[int]:
+    """The candidates whose lines pay that price in turn, when `taken` inputs are in already."""
+    outside = [j for j in outside if j not in fit.variables]
+    columns, rows = fit.columns(search.plain(outside)), fit.working.rows
+    least = SPANNED * np.vecdot(columns, columns) + 1e-20
+    free, residual, added = fit.left_of(columns), fit.residual.copy(), []
+    for _ in range(min(_MOST_ADDED, len(outside), search.most - taken)):
+        search.monitor.check()
+        variance = (residual**2).sum() / fit.size + fit.working.floor
+        sizes = np.maximum(np.vecdot(free, free), least)
+        gains = ((free @ residual.T) ** 2).sum(axis=1) / sizes / variance
+        factors = inflation.of(free, residual)
+        pays = gains > np.maximum(price * factors * len(residual), LEAST_SHARE * rows)
+        if not (pays := pays & (rows / factors >= _FEWEST_INDEPENDENT)).any():
+            break
+        added.append(outside[best := int(np.argmax(gains * pays))])
+        direction = free[best] / np.linalg.norm(free[best])
+        for series in (free, residual):
+            series -= np.outer(series @ direction, direction)
+    return added
