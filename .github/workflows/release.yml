@@ -12,9 +12,14 @@ jobs:
     strategy:
       fail-fast: false
       matrix:
-        # The oldest Ubuntu that is not about to retire, since the build needs its glibc or a later one.
-        os: [ubuntu-24.04, windows-2025, macos-15]
+        include:
+          # The files need the builder's glibc or a later one, and runners retire before users upgrade.
+          - os: ubuntu-24.04
+            container: python:3.12-bookworm
+          - os: windows-2025
+          - os: macos-15
     runs-on: ${{ matrix.os }}
+    container: ${{ matrix.container }}
     defaults:
       run:
         shell: bash
@@ -24,6 +29,7 @@ jobs:
     steps:
       - uses: actions/checkout@v5
       - uses: actions/setup-python@v6
+        if: runner.os != 'Linux'
         with:
           python-version: "3.12"
 
@@ -33,9 +39,9 @@ jobs:
       - name: Install Qt's system libraries
         if: runner.os == 'Linux'
         run: |
-          sudo apt-get update
-          sudo apt-get install -y libegl1 libgl1 libxcb-cursor0 libxcb-icccm4 libxcb-keysyms1 \
-            libxcb-shape0 libxkbcommon-x11-0 fonts-dejavu-core
+          apt-get update
+          apt-get install -y libegl1 libgl1 libxcb-cursor0 libxcb-icccm4 libxcb-keysyms1 \
+            libxcb-shape0 libxkbcommon-x11-0 libdbus-1-3 fonts-dejavu-core
 
       - name: Install NSIS
         if: runner.os == 'Windows'
@@ -94,7 +100,7 @@ jobs:
       - name: Self-check on Linux
         if: runner.os == 'Linux'
         run: |
-          sudo apt-get install -y ./dist/*.deb
+          apt-get install -y ./dist/*.deb
           /usr/bin/varsieve --self-check
 
       - name: Self-check on Windows
