@@ -60,7 +60,9 @@ class Penalties:
     def of_variable(self, variable: int) -> float:
         if variable in self._data.forced:
             return 0.0
-        evidence = self.evidence * (self._inflation[variable] if self._inflation else 1)
+        # The naive forecast uses the target's latest value, so no search has found that.
+        is_inflated = self._inflation and variable != self._data.latest_own
+        evidence = self.evidence * (self._inflation[variable] if is_inflated else 1)
         entry = max(self.entry, evidence)
         return entry + float(np.sqrt(self._more * entry))
 

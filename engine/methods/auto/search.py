@@ -62,8 +62,6 @@ class Search:
         )
         for j in new if self.inflation.is_possible else ():
             self._likeness[j] = self.inflation.likeness(self.features.lines([j]))
-            if j == self.data.latest_own:  # The naive forecast uses it, so no search found it.
-                self._likeness[j, 0] = 0
         self.offered = sorted([*self.offered, *new])
 
     def varies_in_batches(self, variable: int) -> bool:
