@@ -12,6 +12,7 @@ from .evidence.gathering import stability as stability
 from .evidence.gathering import stand_ins as stand_ins
 from .evidence.gathering import validate as validate
 from .evidence.gathering import validate_by_network as validate_by_network
+from .evidence.verdict import verdict as verdict
 from .examples.tables import example as example
 from .methods.result import Result as Result
 from .methods.runner import select as select

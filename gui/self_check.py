@@ -13,6 +13,7 @@ from varsieve.engine.batch.items import BatchOptions
 from varsieve.engine.batch.running import report_on_batch
 from varsieve.engine.core.monitor import Monitor
 from varsieve.engine.core.version import VERSION
+from varsieve.engine.evidence.options import EvidenceOptions
 from varsieve.engine.examples.tables import EXAMPLES, example
 from varsieve.engine.kernels.compiler import KERNELS
 from varsieve.engine.methods.catalog import METHODS
@@ -24,7 +25,6 @@ from varsieve.engine.project.sources import Source, read_all
 from varsieve.engine.reports.files import save_report
 from varsieve.engine.reports.model_files import MODEL_ENDINGS, save_model
 from varsieve.engine.reports.sheets import save_sheets
-from varsieve.engine.stats.folds import ValidationOptions
 from varsieve.gui.files.reports import render
 from varsieve.gui.plots.pictures import PICTURE_KINDS, picture_of
 from varsieve.gui.shell.app import make_application
@@ -63,7 +63,7 @@ class _Checks:
                 table=table,
                 question=EXAMPLES[_EXAMPLE].question,
                 ticked=tuple(reversed(families.values())),
-                testing=ValidationOptions(folds=1),
+                testing=EvidenceOptions(folds=1),
             )
         )
 

@@ -13,7 +13,7 @@ from varsieve.engine.batch.items import BatchOptions
 from varsieve.engine.candidates.preparation import prepare
 from varsieve.engine.cli import outputs
 from varsieve.engine.cli.flags import build_parser, given, help_of
-from varsieve.engine.cli.planning import other_sources, pieces_of, plan_of, sources_of
+from varsieve.engine.cli.planning import other_sources, pieces_of, plan_of, sources_of, testing_of
 from varsieve.engine.cli.predicting import predict
 from varsieve.engine.cli.progress import progress_bar
 from varsieve.engine.core.errors import InputError
@@ -23,7 +23,13 @@ from varsieve.engine.core.options import options_of
 from varsieve.engine.evidence.by_hand import ByHand
 from varsieve.engine.methods.catalog import METHODS
 from varsieve.engine.project.archive import load_project
-from varsieve.engine.project.other_data import absent, check_needed, respelled, respellings
+from varsieve.engine.project.other_data import (
+    absent,
+    carried_over,
+    check_needed,
+    respelled,
+    respellings,
+)
 from varsieve.engine.project.plan import Plan
 from varsieve.engine.project.project import Project
 from varsieve.engine.project.project_file import ProjectFile
@@ -116,7 +122,15 @@ def _on_other_data(
     plan, lapses = plan.with_data(sources, table)
     if lapses:
         print(lapses, file=sys.stderr)
-    return plan, [replace(r, question=respelled(r.question.without(gone), names)) for r in requests]
+    same = {name: name for name in gone}
+    return plan, [
+        replace(
+            request,
+            question=respelled(request.question.without(gone), names),
+            testing=carried_over(request.testing, same, gone)[0],
+        )
+        for request in requests
+    ]
 
 
 def _carry_out(
@@ -129,10 +143,20 @@ def _carry_out(
     opened: ProjectFile | None = None,
 ) -> str:
     outputs.check_outputs(args, (*earlier, *Project(plan).spreadsheets))
+    author = plan.author if args.author is None else args.author
+    plan = replace(plan, testing=testing_of(args, plan.testing), author=author)
+    requests = [_flagged(request, args) for request in requests]
+    for request in requests:
+        request.testing.check(plan.complete()[0])
     project = Project.carry_out(plan, requests, monitor)
     project = outputs.with_models(project, args, monitor)
     outputs.save_outputs(project, args, render, opened)
     return outputs.as_json(project) if args.json else outputs.as_text(project)
+
+
+def _flagged(request: Request, args: Namespace) -> Request:
+    testing = testing_of(args, request.testing)
+    return replace(request, testing=testing, is_tested=testing.test != "none")
 
 
 def _predict(args: Namespace) -> None:

@@ -11,16 +11,16 @@ from varsieve.engine.candidates.question import Variable
 from varsieve.engine.core.errors import InputError
 from varsieve.engine.core.options import Names, Option, Steps, options_of
 from varsieve.engine.core.version import VERSION
+from varsieve.engine.evidence.options import EvidenceOptions
 from varsieve.engine.examples.stories import STORIES
 from varsieve.engine.learners.predictor.fitting import Form
 from varsieve.engine.methods.catalog import DEFAULT, METHODS
 from varsieve.engine.project.plan import QUESTION_OPTIONS
 from varsieve.engine.reading.settings import Reading
-from varsieve.engine.stats.folds import ValidationOptions
 
 METHOD_OPTIONS = {option.name: option for method in METHODS[::-1] for option in options_of(method)}
 EVIDENCE_FLAGS = {
-    "validation": ("--validate", "Score the selection on held-out rows."),
+    "validation": ("--validate", "Repeat the selection in each fold, however slow that is."),
     "stability": ("--stability", "Repeat the selection on resamples."),
     "stand_ins": ("--stand-ins", "Find what could replace each input."),
     "reasons": ("--reasons", "Say why each other candidate was left out."),
@@ -50,7 +50,7 @@ def build_parser() -> ArgumentParser:
     select = add("select", help="Select inputs.")
     _add_question(select)
     _add_method(select)
-    _add_options(_add_evidence(select), options_of(ValidationOptions))
+    _add_evidence(select)
     _add_outputs(select)
     _add_table(select)
 
@@ -145,12 +145,12 @@ def _add_method(command: ArgumentParser) -> None:
     _add_options(group, map(_common_to_methods, METHOD_OPTIONS.values()))
 
 
-def _add_evidence(command: ArgumentParser) -> Any:
+def _add_evidence(command: ArgumentParser) -> None:
     group = command.add_argument_group("evidence")
     group.add_argument("--evidence", action="store_true", help="The next four together.")
     for piece, (flag, text) in EVIDENCE_FLAGS.items():
         group.add_argument(flag, dest=piece, action="store_true", help=text)
-    return group
+    _add_options(group, options_of(EvidenceOptions))
 
 
 def _add_outputs(command: ArgumentParser) -> None:
@@ -163,10 +163,12 @@ def _add_outputs(command: ArgumentParser) -> None:
         "--report": "a report as .pdf, .html or .xlsx",
         "--save-project": "the data, settings and results as .varsieve",
         "--save-inputs": "the selected inputs as .csv, .xlsx or .json",
+        "--save-model": "the model's equation as .xlsx with live formulas, .py or .txt",
         "--save-table": "the lagged table as .csv or .xlsx",
         "--save-method-tables": "the method's own tables, such as the components of pca",
     }.items():
         group.add_argument(flag, metavar="FILE", help=f"Save {what}.")
+    group.add_argument("--author", metavar="NAME", help="For the report's first page.")
 
 
 def _common_to_methods(option: Option) -> Option:

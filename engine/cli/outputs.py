@@ -7,16 +7,20 @@ from pathlib import Path
 
 from varsieve.engine.core.errors import InputError
 from varsieve.engine.core.monitor import Monitor
+from varsieve.engine.model.model import fit
 from varsieve.engine.project.archive import ENDING
 from varsieve.engine.project.project import Project
 from varsieve.engine.project.project_file import ProjectFile
 from varsieve.engine.reports import files, summary
 from varsieve.engine.reports.destination import check_destination, typed_path
+from varsieve.engine.reports.model_files import MODEL_ENDINGS, save_model
+from varsieve.engine.reports.naming import run_names
 from varsieve.engine.reports.sheets import SHEET_ENDINGS
 
 _ENDINGS = {
     "report": files.REPORT_ENDINGS,
     "save_inputs": files.INPUTS_ENDINGS,
+    "save_model": MODEL_ENDINGS,
     "save_table": SHEET_ENDINGS,
     "save_method_tables": SHEET_ENDINGS,
     "save_project": (ENDING,),
@@ -53,9 +57,11 @@ def save_outputs(
         path = typed_path(args.save_project)
         (opened if opened and opened.is_at(path) else ProjectFile(path)).save(project)
     if args.report:
-        files.save_report(project.report(lead), args.report, render)
+        files.save_report(project.report(lead, Monitor(threads=args.threads)), args.report, render)
     if args.save_inputs:
         files.save_inputs(lead.result, args.save_inputs, lead.evidence)
+    if args.save_model:
+        save_model(fit(lead.result, "equation", threads=args.threads), args.save_model)
     if args.save_table:
         files.save_lagged_table(lead.result, args.save_table)
     if args.save_method_tables:
@@ -64,9 +70,10 @@ def save_outputs(
 
 def as_text(project: Project) -> str:
     several = len(project.outcomes) > 1
+    names = run_names([(r.prepared.asked, r.method, r.seed) for r in project.results])
     runs = [
-        f"{o.result.method.title}\n" * several + summary.result_text(o.result, o.evidence)
-        for o in project.outcomes
+        f"{name}\n" * several + summary.result_text(o.result, o.evidence)
+        for name, o in zip(names, project.outcomes, strict=True)
     ]
     return "\n\n\n".join([*runs, *map(summary.comparison_text, project.comparisons)])
 

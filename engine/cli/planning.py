@@ -14,12 +14,12 @@ from varsieve.engine.core.options import make, options_of
 from varsieve.engine.core.table import Table
 from varsieve.engine.core.wording import count, listing
 from varsieve.engine.evidence.gathering import USUAL
+from varsieve.engine.evidence.options import EvidenceOptions
 from varsieve.engine.examples.tables import EXAMPLES
 from varsieve.engine.methods.catalog import method_named
 from varsieve.engine.project.plan import HORIZONS, Plan
 from varsieve.engine.project.sources import Source, read_all
 from varsieve.engine.reading.settings import Reading
-from varsieve.engine.stats.folds import ValidationOptions
 
 _SHARED_BY_JOINED = ("date_order", "zone", "censored", "repeats")
 
@@ -49,10 +49,7 @@ def _read_as_flagged(sources: list[Source], args: Namespace) -> tuple[Source, ..
 
 
 def plan_of(args: Namespace) -> Plan:
-    methods, testing = (
-        _methods(args),
-        ValidationOptions(**given(args, options_of(ValidationOptions))),
-    )
+    methods, testing = _methods(args), testing_of(args, EvidenceOptions())
     sources, table = read_all(sources_of(args))
     settings = _question_settings(args, table)
     horizons = settings.pop("horizon", None)
@@ -66,6 +63,10 @@ def plan_of(args: Namespace) -> Plan:
         testing=testing,
     )
     return plan if horizons is None else plan.with_horizons(HORIZONS.clean(horizons))
+
+
+def testing_of(args: Namespace, earlier: EvidenceOptions) -> EvidenceOptions:
+    return replace(earlier, **given(args, options_of(EvidenceOptions)))
 
 
 def pieces_of(args: Namespace) -> list[str]:

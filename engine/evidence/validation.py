@@ -9,6 +9,7 @@ import numpy as np
 from varsieve.engine.core.arrays import Ints
 from varsieve.engine.core.dataset import Candidate, Dataset
 from varsieve.engine.core.monitor import Monitor
+from varsieve.engine.evidence.options import EvidenceOptions
 from varsieve.engine.evidence.skill import (
     Entry,
     Skill,
@@ -19,7 +20,7 @@ from varsieve.engine.evidence.skill import (
 )
 from varsieve.engine.methods import runner
 from varsieve.engine.methods.result import Result
-from varsieve.engine.stats.folds import Fold, ValidationOptions, folds_of, split_for
+from varsieve.engine.stats.folds import Fold, folds_of, split_for
 
 _CURVE_POINTS = 8
 # A comparison and a validation ask for the same folds.
@@ -38,6 +39,15 @@ class Validation:
     """The error with only the first few of each fold's inputs."""
     confusion: Ints | None
     """Counts of observed classes, down, against predicted ones, across."""
+    is_repeated: bool = True
+    """Whether the selection was repeated in each fold, or the fixed set was tested."""
+    choices: tuple[tuple[Candidate, ...], ...] = ()
+    """What the repeated selection chose in each fold."""
+
+    @property
+    def has_predictions(self) -> bool:
+        """An old project may have kept only the measures."""
+        return len(self.selected.rows) == len(self.naive.rows)
 
 
 def reselect(result: Result, rows: Ints, monitor: Monitor) -> list[Candidate]:
@@ -53,14 +63,16 @@ def reselect_in_folds(
 ) -> list[list[Candidate]]:
     """The folds are those of `data`, whose rows are all among the result's."""
     own = np.flatnonzero(np.isin(result.data.table_rows, data.table_rows))
-    doing = f"Repeating {result.method.name} in each fold"
+    doing = "Repeating the selection in each fold"
     return monitor.map(lambda fold: reselect(result, own[fold.train], monitor), folds, doing)
 
 
-def validation_of(result: Result, options: ValidationOptions, monitor: Monitor) -> Validation:
+def validation_of(result: Result, options: EvidenceOptions, monitor: Monitor) -> Validation:
     prepared, data = result.prepared, result.data
     folds = folds_of(data, options, result.seed)
-    chosen = reselect_in_folds(result, data, folds, monitor)
+    is_repeated, chosen = options.test != "fixed", [result.inputs] * len(folds)
+    if is_repeated:
+        chosen = reselect_in_folds(result, data, folds, monitor)
     size = len(result.selected)
     counts = sorted({round(k) for k in np.linspace(0, size, _CURVE_POINTS)})
     sets: list[Entry] = [chosen, [data.candidates] * len(folds)]
@@ -87,4 +99,6 @@ def validation_of(result: Result, options: ValidationOptions, monitor: Monitor) 
             for k, error in zip(counts, curve, strict=True)
         },
         confusion=confusion,
+        is_repeated=is_repeated,
+        choices=tuple(map(tuple, chosen)) * is_repeated,
     )

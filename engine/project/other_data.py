@@ -1,7 +1,7 @@
 """A project's settings on other data, whose columns may be fewer or in another letter case."""
 
 import re
-from collections.abc import Callable, Collection, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -10,6 +10,7 @@ from varsieve.engine.core.errors import InputError
 from varsieve.engine.core.options import Names, options_of
 from varsieve.engine.core.table import Table
 from varsieve.engine.core.wording import listing
+from varsieve.engine.evidence.options import EvidenceOptions
 from varsieve.engine.reading.settings import Reading
 
 _LISTS = [
@@ -56,6 +57,28 @@ def respelled(question: Question, names: Mapping[str, str]) -> Question:
         site=question.site and new(question.site),
         roles=question.roles and new(question.roles),
         variables={new(name): own for name, own in question.variables.items()},
+    )
+
+
+def carried_over(
+    testing: EvidenceOptions, names: Mapping[str, str], gone: Collection[str]
+) -> tuple[EvidenceOptions, str]:
+    """The focus and the costs under the columns' new names, and a sentence on any that lapse."""
+    folded = {name.casefold(): new for name, new in names.items()}
+    lost = []
+
+    def moved(entries: Names) -> Iterator[str]:
+        for entry in entries:
+            match = _COMPARISON.search(entry)
+            new = folded.get(entry[: match.start()].strip().casefold()) if match else None
+            if new in gone:
+                lost.append(f"'{entry}'")
+            else:
+                yield new + match[0] if new and match else entry
+
+    kept = replace(testing, focus=tuple(moved(testing.focus)), costs=tuple(moved(testing.costs)))
+    return kept, f"The data have no column for {listing(lost)}, which no longer counts." * bool(
+        lost
     )
 
 

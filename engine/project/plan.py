@@ -10,12 +10,12 @@ from varsieve.engine.core.method import Method
 from varsieve.engine.core.options import Steps, options_of
 from varsieve.engine.core.table import Table
 from varsieve.engine.evidence.by_hand import ByHand
+from varsieve.engine.evidence.options import EvidenceOptions
 from varsieve.engine.methods.catalog import DEFAULT, method_named
 from varsieve.engine.methods.result import Result
-from varsieve.engine.project.other_data import absent, lapses, respelled, respellings
+from varsieve.engine.project.other_data import absent, carried_over, lapses, respelled, respellings
 from varsieve.engine.project.saved_data import is_superseded
 from varsieve.engine.project.sources import Source
-from varsieve.engine.stats.folds import ValidationOptions
 
 MOST_HORIZONS = 50
 _DECLARED = {option.name: option for option in options_of(Question)}
@@ -39,7 +39,9 @@ class Plan:
     tuned: Mapping[str, Method] = field(default_factory=dict)
     """The methods whose options have been set, whether ticked or not."""
     seed: int = 0
-    testing: ValidationOptions = field(default_factory=ValidationOptions)
+    testing: EvidenceOptions = field(default_factory=EvidenceOptions)
+    author: str = ""
+    """Of the report."""
 
     def complete(self) -> tuple[Table, Question]:
         if self.table is None or self.question is None:
@@ -86,7 +88,9 @@ class Plan:
         if question:
             left = respelled(question.without(gone), respellings(names.values(), table.columns))
             question = None if question.target in gone else left
-        return replace(self, sources=sources, table=table, question=question), lapsed
+        testing, lost = carried_over(self.testing, names, gone)
+        plan = replace(self, sources=sources, table=table, question=question, testing=testing)
+        return plan, f"{lapsed} {lost}".strip()
 
     def outdates(self, result: Result) -> str:
         """What has changed since the result was found, if anything."""

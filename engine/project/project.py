@@ -72,10 +72,12 @@ class Project:
         by_horizon = {o.result.prepared.question.horizon: o for o in [*siblings, lead]}
         return [by_horizon[horizon] for horizon in sorted(by_horizon)]
 
-    def report(self, lead: Outcome) -> Report:
+    def report(self, lead: Outcome, monitor: Monitor | None = None) -> Report:
         outcomes = self.at_each_horizon(lead)
         comparisons = (self.comparison_on(outcome.result.prepared) for outcome in outcomes)
-        return report_of(outcomes, [comparison for comparison in comparisons if comparison])
+        return report_of(
+            outcomes, [*filter(None, comparisons)], self.models, monitor, self.plan.author
+        )
 
     def requests(self, pieces: Sequence[str] = ()) -> list[Request]:
         """The runs that are up to date, with their evidence; or failing those, the plan's own."""

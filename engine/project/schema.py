@@ -15,9 +15,12 @@ from varsieve.engine.core.dataset import Candidate, Dataset
 from varsieve.engine.core.method import Method
 from varsieve.engine.core.monitor import Step
 from varsieve.engine.core.table import Table
+from varsieve.engine.evidence.appraisal import Appraisal, Worth
+from varsieve.engine.evidence.budgets import Budget
 from varsieve.engine.evidence.by_hand import ByHand
 from varsieve.engine.evidence.comparison import Comparison
 from varsieve.engine.evidence.gathering import Evidence, Outcome
+from varsieve.engine.evidence.options import EvidenceOptions
 from varsieve.engine.evidence.reasons import Reason
 from varsieve.engine.evidence.skill import Skill
 from varsieve.engine.evidence.stability import Stability
@@ -30,7 +33,6 @@ from varsieve.engine.project.plan import Plan
 from varsieve.engine.project.project import Project
 from varsieve.engine.project.saved_data import SavedDataset
 from varsieve.engine.project.sources import Source
-from varsieve.engine.stats.folds import ValidationOptions
 
 
 def _options(settings: type) -> str:
@@ -41,7 +43,7 @@ def _options(settings: type) -> str:
 _INPUT = "variable lag time_constant form window curve knot level column label unit levels"
 KINDS: dict[str, tuple[type, str]] = {
     "project": (Project, "plan outcomes comparisons models"),
-    "plan": (Plan, "sources table question further_horizons ticked tuned seed testing"),
+    "plan": (Plan, "sources table question further_horizons ticked tuned seed testing author"),
     "source": (Source, "origin options heading modified"),
     "table": (
         Table,
@@ -49,7 +51,7 @@ KINDS: dict[str, tuple[type, str]] = {
     ),
     "question": (Question, _options(Question)),
     "column settings": (Variable, _options(Variable)),
-    "test settings": (ValidationOptions, _options(ValidationOptions)),
+    "test settings": (EvidenceOptions, _options(EvidenceOptions)),
     "input": (Candidate, _INPUT),
     "rows": (
         Dataset,
@@ -78,11 +80,18 @@ KINDS: dict[str, tuple[type, str]] = {
         HeatMap,
         "title x_title y_title value_title columns rows values texts names marked",
     ),
-    "evidence": (Evidence, "reasons validation stand_ins stability network testing"),
+    "evidence": (
+        Evidence,
+        "reasons validation stand_ins stability network testing appraisal untested",
+    ),
     "held-out test": (
         Validation,
-        "split folds selected everything naive naive_name error_by_count confusion",
+        "split folds selected everything naive naive_name error_by_count confusion is_repeated "
+        "choices",
     ),
+    "appraisal": (Appraisal, "variables smallest smallest_rise budgets"),
+    "worth": (Worth, "name rise input_rises direction stand_in stand_in_rise"),
+    "budget": (Budget, "cost inputs rise"),
     "skill": (Skill, "rows predicted measures error"),
     "resampling": (Stability, "resamples inputs variables"),
     "stand-ins": (StandIns, "input loss_if_dropped losses"),

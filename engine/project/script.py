@@ -38,6 +38,9 @@ def script_of(project: Project, outcome: Outcome, saved_as: Path | None) -> str:
     if outcome.evidence.validation:
         testing = _keywords(changed(outcome.evidence.testing))
         lines.append(f"print(engine.validate(result{testing}).selected.measures)")
+    if outcome.evidence.appraisal:
+        testing = _keywords(changed(outcome.evidence.testing))
+        lines.append(f"print(engine.verdict(result{testing}).headline)")
     return "\n".join(lines) + "\n"
 
 

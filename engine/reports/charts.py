@@ -15,6 +15,7 @@ from varsieve.engine.core.sampling import spread_rows
 from varsieve.engine.core.table import Table
 from varsieve.engine.evidence.stability import Stability
 from varsieve.engine.evidence.validation import Validation
+from varsieve.engine.evidence.variables import selected_variables
 from varsieve.engine.methods.result import Result
 from varsieve.engine.stats.dependence import BinnedDensity, as_correlation
 from varsieve.engine.stats.mi_scorer import MiScorer
@@ -29,8 +30,8 @@ def with_unit(name: str, unit: str) -> str:
     return f"{name} [{unit}]" if unit else name
 
 
-def _axis_title(candidate: Candidate, prefix: str = "") -> str:
-    return with_unit(prefix + candidate.label, candidate.unit)
+def _axis_title(candidate: Candidate) -> str:
+    return with_unit(candidate.label, candidate.unit)
 
 
 def row_positions(index: pd.Index) -> Floats:
@@ -184,12 +185,12 @@ def live_charts(method: Method, steps: Sequence[Step], own: Iterable[Chart]) -> 
 
 
 def importance_chart(result: Result) -> BarChart:
-    shown = result.selected[:_MOST_BARS]
+    shares, shown = result.importances(), list(selected_variables(result).items())[:_MOST_BARS]
     return BarChart(
         title="Importance",
         value_title="Share of the held-out skill [%]",
-        names=tuple(c.label for c in shown),
-        values=np.array([100 * c.importance for c in shown]),
+        names=tuple(name for name, _ in shown),
+        values=np.array([100 * sum(shares[c.label] for c in inputs) for _, inputs in shown]),
     )
 
 
@@ -237,8 +238,8 @@ def validation_charts(result: Result, validation: Validation) -> tuple[Chart, Ch
     span = np.array([observed.min(), observed.max()])
     scatter = XYChart(
         title="Observed against predicted",
-        x_title=_axis_title(data.target, "Predicted "),
-        y_title=_axis_title(data.target, "Observed "),
+        x_title=with_unit("Predicted", data.target.unit),
+        y_title=with_unit("Observed", data.target.unit),
         series=(
             Series("Held-out rows", skill.predicted[shown], observed[shown], "points"),
             Series("Perfect", span, span, "limit"),
@@ -247,16 +248,10 @@ def validation_charts(result: Result, validation: Validation) -> tuple[Chart, Ch
     return scatter, curve
 
 
-def stability_charts(stability: Stability) -> tuple[BarChart, BarChart]:
-    def bars(title: str, shares: dict[str, float]) -> BarChart:
-        values = 100 * np.array(list(shares.values())[:_MOST_BARS])
-        return BarChart(
-            title=title,
-            value_title=f"Chosen in [%] of {stability.resamples} resamples",
-            names=tuple(shares)[:_MOST_BARS],
-            values=values,
-        )
-
-    return bars("Each input", {c.label: share for c, share in stability.inputs.items()}), bars(
-        "Each variable, at any lag", stability.variables
+def stability_chart(stability: Stability) -> BarChart:
+    return BarChart(
+        title="Each variable, at any lag",
+        value_title=f"Chosen in [%] of {stability.resamples} resamples",
+        names=tuple(stability.variables)[:_MOST_BARS],
+        values=100 * np.array(list(stability.variables.values())[:_MOST_BARS]),
     )

@@ -1,29 +1,37 @@
 """One report, from which the page, the PDF and the workbook are all made."""
 
-from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from datetime import datetime
 from pathlib import Path
+from weakref import WeakKeyDictionary
 
 import pandas as pd
 
 from varsieve.engine.core.chart import Chart
 from varsieve.engine.core.method import Method
 from varsieve.engine.core.monitor import Monitor
-from varsieve.engine.core.wording import listing
+from varsieve.engine.core.wording import count, listing
 from varsieve.engine.evidence.comparison import Comparison
-from varsieve.engine.evidence.gathering import Evidence, Outcome
-from varsieve.engine.learners.predictor.fitting import DESCRIPTION
+from varsieve.engine.evidence.gathering import Outcome
+from varsieve.engine.evidence.headline import subject
+from varsieve.engine.evidence.verdict import Verdict, verdict_of
 from varsieve.engine.methods.result import Result
-from varsieve.engine.model.model import Model
-from varsieve.engine.reports import charts, sentences, tables
-from varsieve.engine.reports.model_sections import model_sections
+from varsieve.engine.model.model import Model, fit_model
+from varsieve.engine.reports import charts, sentences, tables, verdicts
+from varsieve.engine.reports.effect_sections import effect_sections
+from varsieve.engine.reports.evidence_sections import comparison_sections, evidence_sections
 from varsieve.engine.reports.section import Section
+from varsieve.engine.reports.workbook import sheets_of, words_sheet
 
 _REVIEW, _INCREMENTAL = "May, Dandy and Maier (2011)", "Guan, Qi and Bao"
 _TITLES = {
     _REVIEW: "Review of Input Variable Selection Methods for Artificial Neural Networks",
     _INCREMENTAL: "An Incremental Approach to MSE-Based Feature Selection",
 }
+_MOST_ROWS, _MOST_EFFECTS = 10, 8
+# A report is written again with each piece of evidence, and its model stays the same.
+_effects = WeakKeyDictionary[Result, list[Section]]()
 
 
 @dataclass(frozen=True, eq=False)
@@ -34,17 +42,28 @@ class Report:
     sections: tuple[Section, ...]
     sources: tuple[Path, ...]
     """The files of the data, which saving the report must not replace."""
+    facts: Mapping[str, str] = field(default_factory=dict)
+    """The question, the record and the date, for the head of the first page."""
+    grave: Collection[str] = ()
+    """Those of the cautions that rule the answer out."""
+    front: int = 0
+    """How many sections belong to the first page."""
+    names: Collection[str] = ()
+    """Of variables and inputs, which must not break across lines."""
+    most_rows: int = 200
+    workbook: Mapping[str, pd.DataFrame] = field(default_factory=dict)
+    """The sheets, where they hold more than the sections do."""
 
     @property
     def charts(self) -> list[Chart]:
         return [chart for section in self.sections for chart in section.charts]
 
     def sheets(self) -> dict[str, pd.DataFrame]:
-        """Each table, and after the first, all the words."""
-        words = [("Answer", self.answer), *(("Caution", text) for text in self.cautions)]
-        words += [(section.title, text) for section in self.sections for text in section.paragraphs]
+        if self.workbook:
+            return dict(self.workbook)
         first, *rest = ((s.title, s.table) for s in self.sections if s.table is not None)
-        return dict([first, ("Answer", pd.DataFrame(words, columns=["Part", "Text"])), *rest])
+        words = words_sheet(self.answer, self.cautions, self.facts, self.sections)
+        return dict([first, ("Answer", words), *rest])
 
 
 def report_of(
@@ -52,102 +71,124 @@ def report_of(
     comparisons: Sequence[Comparison] = (),
     models: Sequence[Model] = (),
     monitor: Monitor | None = None,
+    author: str = "",
 ) -> Report:
-    """`outcomes` are those of one method, at one horizon each. `models` are of their results."""
-    results = [outcome.result for outcome in outcomes]
-    first, table = results[0], results[0].prepared.table
+    """`outcomes` are those of one method, at one horizon each. Models that it lacks are fitted."""
+    found, results = [verdict_of(o) for o in outcomes], [o.result for o in outcomes]
+    first, table, is_one = results[0], results[0].prepared.table, len(results) == 1
 
-    def dated(sections: Iterable[Section], result: Result) -> list[Section]:
-        ahead = f" (t+{result.prepared.question.horizon})" * (len(results) > 1)
+    def dated(result: Result, *sections: Section) -> list[Section]:
+        ahead = "" if is_one else f": {subject(result)}"
         return [replace(section, title=section.title + ahead) for section in sections]
 
-    notes = dict.fromkeys(note for result in results for note in result.notes)
+    sections = [s for v in found for s in dated(v.outcome.result, _variables(v))]
+    for verdict in found:
+        result = verdict.outcome.result
+        effects = _effects_of(verdict, models, monitor or Monitor(), 6 if is_one else 2)
+        sections += dated(result, *effects, *_evidence(verdict, 4 if is_one else 2))
+    sections += [s for c in comparisons for s in dated(c.results[0], *comparison_sections(c))]
     rivals = [result for comparison in comparisons for result in comparison.results]
     methods = list(dict.fromkeys(result.method for result in [first, *rivals]))
-    sections = (
-        *(s for outcome in outcomes for s in dated(_findings(outcome), outcome.result)),
-        *(s for m in models for s in dated(model_sections(m, monitor or Monitor()), m.result)),
-        *(s for c in comparisons for s in dated(comparison_sections(c), c.results[0])),
-        Section("Data", tuple(notes), tables.reading_table(table)),
-        Section("Settings", table=tables.settings_table(results, methods)),
+    notes = " ".join(dict.fromkeys(note for result in results for note in result.notes))
+    settings = tables.settings_table(results, methods, outcomes[0].evidence.testing, briefly=True)
+    reading = tables.reading_table(table).itertuples(index=False)
+    read = "; ".join(f"{name.lower()} = {value}" for name, value, _ in reading if value)
+    sections += [
+        Section(
+            "Data and settings",
+            (notes, *[f"How the file was read: {read}."] * bool(read)),
+            settings,
+        ),
         Section("Method", _method_paragraphs(first, methods)),
-    )
-    return Report(
-        f"Inputs for {listing(result.data.target.label for result in results)} in {table.name}",
-        "\n".join(map(sentences.answer, results)),
-        tuple(dict.fromkeys(caution for result in results for caution in result.cautions)),
-        sections,
-        table.paths,
-    )
-
-
-def _findings(outcome: Outcome) -> list[Section]:
-    result = outcome.result
-    remarks = tuple(filter(None, [sentences.remarks(result)]))
-    importance = (charts.importance_chart(result),) if result.selected else ()
-    steps = tuple(charts.live_charts(result.method, result.steps, result.charts))
-    return [
-        Section("Inputs", remarks, tables.inputs_table(result), importance),
-        Section("The selection", charts=steps),
-        *(Section(name, table=table) for name, table in tables.own_tables(result).items()),
-        *evidence_sections(result, outcome.evidence).values(),
     ]
-
-
-def comparison_sections(comparison: Comparison) -> tuple[Section, Section]:
-    words = (sentences.agreement(comparison), EXPLANATIONS["Comparison"])
-    titles = zip(comparison.names, (r.method.title for r in comparison.results), strict=True)
-    key = "; ".join(f"{name}: {title}" for name, title in titles if name != title.lower())
-    legend = f"{EXPLANATIONS['Agreement']} {key}{'.' * bool(key)}"
-    return (
-        Section("Comparison", words, tables.rivals_table(comparison)),
-        Section("Agreement", (legend,), tables.agreement_table(comparison)),
+    ranked = sorted((c for v in found for c in v.cautions), key=lambda c: not c.is_grave)
+    cautions = tuple(dict.fromkeys(caution.text for caution in ranked))
+    answer, facts = "\n".join(verdict.headline for verdict in found), _facts(results, author)
+    words = words_sheet(answer, cautions, facts, sections)
+    return Report(
+        f"Inputs for {first.prepared.question.target}",
+        answer,
+        cautions,
+        tuple(sections),
+        table.paths,
+        facts,
+        grave={caution.text for caution in ranked if caution.is_grave},
+        front=len(found),
+        names={*table.columns, *(c.label for r in [*results, *rivals] for c in r.data.candidates)},
+        most_rows=_MOST_ROWS,
+        workbook={"Answer": words} | sheets_of(found, comparisons, methods),
     )
 
 
-EXPLANATIONS = {
-    "Comparison": (
-        "Each method is repeated inside the same folds, and so is the vote for the consensus."
-    ),
-    "Agreement": (
-        "A number is the input's place in that method's order. The consensus is what more than "
-        "half of the methods chose."
-    ),
-    "Validation": (
-        "The selection is repeated on part of the rows and scored on the rest, with "
-        f"the model that is handed over: {DESCRIPTION}."
-    ),
-    "Stability": (
-        "The selection is repeated with 30% of the record left out each time, to see how often "
-        "each input comes back."
-    ),
-    "Stand-ins": (
-        "What could replace each input, and how much skill that would lose on held-out rows."
-    ),
-    "Left out": "Why each other candidate was not selected.",
-    "Network": (
-        "A neural network is grown on all candidates and on the selected inputs, to compare "
-        "their cost and their error on test rows. Only the methods mse-2 to mse-4 select without "
-        "seeing those rows. It trains on at most 5,000 rows."
-    ),
-}
-
-
-def evidence_sections(result: Result, evidence: Evidence) -> dict[str, Section]:
-    """One for each piece that has been gathered."""
-    found = tables.evidence_tables(result, evidence)
-    sections = {
-        title: Section(title, (EXPLANATIONS[title],), table) for title, table in found.items()
+def _facts(results: Sequence[Result], author: str) -> dict[str, str]:
+    first, data = results[0], results[0].data
+    record = f"{first.prepared.table.name}, {count(data.rows, 'row')}"
+    if isinstance(data.index, pd.DatetimeIndex):
+        start, end = map(tables.cell_text, (data.index.min(), data.index.max()))
+        record += f" from {start} to {end}"
+    facts = {
+        "Question": f"Which inputs should a model of {listing(map(subject, results))} use?",
+        "Record": record,
+        "Method": first.method.title,
+        "Date": datetime.now().astimezone().date().isoformat(),
+        "Author": author,
     }
-    if validation := evidence.validation:
-        words = (sentences.verdict(validation), EXPLANATIONS["Validation"])
-        sections["Validation"] = Section(
-            "Validation", words, found["Validation"], charts.validation_charts(result, validation)
-        )
-    if evidence.stability:
-        sections["Stability"] = replace(
-            sections["Stability"], charts=charts.stability_charts(evidence.stability)
-        )
+    return {name: text for name, text in facts.items() if text}
+
+
+def _variables(verdict: Verdict) -> Section:
+    words = " ".join(filter(None, [verdict.smaller, verdicts.not_needed(verdict), verdict.further]))
+    key = [verdicts.KEY] * any(row.rise is not None for row in verdict.variables)
+    chart = verdicts.record_chart(verdict)
+    return Section(
+        "Variables",
+        tuple(filter(None, [verdict.on_the_focus, words, " ".join([verdict.test, *key])])),
+        verdicts.variables_table(verdict),
+        (chart,) if chart else (),
+    )
+
+
+def _effects_of(
+    verdict: Verdict, models: Sequence[Model], monitor: Monitor, most_charts: int
+) -> list[Section]:
+    """Of inputs that have passed their test, in the order of the table of variables."""
+    result = verdict.outcome.result
+    if verdict.grade in (None, "none") or not verdict.outcome.evidence.appraisal:
+        return []
+    if result not in _effects:
+        model = next((m for m in models if m.result is result and m.form == "best"), None)
+        _effects[result] = effect_sections(model or fit_model(result, "best", monitor), monitor)
+    opening, *each = _effects[result]
+    places = {f"Effect of {row.name}": place for place, row in enumerate(verdict.variables)}
+    each = sorted(each, key=lambda section: places.get(section.title, len(places)))[:_MOST_EFFECTS]
+    drawn = [s.charts[0] for s in each] + [chart for s in each for chart in s.charts[1:]]
+    words = (*(text for section in each for text in section.paragraphs), *opening.paragraphs)
+    return [Section(opening.title, words, charts=tuple(drawn[:most_charts]))]
+
+
+def _evidence(verdict: Verdict, most_charts: int) -> list[Section]:
+    result = verdict.outcome.result
+    steps = charts.live_charts(result.method, result.steps, ())[: 2 * bool(result.steps)]
+    drawn = (*result.charts[: most_charts - len(steps)], *steps)
+    pieces = evidence_sections(result, verdict.outcome.evidence)
+    if "Stability" in pieces:  # Its table says the same.
+        pieces["Stability"] = replace(pieces["Stability"], charts=())
+    if validation := pieces.get("Validation"):
+        is_on_front = result.data.is_classes or not result.data.is_series
+        pieces["Validation"] = replace(validation, charts=validation.charts[is_on_front:])
+    remarks = tuple(filter(None, [sentences.remarks(result)]))
+    sections = [
+        Section("Inputs", remarks, verdicts.advised_inputs_table(verdict), drawn),
+        *(
+            Section(name, table=table)
+            for name, table in tables.own_tables(result, tables.in_words(result)).items()
+        ),
+        *(section for section in pieces.values() if len(section.table)),  # type: ignore[arg-type]
+    ]
+    if verdict.budgets:
+        costs = f"The costs are {listing(verdict.outcome.evidence.testing.costs, 30)}."
+        chart = verdicts.budgets_chart(verdict)
+        sections.insert(0, Section("Budgets", (costs,), verdicts.budgets_table(verdict), (chart,)))
     return sections
 
 
@@ -167,4 +208,5 @@ def _method_paragraphs(result: Result, methods: list[Method]) -> tuple[str, ...]
     cited = (
         f"{by}, {title}." for by, title in _TITLES.items() if any(by in text for text in words)
     )
-    return (*words, f"References: {' '.join(cited)}")
+    references = " ".join(cited)
+    return (*words, *[f"References: {references}"] * bool(references))

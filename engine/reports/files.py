@@ -14,6 +14,7 @@ from varsieve.engine.reports.destination import check_destination, write_file
 from varsieve.engine.reports.document import Report, report_of
 from varsieve.engine.reports.sheets import SHEET_ENDINGS, save_sheets
 from varsieve.engine.reports.summary import result_data
+from varsieve.engine.reports.tables import inputs_table
 
 Renderer = Callable[[Report, Path], bytes]
 REPORT_ENDINGS = (".pdf", ".html", ".xlsx")
@@ -28,6 +29,8 @@ def save_inputs(
     file = check_destination(path, sources, INPUTS_ENDINGS)
     if file.suffix.lower() == ".json":
         write_file(file, json.dumps(result_data(result, evidence), indent=2).encode())
+    elif file.suffix.lower() == ".csv":
+        save_sheets({"Inputs": inputs_table(result)}, file, sources)
     else:
         save_sheets(report_of([Outcome(result, evidence)]).sheets(), file, sources)
 

@@ -16,8 +16,8 @@ from varsieve.engine.reports import tables
 from varsieve.engine.reports.destination import check_destination, replacing
 
 SHEET_ENDINGS = (".xlsx", ".csv")
-_SHEET_ROWS, _SHEET_COLUMNS = 1_048_575, 16_384
-_CELL_LETTERS = 32_767
+SHEET_ROWS, _SHEET_COLUMNS = 1_048_575, 16_384
+_CELL_LETTERS, _WIDEST = 32_767, 100
 _CUT = "… [cut here, since a cell of a workbook holds no more]"
 _FORMULA = re.compile(r"\s*[=+\-@](?![\d.]*$)")
 
@@ -62,11 +62,9 @@ def _write_csv(table: pd.DataFrame, file: Path) -> None:
 def _write_workbook(sheets: dict[str, pd.DataFrame], file: Path) -> None:
     import xlsxwriter
 
-    if any(
-        len(table) > _SHEET_ROWS or table.shape[1] > _SHEET_COLUMNS for table in sheets.values()
-    ):
+    if any(len(table) > SHEET_ROWS or table.shape[1] > _SHEET_COLUMNS for table in sheets.values()):
         raise InputError(
-            f"A sheet holds at most {_SHEET_ROWS:,} rows and {_SHEET_COLUMNS:,} "
+            f"A sheet holds at most {SHEET_ROWS:,} rows and {_SHEET_COLUMNS:,} "
             "columns: save as .csv."
         )
     options = {
@@ -79,8 +77,9 @@ def _write_workbook(sheets: dict[str, pd.DataFrame], file: Path) -> None:
     with TemporaryDirectory(ignore_cleanup_errors=True) as scratch:
         workbook = xlsxwriter.Workbook(zipped, options | {"tmpdir": scratch})
         bold = workbook.add_format({"bold": True})
+        wrapped = workbook.add_format({"text_wrap": True, "valign": "top"})
         for name, table in sheets.items():
-            _fill(workbook.add_worksheet(name), table, bold)
+            _fill(workbook.add_worksheet(name), table, bold, wrapped)
         try:
             workbook.close()
         except xlsxwriter.exceptions.FileCreateError as error:
@@ -88,15 +87,19 @@ def _write_workbook(sheets: dict[str, pd.DataFrame], file: Path) -> None:
     file.write_bytes(zipped.getbuffer())
 
 
-def _fill(sheet: Any, table: pd.DataFrame, bold: Any) -> None:
+def _fill(sheet: Any, table: pd.DataFrame, bold: Any, wrapped: Any) -> None:
     # Left to itself, the writer turns text into formulas and links.
     sheet.add_write_handler(str, lambda sheet, *cell: sheet.write_string(*cell))
     sheet.freeze_panes(1, 0)
+    has_prose, is_all_text = False, all(dtype.kind == "O" for dtype in table.dtypes)
     for j, heading in enumerate(table.columns):
         longest = max(len(tables.cell_text(cell, 8)) for cell in [heading, *table.iloc[:50, j]])
-        sheet.set_column(j, j, min(100, max(longest + 2, 26 * (table.dtypes.iloc[j].kind == "M"))))
+        width = max(longest + 2, 26 * (table.dtypes.iloc[j].kind == "M"))
+        sheet.set_column(j, j, min(width, _WIDEST))
+        has_prose |= is_all_text and width > _WIDEST
     for i, row in enumerate(chain([table.columns], table.itertuples(index=False, name=None))):
-        if sheet.write_row(i, 0, map(_cell, row), None if i else bold):
+        style = bold if i == 0 else wrapped if has_prose else None
+        if sheet.write_row(i, 0, map(_cell, row), style):
             raise InputError(f"Row {i + 1:,} of '{sheet.name}' does not fit a sheet: save as .csv.")
 
 

@@ -2,6 +2,7 @@
 
 import json
 import math
+from dataclasses import asdict
 from typing import Any
 
 import pandas as pd
@@ -11,9 +12,11 @@ from varsieve.engine.core.monitor import Step
 from varsieve.engine.core.table import Table
 from varsieve.engine.core.wording import count
 from varsieve.engine.evidence.comparison import Comparison
-from varsieve.engine.evidence.gathering import Evidence
+from varsieve.engine.evidence.gathering import Evidence, Outcome
+from varsieve.engine.evidence.standing import Standing
+from varsieve.engine.evidence.verdict import Verdict, verdict_of
 from varsieve.engine.methods.result import Result
-from varsieve.engine.reports import sentences, tables
+from varsieve.engine.reports import sentences, tables, verdicts
 
 
 def printed(table: pd.DataFrame) -> str:
@@ -46,20 +49,25 @@ def table_text(table: Table) -> str:
 
 
 def result_text(result: Result, evidence: Evidence) -> str:
+    verdict = verdict_of(Outcome(result, evidence))
+    budgets = {"Budgets": verdicts.budgets_table(verdict)} if verdict.budgets else {}
+    inputs = {"Inputs": tables.worded_inputs_table(result)} if result.selected else {}
+    words = tables.in_words(result)
+    named = budgets | inputs | tables.own_tables(result, words)
+    named |= tables.evidence_tables(result, evidence, words)
     parts = [
-        sentences.answer(result),
-        printed(tables.brief_inputs_table(result)) if result.selected else "",
-        sentences.remarks(result),
-        *(f"{name}\n{printed(table)}" for name, table in tables.own_tables(result).items()),
-        *(f"Caution: {caution}" for caution in result.cautions),
-        sentences.verdict(evidence.validation) if evidence.validation else "",
-        *(
-            f"{name}\n{printed(table)}"
-            for name, table in tables.evidence_tables(result, evidence).items()
-        ),
-        "\n".join(result.notes),
+        _lines(verdict.headline, verdict.on_the_focus),
+        *(f"{'Warning' if c.is_grave else 'Caution'}: {c.text}" for c in verdict.cautions),
+        printed(verdicts.variables_table(verdict)) if verdict.variables else "",
+        _lines(verdict.smaller, verdicts.not_needed(verdict), verdict.further, verdict.test),
+        *(f"{name}\n{printed(table)}" for name, table in named.items()),
+        _lines(sentences.remarks(result), *result.notes),
     ]
     return "\n\n".join(filter(None, parts))
+
+
+def _lines(*texts: str) -> str:
+    return "\n".join(filter(None, texts))
 
 
 def comparison_text(comparison: Comparison) -> str:
@@ -68,10 +76,12 @@ def comparison_text(comparison: Comparison) -> str:
 
 
 def comparison_data(comparison: Comparison) -> dict[str, Any]:
+    sets = tables.rivals_table(comparison)
+    sets.loc[: len(comparison.names) - 1, "Set"] = comparison.names  # Programs know them by these.
     return {
         "horizon": comparison.results[0].prepared.question.horizon,
         "consensus": [_named(comparison.data.candidates[j]) for j in comparison.consensus],
-        "sets": json.loads(tables.rivals_table(comparison).to_json(orient="records")),
+        "sets": json.loads(sets.to_json(orient="records")),
     }
 
 
@@ -90,7 +100,37 @@ def _step(step: Step) -> dict[str, Any]:
     }
 
 
+def _finite(measures: dict[str, float]) -> dict[str, float | None]:
+    return {name: value if math.isfinite(value) else None for name, value in measures.items()}
+
+
+def _standing(standing: Standing) -> dict[str, Any]:
+    return {
+        "rows": standing.rows,
+        "selected": _finite(standing.measures),
+        "naive": _finite(standing.naive_measures),
+        "alarms": standing.alarms and asdict(standing.alarms),
+    }
+
+
+def _verdict(verdict: Verdict) -> dict[str, Any]:
+    return {
+        "headline": verdict.headline,
+        "grade": verdict.grade,
+        "test": verdict.test,
+        "variables": [asdict(row) for row in verdict.variables],
+        "not_needed": verdict.not_needed,
+        "smallest": [_named(c) for c in verdict.smallest],
+        "focus": _standing(verdict.focus) if verdict.focus else None,
+        "budgets": [
+            {"cost": b.cost, "rise": b.rise, "inputs": [_named(c) for c in b.inputs]}
+            for b in verdict.budgets
+        ],
+    }
+
+
 def result_data(result: Result, evidence: Evidence) -> dict[str, Any]:
+    verdict = verdict_of(Outcome(result, evidence))
     shown = ("unit", "score", "information", "importance", "joint_information", "forced")
     data: dict[str, Any] = {
         "target": result.data.target.column,
@@ -107,7 +147,8 @@ def result_data(result: Result, evidence: Evidence) -> dict[str, Any]:
         "set_aside": result.prepared.set_aside,
         "reading": dict(result.prepared.table.guesses),
         "findings": result.findings,
-        "cautions": result.cautions,
+        "cautions": [caution.text for caution in verdict.cautions],
+        "verdict": _verdict(verdict),
         "notes": result.notes,
     }
     if validation := evidence.validation:
@@ -120,10 +161,8 @@ def result_data(result: Result, evidence: Evidence) -> dict[str, Any]:
             "split": validation.split,
             "folds": validation.folds,
             "naive_forecast": validation.naive_name,
-            **{
-                name: {k: v if math.isfinite(v) else None for k, v in skill.measures.items()}
-                for name, skill in skills.items()
-            },
+            "is_repeated": validation.is_repeated,
+            **{name: _finite(skill.measures) for name, skill in skills.items()},
             "error_by_count": validation.error_by_count,
             "classes": result.data.target.levels,
             "confusion": None if validation.confusion is None else validation.confusion.tolist(),

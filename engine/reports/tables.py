@@ -1,15 +1,18 @@
 """Results as tables, for the window, the terminal and files alike."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 import numpy as np
 import pandas as pd
 
+from varsieve.engine.candidates.phrases import phrase
+from varsieve.engine.core.dataset import Candidate
 from varsieve.engine.core.method import Method
 from varsieve.engine.core.options import Settings, format_steps, options_of
 from varsieve.engine.core.table import Table
 from varsieve.engine.evidence.comparison import Comparison, votes_of
 from varsieve.engine.evidence.gathering import Evidence
+from varsieve.engine.evidence.options import EvidenceOptions
 from varsieve.engine.evidence.reasons import Reason
 from varsieve.engine.evidence.skill import naive_name
 from varsieve.engine.evidence.stability import Stability
@@ -17,6 +20,23 @@ from varsieve.engine.evidence.stand_ins import StandIns
 from varsieve.engine.evidence.validation import Validation
 from varsieve.engine.methods.result import Result
 from varsieve.engine.reading.settings import Reading
+from varsieve.engine.reports.naming import rival_names
+
+Namer = Callable[[Candidate], str]
+
+
+def label_of(candidate: Candidate) -> str:
+    return candidate.label
+
+
+def in_words(result: Result) -> Namer:
+    """Names an input by its timing in real units."""
+    return lambda c: c.variable if c.is_calendar else phrase(c, result.prepared.evaluator)
+
+
+def filled(table: pd.DataFrame) -> pd.DataFrame:
+    """Without the columns that are empty throughout."""
+    return table.loc[:, (table.notna() & table.ne("")).any().to_numpy()] if len(table) else table
 
 
 def columns_table(table: Table) -> pd.DataFrame:
@@ -56,23 +76,31 @@ def inputs_table(result: Result) -> pd.DataFrame:
     return table.drop(columns=[name for name in optional if table[name].isna().all()])
 
 
-def brief_inputs_table(result: Result) -> pd.DataFrame:
-    """For reading: without what the label already says, or what is blank throughout."""
+def worded_inputs_table(result: Result) -> pd.DataFrame:
+    """For reading: each input in real units, and a part of the calendar as one row."""
     table = inputs_table(result).drop(columns=["Column", "Lag", "Time constant"], errors="ignore")
-    return table.drop(
-        columns=[name for name in ("Unit", "Forced") if not table[name].astype(bool).any()]
-    )
+    words = list(map(in_words(result), result.inputs))
+    if words != list(table["Input"]):
+        table.insert(1, "Column name", table["Input"])
+    joined = {"Column name": ", ".join, "Importance (%)": "sum", "Information (nats)": "sum"}
+    ways = {name: joined.get(name, "max") for name in table.columns[1:]}
+    return filled(table.assign(Input=words).groupby("Input", sort=False).agg(ways).reset_index())
 
 
-def settings_table(results: Sequence[Result], methods: Sequence[Method]) -> pd.DataFrame:
-    """`results` differ only in their horizons."""
+def settings_table(
+    results: Sequence[Result],
+    methods: Sequence[Method],
+    testing: EvidenceOptions,
+    briefly: bool = False,
+) -> pd.DataFrame:
+    """`results` differ only in their horizons. `briefly` leaves out what is at its default."""
 
     def rows(settings: Settings, prefix: str = "") -> list[tuple[str, str]]:
         values = ((option, getattr(settings, option.name)) for option in options_of(type(settings)))
         return [
             (prefix + option.label, option.show(value))
             for option, value in values
-            if value not in (None, ())
+            if value not in (None, ()) and not (briefly and value == option.default)
         ]
 
     first, question = results[0], results[0].prepared.question
@@ -83,25 +111,29 @@ def settings_table(results: Sequence[Result], methods: Sequence[Method]) -> pd.D
             *(dict(rows(question)) | {"Horizon": horizons}).items(),
             *(row for name, own in question.variables.items() for row in rows(own, f"{name}: ")),
             *(row for method in methods for row in [("Method", method.title), *rows(method)]),
+            *rows(testing),
             ("Seed", str(first.seed)),
         ],
         columns=["Setting", "Value"],
     )
 
 
-def details_table(result: Result) -> pd.DataFrame:
+def details_table(result: Result, testing: EvidenceOptions) -> pd.DataFrame:
     """The settings, how the file was read, and the notes."""
     reading = (
         reading_table(result.prepared.table).iloc[:, :2].set_axis(["Setting", "Value"], axis=1)
     )
     notes = pd.DataFrame({"Setting": "Note", "Value": result.notes})
-    return pd.concat([settings_table([result], [result.method]), reading, notes], ignore_index=True)
+    return pd.concat(
+        [settings_table([result], [result.method], testing), reading, notes], ignore_index=True
+    )
 
 
-def own_tables(result: Result) -> dict[str, pd.DataFrame]:
+def own_tables(result: Result, named: Namer = label_of) -> dict[str, pd.DataFrame]:
     """Those of the method's tables that are for reading, rather than a row per observation."""
+    names = {c.label: named(c) for c in result.data.candidates if result.tables}
     return {
-        name: table.reset_index()
+        name: table.rename(index=names).reset_index()
         for name, table in result.tables.items()
         if len(table) < result.data.rows
     }
@@ -116,21 +148,21 @@ def skill_table(validation: Validation) -> pd.DataFrame:
     return pd.DataFrame([{"Inputs": name, **skill.measures} for name, skill in skills.items()])
 
 
-def agreement_table(comparison: Comparison) -> pd.DataFrame:
+def agreement_table(comparison: Comparison, named: Namer = label_of) -> pd.DataFrame:
     """Each input's place in each method's order."""
     results, candidates = comparison.results, comparison.data.candidates
     places = [{j: place for place, j in enumerate(own, 1)} for own in comparison.sets]
     consensus = set(comparison.consensus)
     rows = [
         (
-            candidates[j].label,
+            named(candidates[j]),
             "yes" if j in consensus else "",
             f"{votes} of {len(results)}",
             *(place.get(j, np.nan) for place in places),
         )
         for j, votes in votes_of(comparison.sets).items()
     ]
-    return pd.DataFrame(rows, columns=["Input", "Consensus", "Chosen by", *comparison.names])
+    return pd.DataFrame(rows, columns=["Input", "Consensus", "Chosen by", *rival_names(comparison)])
 
 
 def rivals_table(comparison: Comparison) -> pd.DataFrame:
@@ -139,7 +171,7 @@ def rivals_table(comparison: Comparison) -> pd.DataFrame:
     table = pd.DataFrame(
         {
             "Set": [
-                *comparison.names,
+                *rival_names(comparison),
                 "Consensus",
                 "All candidates",
                 naive_name(comparison.data).capitalize(),
@@ -150,44 +182,51 @@ def rivals_table(comparison: Comparison) -> pd.DataFrame:
     return table.join(pd.DataFrame([skill.measures for skill in comparison.skills]))
 
 
-def stability_table(stability: Stability) -> pd.DataFrame:
+def stability_table(stability: Stability, named: Namer) -> pd.DataFrame:
     rows = [
-        (c.label, round(100 * share), round(100 * stability.variables[c.variable]))
+        (named(c), round(100 * share), round(100 * stability.variables[c.variable]))
         for c, share in stability.inputs.items()
     ]
-    return pd.DataFrame(rows, columns=["Input", "Chosen (%)", "Its variable, at any lag (%)"])
+    return pd.DataFrame(
+        rows, columns=["Input", "Chosen (%)", "Its variable, at any lag (%)"]
+    ).drop_duplicates()
 
 
-def stand_ins_table(result: Result, stand_ins: tuple[StandIns, ...]) -> pd.DataFrame:
+def stand_ins_table(result: Result, stand_ins: tuple[StandIns, ...], named: Namer) -> pd.DataFrame:
     unit = f" ({result.data.target.unit})" if result.data.target.unit else ""
     lost = "Balanced accuracy lost" if result.data.is_classes else f"Rise in RMSE{unit}"
     rows = [
-        (entry.input.label, name, loss)
+        (named(entry.input), name, loss)
         for entry in stand_ins
         for name, loss in [
-            *((c.label, loss) for c, loss in entry.losses.items()),
+            *((named(c), loss) for c, loss in entry.losses.items()),
             ("(nothing)", entry.loss_if_dropped),
         ]
     ]
     return pd.DataFrame(rows, columns=["Input", "Replaced by", lost])
 
 
-def reasons_table(result: Result, reasons: tuple[Reason, ...]) -> pd.DataFrame:
-    rows = [(reason.candidate.label, str(reason)) for reason in reasons]
+def reasons_table(result: Result, reasons: tuple[Reason, ...], named: Namer) -> pd.DataFrame:
+    rows = [
+        (named(r.candidate), f"Redundant with {named(r.twin)}" if r.twin else str(r))
+        for r in reasons
+    ]
     rows += [(name, f"Set aside: {why}") for name, why in result.prepared.set_aside.items()]
-    return pd.DataFrame(rows, columns=["Candidate", "Why it was left out"])
+    return pd.DataFrame(rows, columns=["Candidate", "Why it was left out"]).drop_duplicates()
 
 
-def evidence_tables(result: Result, evidence: Evidence) -> dict[str, pd.DataFrame]:
+def evidence_tables(
+    result: Result, evidence: Evidence, named: Namer = label_of
+) -> dict[str, pd.DataFrame]:
     tables = {}
     if evidence.validation:
         tables["Validation"] = skill_table(evidence.validation)
     if evidence.stability:
-        tables["Stability"] = stability_table(evidence.stability)
+        tables["Stability"] = stability_table(evidence.stability, named)
     if evidence.stand_ins is not None:
-        tables["Stand-ins"] = stand_ins_table(result, evidence.stand_ins)
+        tables["Stand-ins"] = stand_ins_table(result, evidence.stand_ins, named)
     if evidence.reasons is not None:
-        tables["Left out"] = reasons_table(result, evidence.reasons)
+        tables["Left out"] = reasons_table(result, evidence.reasons, named)
     if evidence.network is not None:
         tables["Network"] = evidence.network.reset_index()
     return tables

@@ -5,45 +5,54 @@ from base64 import b64encode
 from collections.abc import Generator
 from pathlib import Path
 
-from PySide6.QtCore import QBuffer, QEventLoop, QMarginsF
-from PySide6.QtGui import QImage, QPageSize, QPdfWriter, QTextDocument
+from PySide6.QtCore import QSize, Qt
+from PySide6.QtGui import QImage, QPainter
+from PySide6.QtSvg import QSvgRenderer
 from PySide6.QtWidgets import QApplication
 
 from varsieve.engine.core.chart import Chart
 from varsieve.engine.reports.document import Report
-from varsieve.engine.reports.page import page_of
-from varsieve.gui.plots.pictures import completed, image_of, png_of
+from varsieve.engine.reports.page import figures_of, page_of
+from varsieve.engine.reports.thinning import thinned
+from varsieve.gui.files.pdf import pdf_of
+from varsieve.gui.plots.pictures import completed, drawing_of
 
-Pictures = dict[Chart, QImage]
+Pictures = dict[Chart, bytes]
+"""In SVG."""
+_REDUCTION = 1.2
+"""Charts are drawn larger and then reduced, so that their text is as small as a table's."""
 
 
-def drawing(report: Report, sharpness: int = 2) -> Generator[None, None, Pictures]:
+def drawing(report: Report) -> Generator[None, None, Pictures]:
     """On the window's thread, which gets a turn at each `yield`."""
     pictures = {}
-    for chart in report.charts:
-        pictures[chart] = yield from image_of(chart, sharpness)
+    for figure in (row for section in report.sections for row in figures_of(section)):
+        size = QSize(figure.width, figure.height) * _REDUCTION
+        for chart in figure.charts:
+            pictures[chart] = yield from drawing_of(thinned(chart), size)
     return pictures
+
+
+def images_of(pictures: Pictures, sharpness: float) -> dict[Chart, QImage]:
+    """For the screen. Any thread may call this."""
+    images = {}
+    for chart, picture in pictures.items():
+        renderer = QSvgRenderer(picture)
+        size = renderer.viewBox().size() * (sharpness / _REDUCTION)
+        image = images[chart] = QImage(size, QImage.Format.Format_RGB32)
+        image.fill(Qt.GlobalColor.white)
+        with QPainter(image) as painter:
+            renderer.render(painter)
+    return images
 
 
 def contents_of(pictures: Pictures, report: Report, file: Path) -> bytes:
     """The report as the kind of file named. Any thread may call this."""
-    page = page_of(
-        report, lambda chart: f"data:image/png;base64,{b64encode(png_of(pictures[chart])).decode()}"
-    )
-    return _pdf_of(page, report.title) if file.suffix.lower() == ".pdf" else page.encode()
-
-
-def _pdf_of(page: str, title: str) -> bytes:
-    _ = QEventLoop()  # Gives a worker thread the dispatcher that the layout's timers need.
-    output = QBuffer()
-    output.open(QBuffer.OpenModeFlag.WriteOnly)
-    writer, document = QPdfWriter(output), QTextDocument()
-    writer.setPageSize(QPageSize(QPageSize.PageSizeId.A4))
-    writer.setPageMargins(QMarginsF())  # The document adds its own, with page numbers.
-    writer.setTitle(title)
-    document.setHtml(page)
-    document.print_(writer)
-    return bytes(output.data().data())
+    if file.suffix.lower() == ".pdf":
+        return pdf_of(report, pictures)
+    return page_of(
+        report, lambda chart: f"data:image/svg+xml;base64,{b64encode(pictures[chart]).decode()}"
+    ).encode()
 
 
 def render(report: Report, file: Path) -> bytes:

@@ -3,7 +3,7 @@
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QStackedWidget
 
-from varsieve.engine.reports.document import EXPLANATIONS, evidence_sections
+from varsieve.engine.reports.evidence_sections import EXPLANATIONS, evidence_sections
 from varsieve.gui.plots.strip import ChartStrip
 from varsieve.gui.state.jobs import Jobs
 from varsieve.gui.state.runs import Run
@@ -44,7 +44,6 @@ class EvidenceTab(QStackedWidget):
         self.charts.show_charts(section.charts)
         self.charts.setVisible(bool(section.charts))
         self.table.show_frame(section.table)
-        self.table.setVisible(self.piece != "stability")  # Its charts say the same.
         if self.piece == "validation":
             self.table.setFixedHeight(
                 (self.table.cells.rowCount() + 1) * self.table.rowHeight(0) + 8

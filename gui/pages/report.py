@@ -1,19 +1,25 @@
 """The report of the run that the Results page shows: a preview, and its exports."""
 
+from collections.abc import Callable
+from dataclasses import replace
 from functools import partial
+from pathlib import Path
 
-from PySide6.QtGui import QShowEvent
-from PySide6.QtWidgets import QWidget
+from PySide6.QtGui import QImage, QShowEvent
+from PySide6.QtWidgets import QLineEdit, QWidget
 
+from varsieve.engine.core.chart import Chart
+from varsieve.engine.core.errors import InputError
 from varsieve.engine.evidence.gathering import Outcome
 from varsieve.engine.project.project import Project
 from varsieve.engine.reports import files
 from varsieve.engine.reports.document import Report
 from varsieve.engine.reports.page import page_of
 from varsieve.gui.files.actions import FileActions
-from varsieve.gui.files.reports import Pictures, contents_of, drawing
+from varsieve.gui.files.reports import Pictures, contents_of, drawing, images_of
 from varsieve.gui.pages.results import ResultsPage
 from varsieve.gui.state.document import Document
+from varsieve.gui.state.runs import Run
 from varsieve.gui.widgets.basics import Text, button, column, row
 from varsieve.gui.widgets.dialogs import beside
 from varsieve.gui.widgets.messages import ask_where_to_save
@@ -28,18 +34,25 @@ class ReportPage(QWidget):
         self._document, self._file_actions, self._results = document, file_actions, results
         self._previewed: tuple[Project, Outcome | None] | None = None
         self.preview, self.hint = Paper(), Text(role="muted")
+        self._unsaved: list[tuple[Run, Path]] = []
+        """Reports that wait for their held-out test."""
+        self.author = QLineEdit(placeholderText="Author", maxLength=200)
+        self.author.setAccessibleName("Author")
+        self.author.setFixedWidth(150)
+        self.author.editingFinished.connect(self._set_author)
         self.test_button = button(
-            "Add the evidence",
+            "Add more evidence",
             results.test,
-            explanation="Validate the answer, and test its stability.",
+            explanation="Test the answer's stability, its stand-ins and what it left out.",
         )
         self.buttons = {
             ending: button(f"Save as {kind}…", partial(self.save, {ending: kind}))
             for ending, kind in _KINDS.items()
         }
-        controls = row((self.hint, 1), self.test_button, *self.buttons.values())
+        controls = row((self.hint, 1), self.author, self.test_button, *self.buttons.values())
         self.setLayout(column(controls, (self.preview, 1)))
         results.shown.connect(self._refresh)
+        document.runs.changed.connect(self._save_when_tested)
 
     def showEvent(self, event: QShowEvent) -> None:
         super().showEvent(event)
@@ -54,44 +67,84 @@ class ReportPage(QWidget):
         for control in self.buttons.values():
             control.setEnabled(outcome is not None)
         self.test_button.setVisible(
-            bool(outcome and not outcome.evidence.validation and not run.busy)
+            bool(outcome and not outcome.evidence.stability and not run.busy)
         )
         state = document.plan.outdates(outcome.result) if outcome else "It has no result yet"
         working = "More is being worked out" * bool(document.runs.busy)
         self.hint.setText(". ".join(filter(None, [run.title, state, working])) + ".")
+        if not self.author.isModified():
+            self.author.setText(document.plan.author)
         wanted = (document.project, outcome)
         if wanted == self._previewed:
             return
         self._previewed = wanted
 
-        def write(report: Report, pictures: Pictures) -> None:
-            def show(page: str) -> None:
-                if self._previewed is wanted:
-                    self.preview.show_page(page, pictures)
-
-            work = partial(page_of, report, address_of)
-            document.jobs.start("preview", work, show, lambda e: document.failed.emit(str(e)))
-
         if outcome:
-            report = document.project.report(outcome)
-            document.jobs.run_sliced(
-                "preview", drawing(report, round(self.devicePixelRatio())), partial(write, report)
-            )
+            self._preview(outcome, lambda: self._previewed is wanted)
         else:
             self.preview.clear()
 
+    def _set_author(self) -> None:
+        self.author.setModified(False)
+        plan = replace(self._document.plan, author=self.author.text().strip())
+        self._document.change("the author", plan)
+
+    def _fail(self, error: InputError) -> None:
+        self._document.failed.emit(str(error))
+
+    def _preview(self, outcome: Outcome, is_wanted: Callable[[], bool]) -> None:
+        """Written by a worker, drawn in slices, and laid out by a worker again."""
+        jobs, project, sharpness = (
+            self._document.jobs,
+            self._document.project,
+            self.devicePixelRatio(),
+        )
+
+        def draw(report: Report | None) -> None:
+            if report and is_wanted():
+                jobs.run_sliced("preview", drawing(report), partial(lay_out, report))
+
+        def lay_out(report: Report, pictures: Pictures) -> None:
+            def work() -> tuple[str, dict[Chart, QImage]]:
+                return page_of(report, address_of), images_of(pictures, sharpness)
+
+            jobs.start("preview", work, show, self._fail)
+
+        def show(page: tuple[str, dict[Chart, QImage]]) -> None:
+            if is_wanted():
+                self.preview.show_page(*page)
+
+        jobs.start(
+            "preview", lambda: project.report(outcome) if is_wanted() else None, draw, self._fail
+        )
+
     def save(self, kinds: dict[str, str] = _KINDS) -> None:
-        if (outcome := self._results.outcome) is None:
+        run, outcome = self._results.run, self._results.outcome
+        if run is None or outcome is None:
             return
         if path := ask_where_to_save(self, beside(outcome.result.prepared.table, "report"), kinds):
-            report = self._document.project.report(outcome)
+            self._results.complete_verdicts()
+            self._unsaved.append((run, path))
+            self._file_actions.status.emit(f"{path.name} will be saved once the tests are done…")
+            self._save_when_tested()
 
-            def write(pictures: Pictures) -> None:
-                render = partial(contents_of, pictures)
-                self._file_actions.export(partial(files.save_report, report, path, render), path)
+    def _save_when_tested(self) -> None:
+        while self._unsaved and not self._document.runs.busy:
+            run, path = self._unsaved.pop(0)
+            if run.outcome and run in self._document.runs.all:
+                self._write(run.outcome, path)
 
+    def _write(self, outcome: Outcome, path: Path) -> None:
+        def draw(report: Report) -> None:
             if path.suffix.lower() == ".xlsx":
-                write({})
+                write(report, {})
             else:
-                self._file_actions.status.emit(f"Drawing {path.name}…")
-                self._document.jobs.run_sliced("drawing", drawing(report), write)
+                jobs.run_sliced("drawing", drawing(report), partial(write, report))
+
+        def write(report: Report, pictures: Pictures) -> None:
+            render = partial(contents_of, pictures)
+            self._file_actions.export(partial(files.save_report, report, path, render), path)
+
+        jobs = self._document.jobs
+        self._file_actions.status.emit(f"Drawing {path.name}…")
+        jobs.start("drawing", partial(self._document.project.report, outcome), draw, self._fail)

@@ -11,18 +11,21 @@ from PySide6.QtWidgets import QMenu, QTabWidget, QWidget, QWidgetAction
 from varsieve.engine.core.options import options_of
 from varsieve.engine.evidence.by_hand import ByHand, Input
 from varsieve.engine.evidence.gathering import USUAL, Outcome
+from varsieve.engine.evidence.options import EvidenceOptions
 from varsieve.engine.methods.result import Result
-from varsieve.engine.reports import sentences, tables
-from varsieve.engine.stats.folds import ValidationOptions
+from varsieve.engine.reports import tables
 from varsieve.gui.files.actions import FileActions
+from varsieve.gui.pages.budgets import BudgetsTab
 from varsieve.gui.pages.comparison import ComparisonTab
 from varsieve.gui.pages.evidence import TITLES, EvidenceTab
 from varsieve.gui.pages.exports import ExportMenu
 from varsieve.gui.pages.inspector import Inspector
 from varsieve.gui.pages.selection import SelectionTab
+from varsieve.gui.pages.verdict import VerdictTab
 from varsieve.gui.plots.strip import ChartStrip
 from varsieve.gui.state.document import Document
 from varsieve.gui.state.runs import Run
+from varsieve.gui.state.telling import Teller
 from varsieve.gui.widgets.basics import Notice, Text, button, column, menu_button, panel, row
 from varsieve.gui.widgets.dialogs import ask_for_inputs
 from varsieve.gui.widgets.form import Choice, OptionsForm
@@ -38,6 +41,7 @@ class ResultsPage(QWidget):
         super().__init__()
         self._document, self._inspector = document, inspector
         self.run: Run | None = None
+        self._teller, self._awaits_answer = Teller(document.jobs), False
         self.runs, self.queue = Choice(), Queue(document.cancel)
         self.runs.setAccessibleName("Runs")
         self.remove_button = button("Remove", self._remove, explanation="Forget this run.")
@@ -48,25 +52,27 @@ class ResultsPage(QWidget):
         )
         self.export_menu = ExportMenu(document, file_actions, self)
         self.export_button = menu_button("Export", self.export_menu)
-        self.answer, self.miss = Text(role="answer"), Text(role="muted")
+        self.answer, self.warnings = Text(role="answer"), Notice(closable=False)
+        self.warnings.setProperty("role", "alarm")
         self.stale, self.cautions = Notice(closable=False), Notice(closable=False)
         self._add_tabs()
         testing = menu_button("Testing options", self._testing_menu())
         controls = row(
             (self.runs, 1), self.remove_button, testing, self.edit_button, self.export_button
         )
-        words = column(self.answer, self.miss, spacing=2)
-        self.setLayout(
-            column(controls, self.stale, words, self.cautions, (self.tabs, 1), self.queue)
-        )
+        words = column(self.answer, self.warnings, self.cautions, spacing=6)
+        self.setLayout(column(controls, self.stale, words, (self.tabs, 1), self.queue))
 
-        for view in self.findChildren(FrameView):
+        for view in {*self.findChildren(FrameView)} - {self.budgets.costs}:
             view.picked.connect(self._inspect)
+        self.verdict.variables.picked.connect(self._inspect)
         for strip in self.findChildren(ChartStrip):
             strip.picked.connect(self._inspect)
             strip.cut_moved.connect(self._cut)
         self.runs.activated.connect(lambda place: self._turn_to(document.runs.all[place]))
         self.tabs.currentChanged.connect(self._show_tab)
+        self.tabs.tabBarClicked.connect(lambda: setattr(self, "_awaits_answer", False))
+        self._teller.changed.connect(self._show)
         document.changed.connect(lambda: document.jobs.next_turn(self._show))
         document.queued.connect(self._show_queued)
         document.opened.connect(self._show_opened)
@@ -74,24 +80,34 @@ class ResultsPage(QWidget):
 
     def _add_tabs(self) -> None:
         jobs = self._document.jobs
-        self.selection, self.comparison = SelectionTab(jobs), ComparisonTab()
+        self.selection, self.comparison = SelectionTab(jobs), ComparisonTab(jobs)
+        self.verdict, self.budgets = VerdictTab(jobs), BudgetsTab(jobs)
         self.evidence = {piece: EvidenceTab(piece, jobs) for piece in TITLES}
         self.own_tables, self.details = TableChooser(), FrameView("Settings and notes")
         self.details.horizontalHeader().setStretchLastSection(True)
         self.tabs = QTabWidget()
         self.tabs.setAccessibleName("Parts of the result")
+        self.tabs.addTab(self.verdict, "Verdict")
+        self.tabs.addTab(self.budgets, "Costs")
         self.tabs.addTab(self.selection, "Selection")
         self.tabs.addTab(self.comparison, "Comparison")
         for piece, tab in self.evidence.items():
             self.tabs.addTab(tab, TITLES[piece])
             tab.asked.connect(self.test)
-        self.tabs.addTab(self.own_tables, "The method's tables")
+        self.tabs.addTab(self.own_tables, "Tables")
         self.tabs.addTab(panel(column(self.details, margin=6)), "Details")
+        self.verdict.inputs_asked.connect(self._score)
+        self.verdict.further_asked.connect(self._look_further)
+        self.verdict.test_asked.connect(self.test_for_verdict)
+        self.verdict.focus.edited.connect(self._judge_by)
+        self.budgets.inputs_asked.connect(self._score)
+        self.budgets.costs_edited.connect(lambda costs: self._judge_by("costs", costs))
         self.comparison.score_asked.connect(self._compare)
         self.comparison.consensus_asked.connect(self._use_consensus)
 
     def _testing_menu(self) -> QMenu:
-        menu, self.testing_form = QMenu(self), OptionsForm(options_of(ValidationOptions))
+        options = (o for o in options_of(EvidenceOptions) if o.name not in ("focus", "costs"))
+        menu, self.testing_form = QMenu(self), OptionsForm(options)
         self.testing_form.edited.connect(self._set_testing)
         self.retest_button = button("Test again", self._retest)
         self.retest_button.clicked.connect(menu.close)
@@ -110,9 +126,12 @@ class ResultsPage(QWidget):
 
     def _show_opened(self) -> None:
         plan, runs = self._document.plan, self._document.runs.all
+        self.tabs.setCurrentWidget(self.verdict)
         self._turn_to(next((r for r in runs if r.result and not plan.outdates(r.result)), None))
 
     def _show_queued(self, runs: list[Run]) -> None:
+        """The live plots fill the page until there is an answer."""
+        self._awaits_answer = len(runs) == 1
         with QSignalBlocker(self.tabs):
             self.tabs.setCurrentWidget(self.comparison if len(runs) > 1 else self.selection)
         self._turn_to(runs[0])
@@ -133,13 +152,9 @@ class ResultsPage(QWidget):
             ],
             listed.index(run) if run else -1,
         )
-        is_busy, problem = bool(run and run.busy), run.problem if run else ""
-        unfinished = (
-            "Selecting…" if is_busy else "No result" if problem else "Cancelled before it began."
-        )
-        self.answer.setText(sentences.answer(result) if result else unfinished)
-        self.miss.setText(sentences.remarks(result) if result else "")
-        self.cautions.tell("\n".join(filter(None, [problem, *(result.cautions if result else ())])))
+        is_busy = bool(run and run.busy)
+        self._teller.ask(self.outcome)
+        self._show_answer(is_busy)
         cause = plan.outdates(result) if result else ""
         self.stale.tell(
             cause and f"{cause} since this run.",
@@ -147,6 +162,7 @@ class ResultsPage(QWidget):
         )
         self.queue.show_tasks(document.runs.busy)
         self.testing_form.show_values(vars(plan.testing))
+        self.verdict.show_focus(plan.testing.focus)
         self.retest_button.setEnabled(result is not None and not is_busy)
         for control in (self.edit_button, self.export_button):
             control.setEnabled(result is not None)
@@ -154,6 +170,35 @@ class ResultsPage(QWidget):
         self.tabs.setTabVisible(self.tabs.indexOf(self.own_tables), bool(result and result.tables))
         self._show_tab()
         self.shown.emit()
+
+    def _show_answer(self, is_busy: bool) -> None:
+        verdict, problem = self._teller.told.verdict, self._teller.told.problem
+        problem = problem or (self.run.problem if self.run else "")
+        if verdict:
+            self.answer.setText(verdict.headline)
+        elif is_busy or (self.result and not problem):
+            self.answer.setText(" " if self.result else "Selecting…")
+        else:
+            self.answer.setText("No result" if problem else "Cancelled before it began.")
+        cautions = verdict.cautions if verdict else ()
+        self.warnings.tell("\n".join(c.text for c in cautions if c.is_grave))
+        milder = [problem, *(c.text for c in cautions if not c.is_grave)]
+        self.cautions.tell("\n".join(filter(None, milder)))
+        self.verdict.test_button.setVisible(not is_busy and self._lacks_test())
+        if verdict and self._awaits_answer:
+            self._awaits_answer = False
+            if verdict.variables:
+                with QSignalBlocker(self.tabs):
+                    self.tabs.setCurrentWidget(self.verdict)
+
+    def _lacks_test(self) -> bool:
+        """Or whether it was judged by other rows or costs than are now set."""
+        result, wanted = self.result, self._document.plan.testing
+        if not (self.run and result and result.selected) or result.cancelled:
+            return False
+        evidence = self.run.evidence
+        aims = [(own.focus, own.costs) for own in (evidence.testing, wanted)]
+        return not (evidence.appraisal or evidence.untested) or aims[0] != aims[1]
 
     def _show_tab(self) -> None:
         """Only the one in view, since drawing them all would hold up the window."""
@@ -163,8 +208,13 @@ class ResultsPage(QWidget):
             self.result,
             self._document,
         )
-        self.selection.show_run(run if tab is self.selection else None)
-        if isinstance(tab, EvidenceTab) and run:
+        self.selection.show_run(run if tab is self.selection else None, self._teller.told)
+        verdict, chart = self._teller.told[:2]
+        if tab is self.verdict:
+            self.verdict.show_verdict(verdict, chart)
+        elif tab is self.budgets:
+            self.budgets.show_verdict(verdict, document.plan.testing.costs)
+        elif isinstance(tab, EvidenceTab) and run:
             tab.show_run(run)
         elif tab is self.comparison:
             comparison = document.project.comparison_on(result.prepared) if result else None
@@ -172,11 +222,14 @@ class ResultsPage(QWidget):
         elif tab is self.own_tables:
             self.own_tables.show_tables(result.tables if result else {})
         elif tab is not self.selection:
-            self.details.show_frame(tables.details_table(result) if result else pd.DataFrame())
+            details = tables.details_table(result, run.evidence.testing) if run and result else None
+            self.details.show_frame(pd.DataFrame(details))
 
     def _inspect(self, name: str) -> None:
-        if self.result:
-            self._inspector.inspect(self.result.data, name)
+        if result := self.result:
+            words, offered = tables.in_words(result), result.data.candidates
+            meant = (c.label for c in offered if name.startswith(c.variable) and words(c) == name)
+            self._inspector.inspect(result.data, next(meant, name))
 
     def _set_testing(self, name: str, value: Any) -> None:
         plan = self._document.plan
@@ -184,21 +237,48 @@ class ResultsPage(QWidget):
             "the testing options", replace(plan, testing=replace(plan.testing, **{name: value}))
         )
 
-    def test(self, first: str = "validation") -> None:
+    def _judge_by(self, name: str, value: Any) -> None:
+        self._set_testing(name, value)
+        self.test_for_verdict()
+
+    def _at_each_horizon(self) -> list[Run]:
+        """The run in view comes first."""
+        alike = self._document.project.at_each_horizon(self.outcome) if self.outcome else []
+        runs = [run for run in self._document.runs.all if run.outcome in alike]
+        return sorted(runs, key=lambda run: run is not self.run)
+
+    def test_for_verdict(self) -> None:
+        for run in self._at_each_horizon():
+            run.test(self._document.plan.testing)
+
+    def complete_verdicts(self) -> None:
+        """For a report, which always has the held-out test."""
+        for run in self._at_each_horizon():
+            if not (run.busy or run.evidence.appraisal or run.evidence.untested):
+                run.test(run.evidence.testing)
+
+    def test(self, first: str = "stability") -> None:
         """Gather the usual evidence, starting with the piece that the user is looking at."""
-        document = self._document
-        if self.run and self.run.outcome and not self.run.busy:
-            pieces = sorted(USUAL if first in USUAL else [first], key=lambda piece: piece != first)
-            alike = document.project.at_each_horizon(self.run.outcome)
-            for run in sorted(document.runs.all, key=lambda run: run is not self.run):
-                if run.outcome in alike and not run.busy:
-                    run.gather(pieces, document.plan.testing)
-            if self.tabs.currentWidget() is not self.comparison:
-                self.tabs.setCurrentWidget(self.evidence[first])
+        pieces = sorted(USUAL if first in USUAL else [first], key=lambda piece: piece != first)
+        testing = self._document.plan.testing
+        for run in self._at_each_horizon():
+            run.gather([piece for piece in pieces if piece != "validation"], testing)
+            if run.result and run.result.selected:
+                run.test(testing)
+            elif "validation" in pieces:
+                run.gather(["validation"], testing)
 
     def _retest(self) -> None:
         self.test()
         self._compare()
+
+    def _look_further(self) -> None:
+        if result := self.result:
+            document, asked = self._document, result.prepared.asked
+            # An estimate uses the target's own past only where its lags are typed.
+            own = None if asked.horizon else asked.target_lags
+            document.change_question(lags=None, target_lags=own, find_lags=True)
+            document.run()
 
     def _compare(self) -> None:
         if self.result:
@@ -229,6 +309,5 @@ class ResultsPage(QWidget):
     def _score(self, inputs: Iterable[Input]) -> None:
         if result := self.result:
             self._document.run_again(
-                result, ByHand.of(result.prepared, inputs, result.data.candidates), "validation"
+                result, ByHand.of(result.prepared, inputs, result.data.candidates)
             )
-            self.tabs.setCurrentWidget(self.evidence["validation"])

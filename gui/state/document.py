@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
+from itertools import chain
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -200,23 +201,41 @@ class Document(QObject):
         return self.stopwatch.estimate(workload, method) if workload else None
 
     def run(self) -> None:
-        """Each ticked method at each horizon, and then their comparisons."""
+        """Each ticked method at each horizon, and then their comparisons.
+
+        A run that nothing has outdated is used again, with its evidence.
+        """
         plan, (table, _) = self.plan, self.plan.complete()
+        current = {
+            (run.method, run.question.horizon): run
+            for run in self.runs.all
+            if run.result and not (run.result.cancelled or plan.outdates(run.result))
+        }
         groups = [
-            [self._queue(table, question, method) for method in plan.methods]
+            [
+                current.get((method, question.horizon)) or self._queue(table, question, method)
+                for method in plan.methods
+            ]
             for question in plan.questions
         ]
         self._rivals += [group for group in groups if len(group) > 1]
+        for run in chain(*groups):
+            if self._is_tested and not (run.busy or run.evidence.appraisal):
+                run.test(plan.testing)
         self.queued.emit(groups[0])
+        self._compare_when_ready()
 
-    def run_again(self, result: Result, method: Method, *pieces: str) -> None:
+    @property
+    def _is_tested(self) -> bool:
+        return self.plan.testing.test != "none"
+
+    def run_again(self, result: Result, method: Method) -> None:
         """Another method on the same candidates."""
-        self.queued.emit(
-            [self._queue(result.prepared.table, result.prepared.asked, method, *pieces)]
-        )
+        self.queued.emit([self._queue(result.prepared.table, result.prepared.asked, method)])
 
-    def _queue(self, table: Table, question: Question, method: Method, *pieces: str) -> Run:
-        request = Request(question, method, self.plan.seed, pieces, self.plan.testing)
+    def _queue(self, table: Table, question: Question, method: Method) -> Run:
+        plan = self.plan
+        request = Request(question, method, plan.seed, (), plan.testing, self._is_tested)
         run = self.runs.add(question, method, request.seed)
         run.estimate = self.estimate(method)
         run.carry_out(request, table, self._cache, self._learn)
@@ -242,7 +261,8 @@ class Document(QObject):
     def _compare_when_ready(self) -> None:
         while self._rivals and not any(run.busy for run in self._rivals[0]):
             results = [run.result for run in self._rivals.pop(0) if run.result]
-            if results:
+            known = self.project.comparison_on(results[0].prepared) if results else None
+            if known and not known.skills:
                 self.compare(results[0].prepared)
 
     def cancel(self) -> None:

@@ -6,32 +6,43 @@ from itertools import count
 
 from PySide6.QtCore import QObject, Signal
 
-from varsieve.engine.candidates.offers import label
 from varsieve.engine.candidates.question import Question
 from varsieve.engine.core.chart import Chart
 from varsieve.engine.core.method import Method
 from varsieve.engine.core.monitor import Event, Monitor, Progress, Step
 from varsieve.engine.core.table import Table
 from varsieve.engine.evidence.comparison import Comparison
-from varsieve.engine.evidence.gathering import Evidence, Outcome
+from varsieve.engine.evidence.gathering import (
+    OF_THE_VERDICT,
+    Evidence,
+    Outcome,
+    tested,
+    with_evidence,
+)
+from varsieve.engine.evidence.options import EvidenceOptions
 from varsieve.engine.methods.result import Result
 from varsieve.engine.model.model import Model
 from varsieve.engine.project.candidate_cache import CandidateCache
 from varsieve.engine.project.plan import Plan
 from varsieve.engine.project.project import Project
-from varsieve.engine.project.request import Request, with_evidence
-from varsieve.engine.stats.folds import ValidationOptions
+from varsieve.engine.project.request import Request
+from varsieve.engine.reports.naming import run_names
 from varsieve.gui.state.jobs import Jobs
 from varsieve.gui.state.tasks import Task
+
+_TESTS = "tests"
+"""A lane of their own, so that no answer waits for the test of an earlier one."""
 
 
 class Run(Task):
     drew = Signal()
     """There are new steps or charts."""
 
-    def __init__(self, number: int, target: str, method: Method, seed: int, jobs: Jobs) -> None:
-        super().__init__(f"{number}. {method.title}: {target}", jobs, seed=seed)
-        self.number, self.method = number, method
+    def __init__(
+        self, number: int, question: Question, method: Method, seed: int, jobs: Jobs
+    ) -> None:
+        super().__init__(method.title, jobs, seed=seed)
+        self.number, self.question, self.method = number, question, method
         self.steps: list[Step] = []
         self.charts: dict[str, Chart] = {}
         self.outcome: Outcome | None = None
@@ -58,24 +69,31 @@ class Run(Task):
         def keep(outcome: Outcome) -> None:
             self.keep(outcome)
             then(outcome.result)
+            if request.is_tested:
+                self.test(request.testing)
 
         self.start(select, keep)
-        self.gather(request.pieces, request.testing)
 
     def keep(self, outcome: Outcome) -> None:
         self.outcome, self.steps = outcome, list(outcome.result.steps)
         self.charts = {chart.title: chart for chart in outcome.result.charts}
 
-    def gather(self, pieces: Iterable[str], testing: ValidationOptions) -> None:
-        """The lane keeps each piece behind the selection itself."""
+    def test(self, testing: EvidenceOptions) -> None:
+        """For the verdict: first the headline, and then the table."""
+        if self.result and self.result.selected and not self.result.cancelled:
+            for piece in OF_THE_VERDICT:
+                self._add(partial(tested, options=testing, pieces=[piece]))
 
-        def work(piece: str, monitor: Monitor) -> Outcome | None:
-            if outcome := self._latest or self.outcome:
-                self._latest = with_evidence(outcome, [piece], testing, monitor)
-            return self._latest
-
+    def gather(self, pieces: Iterable[str], testing: EvidenceOptions) -> None:
         for piece in pieces:
-            self.start(partial(work, piece), partial(setattr, self, "outcome"))
+            self._add(partial(with_evidence, options=testing, pieces=[piece]))
+
+    def _add(self, more: Callable[..., Outcome]) -> None:
+        def work(monitor: Monitor) -> None:
+            self._latest = more(self._latest or self.outcome, monitor=monitor)
+
+        # Two quick pieces may be delivered in either order, so each shows the latest.
+        self.start(work, lambda _: setattr(self, "outcome", self._latest), _TESTS)
 
     def hear(self, events: list[Event]) -> None:
         drawn = [event for event in events if not isinstance(event, Progress)]
@@ -126,12 +144,12 @@ class Runs(QObject):
         self._comparisons, self._models = list(project.comparisons), list(project.models)
         for outcome in project.outcomes:
             result = outcome.result
-            self.add(result.prepared.question, result.method, result.seed).keep(outcome)
+            self.add(result.prepared.asked, result.method, result.seed).keep(outcome)
         self.changed.emit()
 
     def add(self, question: Question, method: Method, seed: int) -> Run:
-        target = label(question.target, -question.horizon, question)
-        self.all.append(run := Run(next(self._numbers), target, method, seed, self._jobs))
+        self.all.append(run := Run(next(self._numbers), question, method, seed, self._jobs))
+        self._name()
         self._watch(run)
         return run
 
@@ -140,15 +158,21 @@ class Runs(QObject):
             run.cancel()
         kept = [run for run in self.all if run not in removed]
         self.all = sorted([*kept, *restored], key=lambda run: run.number)
+        self._name()
         self.changed.emit()
 
-    def compare(self, comparison: Comparison, testing: ValidationOptions) -> Task:
+    def _name(self) -> None:
+        names = run_names([(run.question, run.method, run.seed) for run in self.all])
+        for run, name in zip(self.all, names, strict=True):
+            run.title = f"{run.number}. {name}"
+
+    def compare(self, comparison: Comparison, testing: EvidenceOptions) -> Task:
         def work(monitor: Monitor) -> Comparison:
             with monitor.running():
                 return comparison.validated(testing, monitor)
 
         title = f"Comparison: {comparison.data.target.label}"
-        task = Task(title, self._jobs, seed=comparison.results[0].seed)
+        task = Task(title, self._jobs, _TESTS, seed=comparison.results[0].seed)
         self._comparing = [*(other for other in self._comparing if other.busy), task]
         self._watch(task)
         task.start(work, self._comparisons.append)

@@ -38,7 +38,9 @@ class Task(QObject):
         for job in self._pending:
             job.cancel()
 
-    def start(self, work: Callable[[Monitor], Any], keep: Callable[[Any], None]) -> Job:
+    def start(
+        self, work: Callable[[Monitor], Any], keep: Callable[[Any], None], lane: str = ""
+    ) -> Job:
         def end(then: Callable[..., None], *outcome: Any) -> None:
             self._pending.remove(job)
             self.estimate = None
@@ -49,7 +51,7 @@ class Task(QObject):
             self.progress, self.problem = _WAITING, ""
         channel = Channel(self.hear)
         job = self._jobs.start(
-            self._lane,
+            lane or self._lane,
             lambda: work(monitor_of(channel, self.seed)),
             partial(end, keep),
             partial(end, self._keep_problem),

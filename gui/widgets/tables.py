@@ -147,7 +147,9 @@ class FrameView(QTableView):
             zip(sample.columns, sample.to_numpy(object).T, strict=True)
         ):
             longest = max([str(name), *map(self.cells.text_of, cells)], key=len)
-            self.setColumnWidth(j, min(width(longest) + 22, 380 if frame.shape[1] < 4 else 260))
+            self.setColumnWidth(
+                j, min(width(longest) + 22, 440 if frame.shape[1] < 4 or not j else 260)
+            )
 
     def selected_rows(self) -> list[int]:
         spans = (

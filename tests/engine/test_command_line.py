@@ -28,7 +28,7 @@ def main(arguments):
 
 
 def selected(capsys, line):
-    assert main(["select", *line.split(), "--json"]) == 0
+    assert main(["select", *line.split(), "--json", "--test", "none"]) == 0
     out, err = capsys.readouterr()
     assert not err
     return json.loads(out)
@@ -51,7 +51,7 @@ def test_flags_reach_the_engine(capsys):
     found = selected(
         capsys,
         "river.csv --target Flow --candidates Rain,Wind --for Rain lags=0-2 delay=1 --force "
-        "Wind --max-inputs 2",
+        "Wind --max-inputs 2 --lags 0",
     )
     assert (found["candidates"], len(found["selected"])) == (4, 2)
     assert [c["column"] for c in found["selected"] if c["forced"]] == ["Wind"]
@@ -73,7 +73,7 @@ def test_evidence_and_a_set_by_hand(capsys):
 
 def test_text_output(capsys):
     for line, words in (
-        ("select --example soft-sensor", "use 3 of the 54"),
+        ("select --example soft-sensor", "Impurity can be estimated from Reflux"),
         ("read river.csv", "700 rows"),
         ("methods", "--stop"),
     ):
@@ -130,7 +130,7 @@ def test_reports_need_no_display_and_keep_names_as_text():
     assert "&lt;b&gt;x" in page
     assert "<b>x" not in page
     assert "Semicolon" in page
-    assert page.count("<img") == page.count('src="data:image/png') == 3
+    assert page.count("<img") == page.count('src="data:image/svg+xml') >= 3
 
 
 @pytest.mark.parametrize("ending", ["csv", "xlsx"])

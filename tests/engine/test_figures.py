@@ -6,9 +6,8 @@ import pytest
 from scipy.signal import lfilter
 from tables import labels, noise, plain
 
-from varsieve.engine import select
+from varsieve.engine import select, verdict
 from varsieve.engine.methods.catalog import METHODS
-from varsieve.engine.reports import sentences
 
 
 @pytest.mark.parametrize("method", ["mi-rank", "pmis"])
@@ -71,7 +70,7 @@ def test_the_lassos_coefficients_are_the_effects_in_standard_deviations(settings
 
 def test_only_a_linear_method_that_finds_nothing_speaks_of_straight_lines():
     said = {
-        method: "straight lines" in sentences.answer(select(noise(200, "aby"), "y", method=method))
+        method: "straight lines" in verdict(select(noise(200, "aby"), "y", method=method)).headline
         for method in ("partial-correlation", "lasso", "pmis")
     }
     assert said == {"partial-correlation": True, "lasso": True, "pmis": False}

@@ -27,16 +27,16 @@ from varsieve.engine.candidates.question import Question
 from varsieve.engine.cli.commands import main
 from varsieve.engine.core.monitor import Monitor
 from varsieve.engine.evidence.gathering import PIECES, Outcome
+from varsieve.engine.evidence.options import EvidenceOptions
 from varsieve.engine.methods.catalog import METHODS
 from varsieve.engine.project.archive import FORMAT, save_project
 from varsieve.engine.project.plan import Plan
 from varsieve.engine.project.project import Project
 from varsieve.engine.project.script import script_of
 from varsieve.engine.project.sources import Source, read_all
-from varsieve.engine.stats import folds
 
 SAMPLES = Path(__file__).parents[1] / "samples"
-QUICK = folds.ValidationOptions(folds=2, resamples=2, network_runs=1)
+QUICK = EvidenceOptions(folds=2, resamples=2, network_runs=1)
 
 
 @pytest.fixture(autouse=True)
@@ -108,7 +108,7 @@ def test_the_settings_of_a_released_project_come_back():
     assert project.plan.question.variables["Rain"] == Variable(lags=range(4))
     assert [result.method.name for result in project.results] == ["auto", "pmis", "pca"] * 2
     assert labels(project.results[0]) == {"Flow(t)", "Rain(t)", "Rain(t-2)"}
-    assert project.outcomes[0].evidence.pieces == list(PIECES)
+    assert project.outcomes[0].evidence.pieces == [p for p in PIECES if p != "appraisal"]
     assert not any(map(project.plan.outdates, project.results))
     assert "RMSE" in project.report(project.outcomes[0]).sheets()["Comparison (t+2)"]
 

@@ -9,7 +9,7 @@ from PySide6.QtWidgets import (
     QLineEdit,
     QPushButton,
 )
-from tables import labels, plain
+from tables import plain
 
 from varsieve.engine import read_table
 from varsieve.engine.methods.auto.method import Auto
@@ -32,16 +32,18 @@ def test_methods_and_horizons_are_queued_and_compared(user, three):
     assert user.bench.methods.total.text().startswith("6 runs: ")
     user.click(user.window.run_button)
     sets, agreement = page.comparison.sets.cells.frame, page.comparison.agreement.cells.frame
-    assert list(agreement.columns[3:]) == ["auto", "partial-correlation", "lasso"]
+    assert list(agreement.columns[3:]) == ["Automatic", "Partial correlation", "Lasso"]
     consensus = set(agreement.Input[agreement.Consensus == "yes"])
-    assert consensus >= {"Flow(t)", "Rain(t)", "Rain(t-2)"}
+    assert consensus >= {"Flow, latest value", "Rain, latest value", "Rain, 2 days earlier"}
     assert sets.RMSE.iloc[:-1].max() < sets.RMSE.iloc[-1]
     user.go("Report")
     report = user.bench.report.preview.toPlainText()
-    assert all(f"{part} (t+{h})" in report for part in ("Inputs", "Comparison") for h in (1, 3))
+    for ahead in ("1 day", "3 days"):
+        assert all(f"{part}: Flow {ahead} ahead" in report for part in ("Variables", "Comparison"))
     user.go("Results")
     user.click(page.comparison.consensus_button)
-    assert labels(page.result) == consensus
+    user.tab(page.tabs, "Selection")
+    assert set(page.selection.inputs.cells.frame.Input) == consensus
 
 
 def test_each_run_is_cancelled_or_fails_alone(user, three, monkeypatch):
@@ -70,11 +72,12 @@ def test_cancel_all(user, three):
 def test_clicking_an_input_shows_it_against_the_target(user):
     user.click(user.window.start.examples["river"])
     inspector, tab = user.bench.inspector, user.bench.results.selection
-    user.click_row(tab.inputs, "Rain(t-2)")
+    user.tab(user.bench.results.tabs, "Selection")
+    user.click_row(tab.inputs, "Rain, 2 days earlier")
     scatter, course = (view.chart for view in inspector.charts.views)
     assert (scatter.title, course.x_kind) == ("Flow(t+1) against Rain(t-2)", "time")
     user.click_point(tab.importance.views[0], QPointF(10, 0))
-    assert inspector.windowTitle() == "Flow(t)"
+    assert inspector.windowTitle() == f"{tab.importance.views[0].chart.names[0]}(t)"
     user.go("Candidates")
     heat = user.bench.candidates.dependence.views[0]
     user.click_point(heat, QPointF(4.5, heat.chart.rows.index("Wind") + 0.5))
@@ -87,6 +90,7 @@ def test_tables_and_plots_are_copied_and_saved(user, tmp_path):
     user.choose_target("y")
     user.click(user.window.run_button)
     tab = user.bench.results.selection
+    user.tab(user.bench.results.tabs, "Selection")
     tab.inputs.setFocus()
     user.keys("Ctrl+C")
     lines = QApplication.clipboard().text().splitlines()

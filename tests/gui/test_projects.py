@@ -29,6 +29,7 @@ def run(user):
 def test_a_project_opens_whole_after_its_spreadsheet_is_gone(start, user, river, tmp_path):
     result = run(user)
     user.keys("Ctrl+T")
+    user.tab(user.bench.results.tabs, "Validation")
     verdict = user.bench.results.evidence["validation"].sentence.text()
     assert user.window.isWindowModified()
     user.name_file(tmp_path / "study")

@@ -5,6 +5,7 @@ from PySide6.QtWidgets import QApplication, QLabel, QLineEdit, QListWidget
 from tables import labels, noise, plain
 
 from varsieve.engine import example, read_table
+from varsieve.engine.evidence.gathering import USUAL
 from varsieve.engine.examples.tables import EXAMPLES
 from varsieve.engine.methods.auto.method import Auto
 
@@ -19,12 +20,13 @@ def forecast_with_pmis(user, lags):
 def test_from_a_file_to_an_export(user, river, tmp_path):
     result, page = forecast_with_pmis(user, "0-3"), user.bench.results
     assert user.window.windowTitle() == "river.csv[*] – VarSieve"
+    user.tab(page.tabs, "Selection")
     assert (
         labels(result)
-        == set(page.selection.inputs.cells.frame.Input)
+        == set(page.selection.inputs.cells.frame["Column name"])
         == {"Flow(t)", "Rain(t)", "Rain(t-2)"}
     )
-    assert "use 3 of the 20 candidates" in page.answer.text()
+    assert "Flow 1 day ahead can be forecast" in page.answer.text()
     assert [len(series.x) for series in page.selection.live.views[0].chart.series] == [3, 1, 4]
     user.name_file(tmp_path / "lagged")
     page.export_button.menu().actions()[1].trigger()
@@ -161,9 +163,11 @@ def test_a_leak_is_forced_out_in_one_click(user, tmp_path):
 def test_evidence_a_dragged_cut_and_a_set_by_hand(user, river):
     first, page = forecast_with_pmis(user, "0-2"), user.bench.results
     user.tab(page.tabs, "Validation")
-    user.click(page.evidence["validation"].ask_button)
     assert "for persistence" in page.evidence["validation"].sentence.text()
-    assert page.run.evidence.pieces == ["reasons", "validation", "stand_ins", "stability"]
+    user.tab(page.tabs, "Stability")
+    user.click(page.evidence["stability"].ask_button)
+    assert {*page.run.evidence.pieces} == {"appraisal", *USUAL}
+    user.tab(page.tabs, "Validation")
 
     curve = page.evidence["validation"].charts.views[1]
     height = curve.plot.vb.viewRect().center().y()
@@ -204,6 +208,7 @@ def test_the_scree_plot_has_true_axes_and_a_cut_to_drag(user, river):
     user.choose_method("Principal components")
     user.click(user.window.run_button)
     page = user.bench.results
+    user.tab(page.tabs, "Selection")
     scree = page.selection.live.views[0]
     user.drag(scree, QPointF(scree.chart.cut, 50), QPointF(3.9, 50))
     assert len(page.run.result.selected) == page.run.result.method.components == 4
@@ -216,7 +221,7 @@ def test_the_scree_plot_has_true_axes_and_a_cut_to_drag(user, river):
 def test_the_report_is_previewed_and_saved(user, tmp_path):
     user.click(user.window.start.examples["classes"])
     user.go("Report")
-    assert "use 3 of the 8 candidates" in user.bench.report.preview.toPlainText()
+    assert "can be told from" in user.bench.report.preview.toPlainText()
     for ending, start in ((".pdf", b"%PDF"), (".html", b"<!DOCTYPE"), (".xlsx", b"PK")):
         user.name_file(tmp_path / "report")
         user.click(user.bench.report.buttons[ending])
