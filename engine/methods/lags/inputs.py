@@ -43,6 +43,10 @@ class Response:
     def known(self) -> Flags:
         return self.track.known(self.recipe, self.readings)
 
+    def slowest(self, share: float) -> float:
+        """The time constant that is this share of the target's record."""
+        return min(max(share * self.readings.steps, 2), self.track.longest_time_constant)
+
     def products(self, series: Floats, lags: Ints) -> Floats:
         """Of `series` with its column at each of those lags."""
         shifts = np.rint(lags * self.track.grid.stride).astype(np.intp)

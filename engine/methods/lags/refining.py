@@ -41,10 +41,10 @@ def _slowness(time_constant: float) -> float:
     return float(-np.log(-np.expm1(-1 / time_constant))) if time_constant else 0.0
 
 
-def parameters_of(one: Response, owner: int) -> list[Parameter]:
+def parameters_of(one: Response, owner: int, share: float) -> list[Parameter]:
     recipe, track = one.recipe, one.track
     stride = 2 + (recipe.time_constant + abs(recipe.lag)) / 2
-    slowest = _slowness(track.longest_time_constant)
+    slowest = _slowness(max(one.slowest(share), recipe.time_constant))
     found = [
         Parameter(owner, "lag", recipe.lag, track.recipe.lag, track.last_lag, stride),
         Parameter(owner, "time_constant", _slowness(recipe.time_constant), 0, slowest, 0.8),
@@ -66,13 +66,13 @@ def _derivative(one: Response, parameter: Parameter) -> Floats:
     return np.asarray((one.moved(**{parameter.name: natural}).columns[0] - one.columns[0]) / step)
 
 
-def _jacobian(fit: Fit, owners: list[int]) -> tuple[list[Parameter], Floats]:
+def _jacobian(fit: Fit, owners: list[int], slowest: float) -> tuple[list[Parameter], Floats]:
     """The parameters of those inputs, and what each could change that the coefficients cannot."""
     parameters, slopes = list[Parameter](), list[Floats]()
     for owner in owners:
         if isinstance(one := fit.inputs[owner], Response):
             sensitivity = fit.sensitivity(owner)
-            for parameter in parameters_of(one, owner):
+            for parameter in parameters_of(one, owner, slowest):
                 parameters.append(parameter)
                 slopes.append(sensitivity * _derivative(one, parameter))
     return parameters, fit.left_of(fit.noise.whiten(np.array(slopes).reshape(-1, len(fit.y))))
@@ -80,7 +80,7 @@ def _jacobian(fit: Fit, owners: list[int]) -> tuple[list[Parameter], Floats]:
 
 def intervals(fit: Fit) -> dict[tuple[int, str], tuple[float, float]]:
     """The 95% range of each input's parameters, from the curvature of the fit."""
-    parameters, jacobian = _jacobian(fit, list(range(len(fit.inputs))))
+    parameters, jacobian = _jacobian(fit, list(range(len(fit.inputs))), 1)
     information = np.dot(jacobian, jacobian.T)
     inverse = np.linalg.inv(information + np.diag(1e-6 * np.diag(information) + 1e-12))
     ranges = {}
@@ -92,11 +92,11 @@ def intervals(fit: Fit) -> dict[tuple[int, str], tuple[float, float]]:
     return ranges
 
 
-def refined(fit: Fit, owners: list[int], lags_too: bool = True) -> Fit:
+def refined(fit: Fit, owners: list[int], slowest: float, lags_too: bool = True) -> Fit:
     """Moves those inputs for as long as a step lowers the deviance enough to matter."""
     enough = max(2, _LEAST_SHARE * fit.rows)
     for _ in range(_ITERATIONS):
-        parameters, jacobian = _jacobian(fit, owners)
+        parameters, jacobian = _jacobian(fit, owners, slowest)
         information, pulls = np.dot(jacobian, jacobian.T), np.dot(jacobian, fit.residual)
         for damping, moves_lags in ((1e-4, True), (1e-4, False), (0.1, True), (1.0, False)):
             steps = _steps(parameters, information, pulls, damping, moves_lags and lags_too)

@@ -84,7 +84,7 @@ class Search:
         """Where a store is not of first order, quick changes mislead about its slow part."""
         for j, one in enumerate(self.fit.inputs):
             if one in self.steady and one.recipes[0].time_constant >= _QUICK:
-                before, self.fit = self.fit, refined(self.fit, [j], lags_too=False)
+                before, self.fit = self.fit, refined(self.fit, [j], SKILL.slowest, lags_too=False)
                 if self.fit is not before and self._loss(before) < self.weigher.penalties.further:
                     self.fit = before
                 self.steady.add(self.fit.inputs[j])
@@ -148,7 +148,8 @@ class Search:
         self._tell(fit)
 
     def _refined(self, fit: Fit) -> Fit:
-        return refined(fit, [j for j, one in enumerate(fit.inputs) if one not in self.steady])
+        moving = [j for j, one in enumerate(fit.inputs) if one not in self.steady]
+        return refined(fit, moving, self.weigher.penalties.slowest)
 
     def _with_noise(self, fit: Fit) -> Fit:
         whitens, family = self.weigher.penalties.whitens, self._transforms

@@ -77,15 +77,6 @@ class Space:
         offers: list[Input] = [*self.seeds, *self.fixed]
         return max(len({one.variable for one in offers if self.is_column(one)}), 1)
 
-    def steps_on(self, grid: Grid) -> float:
-        """The length of the target's record, in that grid's steps."""
-        return self._steps[grid]
-
-    @cached_property
-    def _steps(self) -> dict[Grid, float]:
-        readings = {seed.readings for seed in self.seeds}
-        return {r.grid: float(1 + np.ptp(r.slots.clip(0)) / r.grid.stride) for r in readings}
-
     def is_column(self, one: Input) -> bool:
         """Rather than the calendar or the target's own past."""
         return not one.is_calendar and one.variable != self.target

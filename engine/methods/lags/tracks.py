@@ -78,6 +78,11 @@ class Readings:
         slots = np.where(is_early, -grid.size, np.minimum(slots, following - 1))
         return cls(grid, slots, grid.starts[site - 1])
 
+    @cached_property
+    def steps(self) -> float:
+        """The length of the target's record."""
+        return float(np.ptp(self.slots.clip(0)) / self.grid.stride)
+
 
 class Track:
     """A variable, or one level of a category, and the lags that it may take."""
@@ -107,7 +112,7 @@ class Track:
     def curved(self, recipe: Recipe) -> Floats:
         if not recipe.curve:
             return self.series
-        scaled = replace(recipe, knot=(recipe.knot - self.centre) / self.unit)
+        scaled = replace(recipe, knot=float((recipe.knot - self.centre) / self.unit))
         return scaled.curved(self.series)
 
     def store(self, recipe: Recipe) -> Floats:

@@ -12,6 +12,7 @@ from varsieve.engine.methods.lags.inputs import Input, Response
 from varsieve.engine.methods.lags.noise import inflation
 from varsieve.engine.methods.lags.screen import lag_price
 from varsieve.engine.methods.lags.space import Space
+from varsieve.engine.methods.lags.tracks import LONGEST_TIME_CONSTANT
 
 
 @dataclass
@@ -24,18 +25,26 @@ class Penalties:
     further: float
     """Evidence for another input of a variable that is proven."""
     lag_weight: float
-    slowness: float
-    """For a store as long as the target's record, which has too few independent values to judge."""
+    slowest: float
+    """The longest time constant, as a share of the target's record."""
     least_share: float
     """On a long record, less than this is certain but of no use."""
 
 
 PROOF = Penalties(
-    whitens=True, variable=12, further=18, lag_weight=1, slowness=0, least_share=0.005
+    whitens=True,
+    variable=12,
+    further=18,
+    lag_weight=1,
+    slowest=LONGEST_TIME_CONSTANT,
+    least_share=0.003,
 )
 """Whitened rows are nearly independent, so they prove variables and fix their timing."""
-SKILL = Penalties(whitens=False, variable=8, further=6, lag_weight=2, slowness=60, least_share=0.01)
-"""Whitening hides slow effects, which a model needs. Long lags match slow errors by chance."""
+SKILL = Penalties(
+    whitens=False, variable=8, further=5, lag_weight=2, slowest=1 / 30, least_share=0.01
+)
+"""Whitening hides slow effects, which a model needs. Long lags and very slow stores match slow
+errors by chance."""
 DOUBT = replace(SKILL, variable=PROOF.variable, further=PROOF.further)
 """Where one straight response for each variable fits, another is more likely chance than not."""
 
@@ -86,7 +95,6 @@ class Weigher:
             price += penalties.lag_weight * float(lag_price(lag, constant)) + _CURVE * bool(
                 one.recipe.curve
             )
-            price += penalties.slowness * constant / self.space.steps_on(one.track.grid)
         spare = len(one.columns) - 1
         return float(price + spare + 2 * np.sqrt(spare))
 
@@ -120,7 +128,10 @@ class Weigher:
     def best(self, fit: Fit, offers: Sequence[Input], factor: Floats | None = None) -> Trial | None:
         """The leading offer that pays its price, alone or times `factor`; or the nearest miss."""
         taken = {one.recipes for one in fit.inputs}
-        offers = list({one.recipes: one for one in offers if one.recipes not in taken}.values())
+        possible = (
+            one for one in offers if one.recipes not in taken and not self._is_too_slow(one)
+        )
+        offers = list({one.recipes: one for one in possible}.values())
         if not offers:
             return None
         raw = np.concatenate([one.columns for one in offers])
@@ -144,6 +155,11 @@ class Weigher:
                 return trial
             misses.append(trial)
         return max(misses, key=lambda miss: miss.evidence / miss.price, default=None)
+
+    def _is_too_slow(self, one: Input) -> bool:
+        return isinstance(one, Response) and one.recipe.time_constant > one.slowest(
+            self.penalties.slowest
+        )
 
     def least_gain(self, fit: Fit) -> float:
         return self.penalties.least_share * fit.rows
