@@ -21,6 +21,18 @@ def test_a_forecast_with_found_lags_needs_no_typing(user, river):
     assert user.document.plan.horizons == (0,)
 
 
+def test_a_tested_forecast_is_four_clicks_from_an_open_file(user, tmp_path):
+    example("river").frame[:500].to_csv(tmp_path / "river.csv")
+    user.open(tmp_path / "river.csv")
+    user.choose_target("Flow")
+    user.go("Candidates")
+    user.click(user.bench.candidates.question.forecast)
+    user.click(user.window.run_button)
+    run = user.bench.results.run
+    assert {"Flow", "Rain"} <= {chosen.variable for chosen in run.result.selected}
+    assert run.evidence.validation.selected.error < run.evidence.validation.naive.error
+
+
 def test_typed_lags_replace_the_search_and_give_way_to_it_again(user, river):
     page = user.bench.candidates
     user.type_lags(horizon="1", lags="0-48h", target_lags="0-1")
