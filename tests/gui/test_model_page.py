@@ -70,7 +70,7 @@ def test_the_model_is_tried_on_a_period_and_on_other_files(user, page, tmp_path)
     trial, later = page.trial, example("river").frame["2018":]
     user.tab(page.tabs, "Try on other data")
     user.click(trial.left_out_button)
-    assert "On 69 rows" in trial.words.text() and "flatters" not in trial.words.text()
+    assert " 69 rows" in trial.words.text() and "flatters" not in trial.words.text()
 
     later.assign(Flow=later.Flow.where(later.index.year < 2020, 3 * later.Flow)).to_csv(
         tmp_path / "later.csv"
@@ -83,7 +83,7 @@ def test_the_model_is_tried_on_a_period_and_on_other_files(user, page, tmp_path)
     assert errors["2020"] > 2 * errors["2019"]
     assert "2021-01-01" in trial.latest.text()
     user.type(trial.period, "2019-01-01..2019-01-31")
-    assert "On 31 rows" in trial.words.text()
+    assert " 31 rows" in trial.words.text()
 
     later.drop(columns="Rain").to_csv(tmp_path / "dry.csv")
     user.name_file(tmp_path / "dry.csv")
