@@ -29,7 +29,7 @@ def autocorrelation(series: Floats, lags: int) -> Floats:
     return np.asarray(covariances[1 : lags + 1] / (covariances[0] + 1e-300))
 
 
-def hac_inflation(effect: Floats, residual: Floats, span: int) -> float:
+def _hac_inflation(effect: Floats, residual: Floats, span: int) -> float:
     """How much autocorrelation in both raises the variance of their product's sum."""
     span = max(1, min(effect.shape[1] // 10, span))
     shared = (
@@ -45,7 +45,7 @@ def variance_inflation(effect: Floats, residual: Floats, dependence: Dependence)
     """
     serial = 1.0
     if dependence.serial:
-        serial = hac_inflation(effect, residual, max(LONGEST_SPAN, 2 * dependence.overlap))
+        serial = _hac_inflation(effect, residual, max(LONGEST_SPAN, 2 * dependence.overlap))
     batches, moments = (
         cluster_inflation(effect, residual, groups)
         for groups in (dependence.batches, dependence.moments)

@@ -15,7 +15,7 @@ from varsieve.engine.core.dataset import Dataset
 from varsieve.engine.core.dependence import Dependence
 from varsieve.engine.core.sampling import spread_rows
 from varsieve.engine.methods.auto.gls import Gls
-from varsieve.engine.stats.autocorrelation import fit_autoregression, hac_inflation, intraclass
+from varsieve.engine.stats.autocorrelation import fit_autoregression, intraclass
 from varsieve.engine.stats.box_cox import BoxCox, BoxCoxFamily
 from varsieve.engine.stats.regression import least_squares, logistic, orthonormal, slopes_of
 from varsieve.engine.stats.scaling import ranks
@@ -115,15 +115,6 @@ class ErrorModel:
         left = response - fitted
         floor = max(np.mean(left[:, self.free] ** 2) - np.mean(left**2), 0)
         floor += _PRECISION * response.var() + 1e-12
-        if (
-            self.data.serial
-            and not self.whitens
-            and len(design) > 1
-            and not self.data.dependence.overlap
-        ):
-            floor += np.mean(left**2) * (
-                hac_inflation(response - response.mean(), left, 30) ** 0.3 - 1
-            )
         return Working(y, response, gls, float(floor), gls.deviance)
 
     def _dependent(self, y: Floats, design: Floats, filtered: bool) -> Gls:

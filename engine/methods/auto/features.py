@@ -102,8 +102,8 @@ class Features:
     def _bridged(self, variable: int, values: Floats) -> Floats:
         return self._bridges[variable].fill(values) if variable in self._bridges else values
 
-    def ranks(self, variables: list[int], rows: Ints | slice = slice(None)) -> Floats:
-        return np.asarray(self._ranks[variables][:, rows] * np.float32(1 / RANK_STEPS))
+    def ranks(self, variables: list[int]) -> Floats:
+        return np.asarray(self._ranks[variables] * np.float32(1 / RANK_STEPS))
 
     def lines(self, variables: list[int]) -> Floats:
         """Standardised. They are made when needed, since keeping them would double the memory."""

@@ -10,12 +10,14 @@ from varsieve.engine.core.arrays import Floats
 from varsieve.engine.core.monitor import chunks
 from varsieve.engine.methods.auto.features import Feature, Term, term_of
 from varsieve.engine.methods.auto.fit import TermFit
-from varsieve.engine.methods.auto.proposals import CHANNELS, KEPT, SCREEN_ROWS, SCREENED, top
+from varsieve.engine.methods.auto.proposals import CHANNELS, KEPT, SCREENED, top
 
 _PAIR_WORK, _TRIPLE_WORK, _DIFFERENCE_WORK = 3e9, 1e9, 3e10
 """Multiplications for a screen, which take a fraction of a second."""
 _FEWEST_ROWS = 50
 """Among millions of products, even an exact one cannot stand out in fewer."""
+_ENOUGH_ROWS = 2000
+"""A product that explains 2% stands out among millions in this many."""
 _PAIRED_SHAPES = 3
 _MOST_LEVELS = 500
 _DIFFERENCES = 3
@@ -97,15 +99,15 @@ def screen_pairs(model: TermFit, outside: list[int]) -> list[Term]:
     every_row = model.features.data.rows
     curved = _rows_for((_PAIRED_SHAPES * len(outside)) ** 2, _PAIR_WORK, model)
     terms = screened(_PAIRED_SHAPES, curved) if curved >= min(_FEWEST_ROWS, every_row) else []
-    if curved < min(every_row, SCREEN_ROWS):  # Plain products are cheap enough for more rows.
-        terms += screened(1, min(every_row, SCREEN_ROWS))
+    if curved < min(every_row, _ENOUGH_ROWS):  # Plain products are cheap enough for more rows.
+        terms += screened(1, min(every_row, _ENOUGH_ROWS))
     return terms
 
 
 def screen_triples(model: TermFit, outside: list[int]) -> list[Term]:
     """Products of three variables, of which any two may be useless."""
     numeric = [j for j in outside if not model.features.is_category(j)]
-    rows = min(SCREEN_ROWS, _rows_for(len(numeric) ** 3 / 3, _TRIPLE_WORK, model))
+    rows = min(_ENOUGH_ROWS, _rows_for(len(numeric) ** 3 / 3, _TRIPLE_WORK, model))
     if len(numeric) < 3 or rows < min(_FEWEST_ROWS, model.features.data.rows):
         return []
     names, columns = _shapes(model, numeric, 1, rows)

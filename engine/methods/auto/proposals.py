@@ -6,14 +6,11 @@ import numpy as np
 
 from varsieve.engine.core.arrays import Floats
 from varsieve.engine.core.monitor import chunks
-from varsieve.engine.core.sampling import spread_rows
 from varsieve.engine.kernels.columns import products_of
 from varsieve.engine.methods.auto.features import CLOCK, KNOTTED, Feature, Term, term_of
 from varsieve.engine.methods.auto.fit import TermFit
 
 SCREENED = (("line", 0), ("rank", 0), ("wave", 2), ("wave", 3), ("wave", 4), ("wave", 5))
-SCREEN_ROWS = 2000
-"""Enough to rank likenesses and products that matter."""
 CHANNELS = 4
 """Of the responses for many classes, only this many are screened."""
 KEPT = 12
@@ -30,8 +27,6 @@ _KNOT_MOVES = tuple(sign / 2**k for k in range(4, 9) for sign in (-1, 1))
 """Halving from half the distance between the first knots, in quantiles."""
 _EDGE = 1 / 250
 """No knot comes nearer to an end, where it would fit single rows."""
-_LIKENESS = 0.5
-"""A candidate that correlates less with an input is found by the screens if it matters."""
 
 
 def top(scores: Floats, count: int) -> list[tuple[int, ...]]:
@@ -138,27 +133,3 @@ def refinements(model: TermFit) -> list[Term]:
                 others += [old._replace(at=knot) for knot in knots if _EDGE < knot < 1 - _EDGE]
             terms += [rest, *(term_of([*rest, new]) for new in others)]
     return terms
-
-
-def swaps(model: TermFit, outside: list[int]) -> list[list[Term]]:
-    """For each variable, its terms made again from each of the two candidates most like it."""
-    features = model.features
-    numeric = [j for j in outside if not features.is_category(j)]
-    inside = [j for j in model.variables if not features.is_category(j)]
-    if not numeric or not inside:
-        return []
-    rows = spread_rows(features.data.rows, SCREEN_ROWS)
-    ours, theirs = (features.ranks(group, rows) - 0.5 for group in (inside, numeric))
-    likeness = np.abs(ours @ theirs.T) / np.outer(
-        *(np.linalg.norm(r, axis=1) + 1e-9 for r in (ours, theirs))
-    )
-    return [
-        [
-            term_of(f._replace(variable=numeric[new]) if f.variable == old else f for f in term)
-            for term in model.terms
-            if any(f.variable == old for f in term)
-        ]
-        for old, row in zip(inside, likeness, strict=True)
-        for (new,) in top(row, 2)
-        if row[new] > _LIKENESS
-    ]

@@ -9,15 +9,15 @@ from varsieve.engine.core.arrays import Floats
 from varsieve.engine.core.dependence import Dependence
 from varsieve.engine.core.sampling import spread_rows
 from varsieve.engine.methods.auto.classes import pruned
-from varsieve.engine.methods.auto.features import Term, variables_of
+from varsieve.engine.methods.auto.features import Term
 from varsieve.engine.methods.auto.fit import TermFit
 from varsieve.engine.methods.auto.search import Search
 from varsieve.engine.stats.autocorrelation import intraclass, variance_inflation
 from varsieve.engine.stats.regression import combined, orthonormal, slopes_of
 from varsieve.engine.stats.scaling import ranks, standardised
 
-_BEYOND_DOUBT, _PROVEN = 15, 4
-"""Gains in prices. To save time, the first needs no test and the second faces no rival."""
+_BEYOND_DOUBT = 15
+"""To save time, an input that gains this many times its price is not tested again."""
 _CURVE_SURCHARGE = 2
 """The terms were the best of many, which a test of them alone does not know."""
 _ALONE_SURCHARGE = 2.5
@@ -34,9 +34,9 @@ _WAVES = 6
 
 
 def retested(search: Search, model: TermFit, tell: Callable[[TermFit], None]) -> TermFit:
-    """Go through the inputs, weakest first, and drop or swap each that fails a second look."""
+    """Go through the inputs, weakest first, and drop each that fails a second look."""
     cleared = set(search.data.forced)
-    for _ in range(3 * len(model.variables)):
+    for _ in range(len(model.variables)):
         margins = {
             j: np.divide(*worth(search, model, j)) for j in model.variables if j not in cleared
         }
@@ -52,12 +52,9 @@ def retested(search: Search, model: TermFit, tell: Callable[[TermFit], None]) ->
         margin = max(
             np.divide(*proven_worth(search, rest, weakest, list(terms))) for terms in tries
         )
-        if margin > _PROVEN:
-            continue
-        terms = _regrown(search, model, weakest, proven=bool(margin >= 1))
-        if terms != model.terms:
-            search.barred |= {weakest} - {*variables_of(terms)}
-            model = search.fitted(terms, logit=search.data.is_classes)
+        if margin < 1:
+            search.barred.add(weakest)
+            model = search.fitted(_regrown(search, model, weakest), logit=search.data.is_classes)
             tell(model)
     return model
 
@@ -88,29 +85,15 @@ def worth(search: Search, model: TermFit, variable: int) -> tuple[float, float]:
     return float(gain), model.penalties.of_all(model.terms) - model.penalties.of_all(rest.terms)
 
 
-def _regrown(search: Search, model: TermFit, variable: int, proven: bool) -> list[Term]:
-    """The best terms without the variable; or with it, if it is proven and still pays."""
+def _regrown(search: Search, model: TermFit, variable: int) -> list[Term]:
+    """The best terms of the other inputs, which may need shapes that the variable stood in for."""
     start, its = model.split(variable)
-    rest, _ = search.cheapest(
-        start, [tuple(f for f in term if f.variable != variable) for term in its]
-    )
-    for _ in range(2):
-        before = rest.variables
-        rest, _ = search.improved(
-            rest, [j for j in search.outside(rest) if proven and j != variable]
-        )
-        if rest.variables == before:
-            break
-    if search.data.is_classes:
-        tries = [start.terms, [*start.terms, *rest.terms], *([model.terms] if proven else [])]
-        fits = sorted((pruned(search, terms) for terms in tries), key=lambda fit: fit[1])
-        return next(terms for terms, _ in fits if len(variables_of(terms)) <= search.most)
-    if not proven:
+    factors = [tuple(f for f in term if f.variable != variable) for term in its]
+    rest, _ = search.improved(search.cheapest(start, factors)[0], [])
+    if not search.data.is_classes:
         return rest.terms
-    # Regrowing also polishes the other inputs, so the variable gets its chance on top of that.
-    rest, cost = search.cheapest(rest, [*its, *search.plain([variable])])
-    replaced = cost < search.cost(model) and variable not in rest.variables
-    return rest.terms if replaced else model.terms
+    tries = (pruned(search, terms) for terms in (start.terms, [*start.terms, *rest.terms]))
+    return min(tries, key=lambda fit: fit[1])[0]
 
 
 def proven_worth(

@@ -28,7 +28,6 @@ _NEAR_MISS = 4
 """A term that falls short by less may yet pay once others are in."""
 _PER_TURN = 3
 """Terms of the same variables that join the pool before others get their turn."""
-_MOST_SWAPS = 120
 _SPARE_SHAPES = 5
 """All the core shapes of a quantity, and as many levels of a category."""
 
@@ -138,10 +137,7 @@ class Search:
         Returns the best terms found under the same errors, and their cost.
         """
         offers, regardless = self._offers(model, outside, order)
-        swaps = [
-            term for group in proposals.swaps(model, outside) if len(group) <= 12 for term in group
-        ]
-        return self.cheapest(model, [*offers, *regardless, *swaps[:_MOST_SWAPS]])
+        return self.cheapest(model, [*offers, *regardless])
 
     def cheapest(self, model: TermFit, others: list[Term]) -> tuple[TermFit, float]:
         pool = list(dict.fromkeys([*self.fixed, *model.terms, *others]))
