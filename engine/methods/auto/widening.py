@@ -24,7 +24,9 @@ _LEAST_RATIO = 5.4
 """The 1% point of the likelihood ratio for a variance, which cannot be negative."""
 _RATIO_FOR_ONE = 30
 """Divided by the inputs. A few inputs are often the whole truth, and a dozen seldom are."""
-_PRICE = 4
+_MANY_INPUTS = 10
+"""A model of so many is no exact law, so what a plain linear model clearly needs may join it."""
+_PRICE = 4.0
 """Twice AIC's, since each is the best of many."""
 _MOST_ADDED = 30
 _STORES = (5, 25, 125)
@@ -45,17 +47,21 @@ def widened(search: Search, fit: TermFit) -> TermFit:
     if not outside or not 0 < len(fit.variables) < search.most:
         return fit
     judged = replace(fit, working=fit.working.only(known))
-    if not _is_incomplete(search, judged, outside):
+    if _is_incomplete(search, judged, outside):
+        price = _PRICE
+        added = _forward(search, judged, outside, len(fit.variables), search.inflation, price)
+    elif len(fit.variables) >= _MANY_INPUTS:
+        price, added = search.penalties.of_all(search.plain(outside[:1])), []
+    else:
         return fit
-    added = _forward(search, judged, outside, len(fit.variables), search.inflation, _PRICE)
     if not data.is_classes:
         # The error model plays down extreme rows and slow effects, which a squared error does not.
         y, inputs = standardised(data.y)[None], [*fit.variables, *added]
         working = Working(y, y, Gls.plain(data.rows), 1e-9).only(known)
         plain = replace(fit, terms=[(), *search.plain(inputs)], working=working)
-        inflation, price = search.inflation, _PRICE
+        inflation = search.inflation
         if fit.working.gls.is_dependent:  # Slow errors fit more candidates by chance.
-            inflation, price = Inflation(data.dependence, LONGEST_SPAN), 2 * _PRICE
+            inflation, price = Inflation(data.dependence, LONGEST_SPAN), max(price, 2 * _PRICE)
         added += _forward(search, plain, outside, len(inputs), inflation, price)
     if added:
         search.monitor.findings.append(
