@@ -26,8 +26,8 @@ _RATIO_FOR_ONE = 30
 """Divided by the inputs. A few inputs are often the whole truth, and a dozen seldom are."""
 _MANY_INPUTS = 10
 """A model of so many is no exact law, so what a plain linear model clearly needs may join it."""
-_PRICE = 4.0
-"""Twice AIC's, since each is the best of many."""
+_PRICE, _SERIES_PRICE = 3.0, 4.0
+"""Above AIC's 2, since each is the best of many, and more so where neighbouring rows are alike."""
 _MOST_ADDED = 30
 _STORES = (5, 25, 125)
 """Time constants in rows, as of a soil or a tank."""
@@ -48,7 +48,7 @@ def widened(search: Search, fit: TermFit) -> TermFit:
         return fit
     judged = replace(fit, working=fit.working.only(known))
     if _is_incomplete(search, judged, outside):
-        price = _PRICE
+        price = _SERIES_PRICE if data.is_series else _PRICE
         added = _forward(search, judged, outside, len(fit.variables), search.inflation, price)
     elif len(fit.variables) >= _MANY_INPUTS:
         price, added = search.penalties.of_all(search.plain(outside[:1])), []
@@ -61,7 +61,10 @@ def widened(search: Search, fit: TermFit) -> TermFit:
         plain = replace(fit, terms=[(), *search.plain(inputs)], working=working)
         inflation = search.inflation
         if fit.working.gls.is_dependent:  # Slow errors fit more candidates by chance.
-            inflation, price = Inflation(data.dependence, LONGEST_SPAN), max(price, 2 * _PRICE)
+            inflation, price = (
+                Inflation(data.dependence, LONGEST_SPAN),
+                max(price, 2 * _SERIES_PRICE),
+            )
         added += _forward(search, plain, outside, len(inputs), inflation, price)
     if added:
         search.monitor.findings.append(
