@@ -222,6 +222,7 @@ class Document(QObject):
         for run in chain(*groups):
             if self._is_tested and not (run.busy or run.evidence.appraisal):
                 run.test(plan.testing)
+        self.runs.rename()
         self.queued.emit(groups[0])
         self._compare_when_ready()
 
@@ -231,7 +232,9 @@ class Document(QObject):
 
     def run_again(self, result: Result, method: Method) -> None:
         """Another method on the same candidates."""
-        self.queued.emit([self._queue(result.prepared.table, result.prepared.asked, method)])
+        run = self._queue(result.prepared.table, result.prepared.asked, method)
+        self.runs.rename()
+        self.queued.emit([run])
 
     def _queue(self, table: Table, question: Question, method: Method) -> Run:
         plan = self.plan

@@ -145,11 +145,11 @@ class Runs(QObject):
         for outcome in project.outcomes:
             result = outcome.result
             self.add(result.prepared.asked, result.method, result.seed).keep(outcome)
+        self.rename()
         self.changed.emit()
 
     def add(self, question: Question, method: Method, seed: int) -> Run:
         self.all.append(run := Run(next(self._numbers), question, method, seed, self._jobs))
-        self._name()
         self._watch(run)
         return run
 
@@ -158,10 +158,11 @@ class Runs(QObject):
             run.cancel()
         kept = [run for run in self.all if run not in removed]
         self.all = sorted([*kept, *restored], key=lambda run: run.number)
-        self._name()
+        self.rename()
         self.changed.emit()
 
-    def _name(self) -> None:
+    def rename(self) -> None:
+        """By what differs between them. Call it once after adding runs."""
         names = run_names([(run.question, run.method, run.seed) for run in self.all])
         for run, name in zip(self.all, names, strict=True):
             run.title = f"{run.number}. {name}"
