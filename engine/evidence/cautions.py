@@ -1,5 +1,6 @@
 """What could make an answer wrong, the gravest first. An ordinary good run has nothing here."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 
 from varsieve.engine.candidates.skipping import threshold_of
@@ -7,6 +8,8 @@ from varsieve.engine.core.dataset import Candidate
 from varsieve.engine.evidence.headline import naive_words
 from varsieve.engine.evidence.standing import Standing
 from varsieve.engine.methods.result import Result
+
+_OPPOSITES = {"<": ">=", "<=": ">", ">": "<=", ">=": "<"}
 
 
 @dataclass(frozen=True)
@@ -27,23 +30,22 @@ def cautions_on(result: Result, slight: Standing | None) -> tuple[Caution, ...]:
         doubt = ", which could be chance" * slight.could_be_chance
         gain = f"{slight.gain:.0%} less error than {naive_words(result)}"
         cautions.append(Caution(f"The inputs give {'only ' * (not doubt)}{gain}{doubt}."))
-    for rule in prepared.question.skip:
-        threshold = threshold_of(prepared.table, rule)
-        if (
-            prepared.question.has_lags
-            and threshold
-            and threshold.column == prepared.question.target
-        ):
-            kept = threshold.column + (" >" if threshold.sign[0] == "<" else " <")
-            if len(result.data.y) < len(prepared.table.frame) / 2:
-                cautions.append(
-                    Caution(
-                        f"Leaving out '{rule}' also takes those rows away as lags of the others. "
-                        f"To keep them, enter '{kept} {threshold.value:g}' under 'Rows that "
-                        "matter' instead."
-                    )
-                )
-    return (*cautions, *map(Caution, own))
+    return (*cautions, *map(Caution, [*_lags_left_out(result), *own]))
+
+
+def _lags_left_out(result: Result) -> Iterator[str]:
+    """Leaving out most of the target's range is usually meant as a focus."""
+    table, question = result.prepared.table, result.prepared.question
+    if not question.has_lags or 2 * result.data.rows >= len(table.frame):
+        return
+    for rule in question.skip:
+        threshold = threshold_of(table, rule)
+        if threshold and threshold.column == question.target:
+            rest = f"{threshold.column} {_OPPOSITES[threshold.sign]} {threshold.value:.12g}"
+            yield (
+                f"Leaving out '{rule}' also takes those rows away as lags of the others. To keep "
+                f"them, enter '{rest}' under 'Rows that matter' instead."
+            )
 
 
 def lags_at_the_edge(result: Result) -> list[Candidate]:

@@ -10,6 +10,7 @@ from varsieve.engine import InputError, Table, edit, load_project, read_table, s
 from varsieve.engine.candidates.skipping import skipped_rows
 from varsieve.engine.cli.commands import main
 from varsieve.engine.core.chart import Series, XYChart
+from varsieve.engine.evidence.gathering import Outcome
 from varsieve.engine.evidence.options import EvidenceOptions
 from varsieve.engine.evidence.verdict import verdict_of
 from varsieve.engine.project.other_data import carried_over
@@ -90,6 +91,8 @@ def test_each_flood_has_one_peak_and_keeps_its_lags():
     assert found.focus.rows == high.sum()
     assert found.focus.alarms.peaks == (np.diff(high.astype(int), prepend=0) == 1).sum()
     assert found.further.startswith("Rain(t-3) is at the last lag")
+    cut = select(frame, "Flow", lags=range(4), skip="Flow < 2.9")
+    assert "'Flow >= 2.9' under 'Rows that matter'" in verdict_of(Outcome(cut)).cautions[0].text
 
 
 def test_a_season_goes_round_the_year():
