@@ -47,9 +47,12 @@ def widened(search: Search, fit: TermFit) -> TermFit:
     if not outside or not 0 < len(fit.variables) < search.most:
         return fit
     judged = replace(fit, working=fit.working.only(known))
-    if _is_incomplete(search, judged, outside):
+    inflation = search.inflation
+    if data.is_classes and data.serial:  # Logistic regression has no filter for spells.
+        inflation = Inflation(data.dependence, LONGEST_SPAN)
+    if _is_incomplete(search, judged, outside, inflation):
         price = _SERIES_PRICE if data.is_series else _PRICE
-        added = _forward(search, judged, outside, len(fit.variables), search.inflation, price)
+        added = _forward(search, judged, outside, len(fit.variables), inflation, price)
     elif len(fit.variables) >= _MANY_INPUTS:
         price, added = search.penalties.of_all(search.plain(outside[:1])), []
     else:
@@ -59,7 +62,6 @@ def widened(search: Search, fit: TermFit) -> TermFit:
         y, inputs = standardised(data.y)[None], [*fit.variables, *added]
         working = Working(y, y, Gls.plain(data.rows), 1e-9).only(known)
         plain = replace(fit, terms=[(), *search.plain(inputs)], working=working)
-        inflation = search.inflation
         if fit.working.gls.is_dependent:  # Slow errors fit more candidates by chance.
             inflation, price = (
                 Inflation(data.dependence, LONGEST_SPAN),
@@ -74,29 +76,29 @@ def widened(search: Search, fit: TermFit) -> TermFit:
     return replace(fit, terms=[*fit.terms, *search.plain(added)])
 
 
-def _is_incomplete(search: Search, fit: TermFit, outside: list[int]) -> bool:
+def _is_incomplete(search: Search, fit: TermFit, outside: list[int], inflation: Inflation) -> bool:
     """Whether the other candidates help together, or slow averages of the inputs do."""
     inputs = search.plain(fit.variables)
     fit = replace(fit, terms=[*fit.terms, *inputs])
     bar = max(_LEAST_RATIO, _RATIO_FOR_ONE / len(inputs))
     tested = search.plain(outside[k] for k in spread_rows(len(outside), _MOST_TESTED))
-    if _joint_evidence(search, fit, fit.columns(tested)) > bar:
+    if _joint_evidence(fit, fit.columns(tested), inflation) > bar:
         return True
     if not search.data.is_series:
         return False
     lines = pd.DataFrame(search.raw(inputs).T)
     stores = np.vstack([lines.ewm(alpha=1 / rows).mean().to_numpy().T for rows in _STORES])
-    return _joint_evidence(search, fit, fit.working.gls(stores)) > _RATIO_FOR_ONE
+    return _joint_evidence(fit, fit.working.gls(stores), inflation) > _RATIO_FOR_ONE
 
 
-def _joint_evidence(search: Search, fit: TermFit, columns: Floats) -> float:
+def _joint_evidence(fit: TermFit, columns: Floats, inflation: Inflation) -> float:
     """The likelihood ratio for small random slopes of them all, as ridge regression assumes."""
     free = fit.left_of(columns) / np.sqrt(np.vecdot(columns, columns).mean() + 1e-30)
     sizes, axes = np.linalg.eigh(np.dot(free, free.T))
     sizes, axes = sizes[kept := sizes > _RIDGES[0] / 100], axes[:, kept]
     squares = ((axes.T @ (free @ fit.residual.T)) ** 2).sum(axis=1) / sizes / fit.variance
-    if search.inflation.is_possible:
-        squares /= search.inflation.of(axes.T @ free, fit.residual)
+    if inflation.is_possible:
+        squares /= inflation.of(axes.T @ free, fit.residual)
     shrinkage = sizes / (sizes + _RIDGES[:, None])
     ratios = shrinkage @ squares + len(fit.residual) * np.log1p(-shrinkage).sum(axis=1)
     return float(ratios.max())
