@@ -164,6 +164,25 @@ def shared_day(rng):
     return plant(x, 3 * tank(1.0 * shift, 3) + drift(rng, 4000, 0.9), [], "h")
 
 
+def shared_batches(rng):
+    """Every tag follows the same 90-minute batch, each at a stage of its own."""
+
+    def tag():
+        return 2.0 * ((np.arange(3000) + rng.integers(90)) % 90 < 40) + drift(rng, 3000, 0.7)
+
+    return plant({name: tag() for name in "abcdef"}, tag(), [], "min")
+
+
+def step_test(rng):
+    """A dozen moves of each valve, and a sensor that spikes."""
+    moves = {name: np.cumsum(rng.random(2000) < 0.008) for name in ["steam", "vent", "drain"]}
+    x = {name: rng.choice([-1.0, 0, 1], 2000)[move] for name, move in moves.items()}
+    x["feed"] = drift(rng, 2000, 0.95)
+    y = pipe(tank(x["steam"], 20), 7) - tank(x["vent"], 8) + 0.5 * tank(x["feed"], 5)
+    x["feed"] = np.where(rng.random(2000) < 0.003, 80, x["feed"])
+    return plant(x, measured(rng, y, 0.1), ["steam", "vent", "feed"], "s")
+
+
 def walks(rng, **settings):
     x = {f"walk {k}": rng.standard_t(4, 2100).cumsum() for k in range(10)}
     return plant(x, rng.standard_t(4, 2100).cumsum(), ["y"] * bool(settings), "D", **settings)
@@ -177,10 +196,12 @@ PLANTS = {
     "winding": winding,
     "torque": torque,
     "blender": blender,
+    "step-test": step_test,
     "snowmelt": snowmelt,
     "sewer": sewer,
     "walks-ahead": lambda rng: walks(rng, horizon=12),
     "null-season": shared_season,
     "null-day": shared_day,
+    "null-batches": shared_batches,
     "null-walks": walks,
 }

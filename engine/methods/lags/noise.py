@@ -15,6 +15,9 @@ _MOST_ORDER = 32
 _HUBER = 3.0
 """Errors beyond this many mean absolute errors count as outliers."""
 _NEIGHBOURING_FREQUENCIES = 17
+_TAKEN_OUT = 0.6
+"""Of an effect, before the errors' sizes are read. With none out, the steps of a plant test would
+count as noise; with all, one coincidence of two spikes would count as proof."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -88,7 +91,20 @@ def inflation(effect: Floats, errors: Floats, sharp: bool) -> float:
     if not sharp:
         powers[1] = scipy.ndimage.uniform_filter1d(powers[1], _NEIGHBOURING_FREQUENCIES)
     in_frequency = powers[0] @ powers[1] / len(powers[0])
-    in_time = len(effect) * float(np.dot(pair[0] ** 2, pair[1] ** 2))
+    left = pair[1] - _TAKEN_OUT * (pair[0] @ pair[1]) * pair[0]
+    in_time = len(effect) * float(np.dot(pair[0] ** 2, left**2))
     # Proof of a new variable assumes the worst, that the two multiply.
     both = max(in_frequency, 1) * max(in_time, 1)
     return float(both if sharp else max(in_frequency, in_time, 1))
+
+
+def is_shared_cycle(effect: Floats, errors: Floats) -> bool:
+    """Whether they agree about as well some whole cycles apart, though the effect itself differs.
+
+    Sharp cycles, such as batches, share too many harmonics for `inflation` to see through.
+    """
+    size = scipy.fft.next_fast_len(len(effect), real=True)
+    spectra = scipy.fft.rfft([effect, errors], size)
+    own, crossed = scipy.fft.irfft(spectra * spectra[0].conj(), size)
+    shift = size // 20 + int(np.argmax(own[size // 20 : size // 2]))
+    return bool(crossed[shift] > crossed[0] * max(0.6, own[shift] / own[0] + 0.15))

@@ -123,9 +123,11 @@ class Search:
         if trial is None:
             return self._pair(fit)
         if weigher.is_new(fit, trial.input):
-            rival = weigher.best(fit, proposer.rivals(fit, trial.input))
-            if rival and rival.passes and rival.worth > _RIVAL_SHARE * trial.worth:
-                return [rival.input]
+            rivals = proposer.rivals(fit, trial.input)
+            for factor in (None, fit.index) if fit.bends else (None,):
+                rival = weigher.best(fit, rivals, factor)
+                if rival and rival.passes and rival.worth > _RIVAL_SHARE * trial.worth:
+                    return [rival.input]
         return [trial.input]
 
     def _pair(self, fit: Fit) -> list[Input]:

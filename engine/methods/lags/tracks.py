@@ -20,6 +20,8 @@ LONGEST_TIME_CONSTANT = 1 / 8
 """Shares of a site's record. Beyond them, too little of it is left to test on."""
 _SHORT_REACH = 12
 """Steps that are searched on a short record too: a year of months."""
+_WILD = 2
+"""Times the usual range, beyond that range."""
 _MOST_SLOTS_PER_ROW = 4
 _ALL_REMEMBERED = 100_000
 """On a longer grid, the spectra of curves are made again, to save memory."""
@@ -97,7 +99,7 @@ class Track:
         if longest is not None:
             self.last_lag = max(recipe.lag, min(longest, int(grid.steps / 4)))
         self.longest_time_constant = grid.steps * LONGEST_TIME_CONSTANT
-        values = grid.spread(evaluator.prepared_column(recipe))
+        values = _without_spikes(grid.spread(evaluator.prepared_column(recipe)))
         absent = np.isnan(values)
         self._presence = (~absent).astype(np.float32) if absent.any() else None
         known = values if not absent.any() else values[~absent] if not absent.all() else np.zeros(1)
@@ -138,6 +140,22 @@ class Track:
     @cached_property
     def is_two_valued(self) -> bool:
         return len(np.unique(self.sample)) <= 2
+
+
+def _without_spikes(values: Floats) -> Floats:
+    """A slow series' wild single values are faults, whereas a series of pulses is left alone."""
+    middle = 1 + spread_rows(len(values) - 2, 1000)
+    known = np.isfinite(values[middle] + values[middle - 1])
+    steps, levels = np.abs(values[middle] - values[middle - 1])[known], values[middle][known]
+    if len(steps) < 50:
+        return values
+    step, (low, high) = np.quantile(steps, 0.95), np.quantile(levels, [0.025, 0.975])
+    reach = _WILD * (high - low)
+    if 0 < step < (high - low) / 2:
+        wild = np.flatnonzero((values[1:-1] < low - reach) | (values[1:-1] > high + reach)) + 1
+        beside = np.fmin(*(np.abs(values[wild] - values[wild + side]) for side in (-1, 1)))
+        values[wild[beside > reach]] = np.nan
+    return values
 
 
 def spectra_of(wanted: Sequence[tuple[Track, Recipe]]) -> list[np.ndarray]:

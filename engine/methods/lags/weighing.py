@@ -9,7 +9,7 @@ import numpy as np
 from varsieve.engine.core.arrays import Floats
 from varsieve.engine.methods.lags.fit import Fit
 from varsieve.engine.methods.lags.inputs import Input, Response
-from varsieve.engine.methods.lags.noise import inflation
+from varsieve.engine.methods.lags.noise import inflation, is_shared_cycle
 from varsieve.engine.methods.lags.screen import lag_price
 from varsieve.engine.methods.lags.space import Space
 from varsieve.engine.methods.lags.tracks import LONGEST_TIME_CONSTANT
@@ -33,7 +33,7 @@ class Penalties:
 
 PROOF = Penalties(
     whitens=True,
-    variable=12,
+    variable=14,
     further=18,
     lag_weight=1,
     slowest=LONGEST_TIME_CONSTANT,
@@ -41,7 +41,7 @@ PROOF = Penalties(
 )
 """Whitened rows are nearly independent, so they prove variables and fix their timing."""
 SKILL = Penalties(
-    whitens=False, variable=8, further=5, lag_weight=2, slowest=1 / 30, least_share=0.01
+    whitens=False, variable=10, further=5, lag_weight=2, slowest=1 / 30, least_share=0.01
 )
 """Whitening hides slow effects, which a model needs. Long lags and very slow stores match slow
 errors by chance."""
@@ -112,6 +112,8 @@ class Weigher:
         if self.is_new(fit, one):
             # A daily or weekly pattern that both sides share proves nothing.
             own, errors = map(self.space.anomalies, (effect, fit.residual))
+            if is_shared_cycle(own, errors):
+                return 0.0
             along = np.maximum(own @ errors, 0) ** 2 / (own @ own + 1e-300)
             gain = np.minimum(effect @ effect, along)
             return float(gain / fit.variance / inflation(own, errors, sharp=True))
