@@ -104,8 +104,8 @@ def verdict(result: Result, *, threads: int | None = None, **options: Any) -> Ve
     --------
     >>> from varsieve.engine import example, select, verdict
     >>> result = select(example("river"), "Flow", horizon=1, lags=range(4), target_lags=[0])
-    >>> [(row.name, row.advice) for row in verdict(result, folds=3).variables]
-    [('Rain', 'keep'), ('Flow', 'keep')]
+    >>> sorted((row.name, row.advice) for row in verdict(result, folds=3).variables)
+    [('Flow', 'keep'), ('Rain', 'keep')]
     """
     monitor = Monitor(seed=result.seed, threads=threads)
     return verdict_of(tested(Outcome(result), make(EvidenceOptions, options), monitor))

@@ -1,6 +1,6 @@
 """One report, from which the page, the PDF and the workbook are all made."""
 
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from datetime import datetime
 from pathlib import Path
@@ -81,7 +81,7 @@ def report_of(
         ahead = "" if is_one else f": {subject(result)}"
         return [replace(section, title=section.title + ahead) for section in sections]
 
-    sections = [s for v in found for s in dated(v.outcome.result, _variables(v))]
+    sections = [s for v in found for s in dated(v.outcome.result, _variables(v, found[0]))]
     for verdict in found:
         result = verdict.outcome.result
         effects = _effects_of(verdict, models, monitor or Monitor(), 6 if is_one else 2)
@@ -114,15 +114,21 @@ def report_of(
         facts,
         grave={caution.text for caution in ranked if caution.is_grave},
         front=len(found),
-        names={*table.columns, *(c.label for r in [*results, *rivals] for c in r.data.candidates)},
+        names={*table.columns, *_names([*results, *rivals])},
         most_rows=_MOST_ROWS,
         workbook={"Answer": words} | sheets_of(found, comparisons, methods),
     )
 
 
+def _names(results: Sequence[Result]) -> Iterator[str]:
+    for result in results:
+        yield from (candidate.label for candidate in result.data.candidates)
+        yield from map(tables.in_words(result), result.inputs)
+
+
 def _facts(results: Sequence[Result], author: str) -> dict[str, str]:
     first, data = results[0], results[0].data
-    record = f"{first.prepared.table.name}, {count(data.rows, 'row')}"
+    record = f"{first.prepared.table.name}, {count(data.rows, 'row')} used"
     if isinstance(data.index, pd.DatetimeIndex):
         start, end = map(tables.cell_text, (data.index.min(), data.index.max()))
         record += f" from {start} to {end}"
@@ -136,13 +142,15 @@ def _facts(results: Sequence[Result], author: str) -> dict[str, str]:
     return {name: text for name, text in facts.items() if text}
 
 
-def _variables(verdict: Verdict) -> Section:
+def _variables(verdict: Verdict, first: Verdict) -> Section:
+    """What holds for the `first` horizon too is said only there."""
     words = " ".join(filter(None, [verdict.smaller, verdicts.not_needed(verdict), verdict.further]))
     key = [verdicts.KEY] * any(row.rise is not None for row in verdict.variables)
+    test = " ".join([verdict.test, *key]) * (verdict is first or verdict.test != first.test)
     chart = verdicts.record_chart(verdict)
     return Section(
         "Variables",
-        tuple(filter(None, [verdict.on_the_focus, words, " ".join([verdict.test, *key])])),
+        tuple(filter(None, [verdict.on_the_focus, words, test])),
         verdicts.variables_table(verdict),
         (chart,) if chart else (),
     )

@@ -98,8 +98,9 @@ def _table(
     ]
 
     def cell(text: str) -> tuple[Any, bool]:
-        longest = _LONGEST_UNBROKEN if text in report.names else _SHORT_CELL
-        return unbroken(text), len(text) <= longest
+        names = (name for name in (text, text.rpartition(" (")[0]) if name in report.names)
+        is_name = any(len(name) <= _LONGEST_UNBROKEN for name in names)  # Or one with its figure.
+        return unbroken(text), is_name or len(text) <= _SHORT_CELL
 
     rows = [list(map(cell, row)) for row in zip(*columns, strict=True)]
     for part in chunks(len(rows), _ROWS_TOGETHER):
@@ -112,12 +113,13 @@ def figures_of(section: Section) -> Iterator[Block]:
     charts = section.charts
     for part in chunks(len(charts), 2):
         row = charts[part]
-        is_wide = len(charts) == 1 or (isinstance(row[0], XYChart) and row[0].x_kind == "time")
+        is_timed = isinstance(row[0], XYChart) and row[0].x_kind == "time"
+        is_wide = is_timed or len(charts) == 1
         rows = max(
             len(c.names if isinstance(c, BarChart) else c.rows if isinstance(c, HeatMap) else ())
             for c in row
         )
-        height = max(225 if is_wide else 195, 95 + 16 * min(rows, 30))
+        height = max(260 if is_wide and not is_timed else 200, 95 + 16 * min(rows, 30))
         for own in [(chart,) for chart in row] if is_wide else [row]:
             yield Block(charts=own, width=PAGE_WIDTH // (2 - is_wide), height=height)
 

@@ -196,7 +196,7 @@ def stand_ins_table(result: Result, stand_ins: tuple[StandIns, ...], named: Name
     unit = f" ({result.data.target.unit})" if result.data.target.unit else ""
     lost = "Balanced accuracy lost" if result.data.is_classes else f"Rise in RMSE{unit}"
     rows = [
-        (named(entry.input), name, loss)
+        (entry.input.label if entry.input.is_calendar else named(entry.input), name, loss)
         for entry in stand_ins
         for name, loss in [
             *((named(c), loss) for c, loss in entry.losses.items()),

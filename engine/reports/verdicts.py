@@ -7,9 +7,9 @@ import pandas as pd
 
 from varsieve.engine.candidates.applying import decoded
 from varsieve.engine.core.chart import Chart, Series, XYChart
-from varsieve.engine.core.wording import listing
+from varsieve.engine.core.wording import listing, shortened
 from varsieve.engine.evidence.advice import Advice
-from varsieve.engine.evidence.headline import rise_words
+from varsieve.engine.evidence.headline import rise_words, subject
 from varsieve.engine.evidence.validation import Validation
 from varsieve.engine.evidence.variables import by_variable
 from varsieve.engine.evidence.verdict import Verdict
@@ -124,7 +124,7 @@ def record_chart(verdict: Verdict) -> Chart | None:
     breaks = 1 + np.flatnonzero(np.diff(x) > _GAP * np.median(np.diff(x)))
     lines = {"Observed": data.y[skill.rows], "Predicted while held out": skill.predicted}
     return XYChart(
-        title="Observed and predicted",
+        title=f"Observed and predicted: {shortened(subject(result), 60)}",
         x_title="" if by_time else "Row" if data.sites is None else "Row, site by site",
         y_title=with_unit(data.target.variable, data.target.unit),
         series=tuple(

@@ -18,7 +18,10 @@ from varsieve.gui.plots.views import view_for
 
 PICTURE_KINDS = {".png": "PNG image", ".svg": "SVG drawing", ".pdf": "PDF drawing"}
 _WIDTH, _MOST_CELLS = 600, 1000
+_UNSEEN = re.compile(rb'<g fill="none" stroke="none"[^<>]*>\s*<(path|rect) [^<>]*/>\s*</g>')
+"""Shapes with neither fill nor line, which Qt would outline in black in a PDF."""
 _ON_PAPER = "QFrame[role='card'] { background: white; border: none; } QLabel { color: #1c242c; }"
+_ON_PAPER += " QLabel[role='heading'] { font-weight: 600; }"
 
 
 def completed(steps: Generator[None, None, Any]) -> Any:
@@ -97,6 +100,7 @@ def drawing_of(
     drawing = bytes(output.data().data())
     if not is_svg:
         return drawing
+    drawing = _UNSEEN.sub(b"", drawing)
     # Other programs may not know Qt's name for the font.
     return re.sub(rb'(font-family="[^"<>]*)"', rb'\1, sans-serif"', drawing)
 
