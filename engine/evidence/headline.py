@@ -45,20 +45,20 @@ def variable_words(result: Result, names: Iterable[str]) -> str:
 
 
 def before_the_test(result: Result, names: Sequence[str]) -> str:
-    offered = count(len(by_variable(result, result.data.candidates)), "variable")
     if result.cancelled:
         labels = listing(c.label for c in result.selected)
         if labels:
             return f"Cancelled before the end. The inputs so far were {labels}."
         return "Cancelled before any input was chosen."
     if names and not result.method.traits.sees_target:
+        offered = count(len(by_variable(result, result.data.candidates)), "variable")
         return f"The {offered} can be represented by {variable_words(result, names)}."
     if names:
         return f"For {subject(result)}, the choice is {variable_words(result, names)}."
     if result.method.traits.non_linear:
-        return f"None of the {offered} says more about {subject(result)} than chance would."
+        return f"No variable says more about {subject(result)} than chance would."
     return (
-        f"None of the {offered} has a clear straight-line relation to {subject(result)}. This "
+        f"No variable has a clear straight-line relation to {subject(result)}. This "
         "method looks only for straight lines: the automatic method also finds curves and "
         "interactions."
     )
