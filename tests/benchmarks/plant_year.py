@@ -32,7 +32,7 @@ def write():
 if __name__ == "__main__":
     if not (FOLDER / "lab.csv").exists():
         write()
-    line = "select tags.csv --join lab.csv --target Lab --lags 0-1380/60 --report report.pdf"
+    line = "select tags.csv --join lab.csv --target Lab --longest-delay 1d --report report.pdf"
     program, started = Path(sysconfig.get_path("scripts"), "varsieve"), perf_counter()
     done = subprocess.run([program, *line.split()], cwd=FOLDER, check=True, capture_output=True)
     peak = resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss / 1e6
