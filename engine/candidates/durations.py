@@ -11,6 +11,7 @@ from varsieve.engine.core.table import Table
 from varsieve.engine.core.wording import find_name
 
 _IN_STEPS = ("horizon", "lags", "target_lags", "longest_delay", "sums", "means", "differences")
+_IN_TARGET_STEPS = {"horizon", "longest_delay"}
 _LENGTH = re.compile(r"(\d+(?:\.\d+)?)\s*(?!to\b|to\d)([a-z]+)?", re.IGNORECASE)
 
 
@@ -29,7 +30,7 @@ def in_steps(table: Table, settings: Mapping[str, Any]) -> dict[str, Any]:
         clocks = {Clock.named(step)}
     elif table.groups:
         target = find_name(settings["target"], table.columns, "column")
-        groups = [g for g in table.groups if target in g or typed.keys() != {"horizon"}]
+        groups = [g for g in table.groups if target in g or not typed.keys() <= _IN_TARGET_STEPS]
         clocks = {Clock.of(table.frame.index[rows_of(table, g, table.site)]) for g in groups}
     else:
         clocks = {Clock.of(table.frame.index)}

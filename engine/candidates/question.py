@@ -101,7 +101,12 @@ class Question(Settings):
     ] = False
     longest_delay: Annotated[
         int | None,
-        Option("Longest delay", "Look for no dead time of more steps than this.", 0, MAX_STEPS),
+        Option(
+            "Longest delay",
+            "Look for no dead time of more of the target's steps than this.",
+            0,
+            MAX_STEPS,
+        ),
     ] = None
     candidates: Annotated[
         Names | None, Option("Candidates", "Offer only these columns.", unset="All usable columns")

@@ -6,6 +6,7 @@ fits and stores in resources/timing.json. Finished runs then correct it for this
 
 import json
 import os
+from collections.abc import Hashable
 from dataclasses import dataclass, replace
 from functools import cache
 from importlib.resources import files
@@ -14,17 +15,21 @@ from typing import Self
 
 import numpy as np
 
+from varsieve.engine.candidates.preparation import Prepared
 from varsieve.engine.core.arrays import Floats
 from varsieve.engine.core.dataset import Dataset
 from varsieve.engine.core.method import Method
 from varsieve.engine.core.monitor import Monitor
 from varsieve.engine.learners.samples import MAX_ROWS
+from varsieve.engine.methods.auto.method import Auto
+from varsieve.engine.methods.lags.space import MOST_ROWS
 from varsieve.engine.stats.autocorrelation import autocorrelation
 from varsieve.engine.stats.linear import CorrelationSearch, Linear
 from varsieve.engine.stats.scaling import standardised
 
 _MOST_INPUTS = 20
 _TELLING_SECONDS = 0.3
+_PER_SCREENED_VALUE, _PER_JUDGED_ROW = 1e-7, 4e-5
 
 
 @dataclass(frozen=True, eq=False)
@@ -35,6 +40,15 @@ class Workload:
     related: int
     """How many candidates correlate with the target."""
     memory: float
+    search: float = 0.0
+    """The seconds that finding the lags should take."""
+
+    @classmethod
+    def for_run(cls, prepared: Prepared) -> Self:
+        data = prepared.data
+        values = len(prepared.table.frame) * len(data.candidates)
+        search = _PER_SCREENED_VALUE * values + _PER_JUDGED_ROW * min(data.rows, MOST_ROWS)
+        return replace(cls.of(data), search=search * prepared.question.find_lags)
 
     @classmethod
     def of(cls, data: Dataset) -> Self:
@@ -75,20 +89,26 @@ def _fits() -> dict[str, list[float]]:
 def predicted(workload: Workload, method: Method) -> float:
     shared, *powers = _fits().get(method.name, _fits()["pmis"])
     one_core = np.exp(workload.features(method) @ powers) * method.effort(workload.data)
-    return float(one_core * (1 - shared + shared / (os.cpu_count() or 1)))
+    if workload.search and isinstance(method, Auto):
+        return workload.search
+    return workload.search + float(one_core * (1 - shared + shared / (os.cpu_count() or 1)))
+
+
+def _key(workload: Workload, method: Method) -> Hashable:
+    return method, workload.features(method).tobytes(), workload.search
 
 
 class Stopwatch:
     def __init__(self) -> None:
         self._errors: list[float] = []
-        self._timed: dict[tuple[Method, bytes], float] = {}
+        self._timed: dict[Hashable, float] = {}
 
     def estimate(self, workload: Workload, method: Method) -> float:
-        known = self._timed.get((method, workload.features(method).tobytes()))
+        known = self._timed.get(_key(workload, method))
         return known or predicted(workload, method) * median([1.0, 1.0, *self._errors])
 
     def learn(self, workload: Workload, method: Method, seconds: float) -> None:
         if method.name in _fits():
-            self._timed[method, workload.features(method).tobytes()] = seconds
+            self._timed[_key(workload, method)] = seconds
             if (expected := predicted(workload, method)) > _TELLING_SECONDS:
                 self._errors.append(seconds / expected)

@@ -97,7 +97,7 @@ def fit(names):
         key=lambda prepared: prepared.data.x.size,
     )
     loads, cores, fits = (
-        [Workload.of(prepared.data) for prepared in tables],
+        [Workload.for_run(prepared) for prepared in tables],
         os.cpu_count(),
         json.loads(FILE.read_text()),
     )
@@ -139,7 +139,7 @@ def check(folder=None):
     methods = [kind() for kind in METHODS] + [method_named(n)(**o) for n, o in VARIED.items()]
     errors = []
     for name, prepared in unseen(folder):
-        load = Workload.of(prepared.data)
+        load = Workload.for_run(prepared)
         for method in methods:
             if (
                 not method.why_refused(prepared.data)

@@ -133,6 +133,7 @@ def test_real_records_give_the_same_answer(kind):
         table = table.assign(y=lab.ffill() if kind == "held" else lab)
     elif kind == "joined":
         table = Table.from_frame(table[["y"]][::10]).join(table.drop(columns="y"))
+        settings = {"longest_delay": "20min"}
     elif kind == "gaps":
         table = table.mask(rng.random(table.shape) < 0.05)[rng.random(6000) > 0.03]
     elif kind == "sites":

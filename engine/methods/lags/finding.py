@@ -64,8 +64,9 @@ def find_lags(prepared: Prepared, data: Dataset, method: Method, monitor: Monito
     if is_static and not any(search.errors_have_memory for search in searches):
         monitor.findings.append("No row depends on those before it, so only lag 0 is used.")
         return Found(data)
-    is_whole = data is prepared.data
-    if is_whole:
+    if is_static and decides and data.dependence.batches is not None:
+        return Found(data)  # auto has a model of how batches differ, which the search lacks.
+    if data is prepared.data:  # Not for a fold.
         teller.timing(search)
     data = _offering(prepared, space, data, found)
     is_unrelated = not any(space.is_column(one) for s in searches for one in s.fit.inputs)

@@ -18,7 +18,7 @@ from varsieve.engine.kernels.responses import without_profile
 from varsieve.engine.methods.lags.inputs import Fixed, Input, Response
 from varsieve.engine.methods.lags.tracks import Grid, Readings, Track
 
-_MOST_ROWS = 24_000
+MOST_ROWS = 24_000
 """Enough to prove any input that explains a useful share. Stores still run over all rows."""
 _STRETCHES = 12
 _LONG_GAP = 10
@@ -42,8 +42,8 @@ class Space:
 
     @classmethod
     def of(cls, prepared: Prepared, data: Dataset) -> Self:
-        if data.rows > _MOST_ROWS:
-            length = _MOST_ROWS // _STRETCHES
+        if data.rows > MOST_ROWS:
+            length = MOST_ROWS // _STRETCHES
             firsts = np.linspace(0, data.rows - length, _STRETCHES).astype(np.intp)
             data = data.take((firsts[:, None] + np.arange(length)).ravel())
         evaluator, tracks = prepared.evaluator.at(data.table_rows), _tracks_of(prepared)
@@ -74,8 +74,10 @@ class Space:
 
     @cached_property
     def variables(self) -> int:
+        """The chances that luck has. Classes are searched one by one, with errors far from normal."""
         offers: list[Input] = [*self.seeds, *self.fixed]
-        return max(len({one.variable for one in offers if self.is_column(one)}), 1)
+        columns = {one.variable for one in offers if self.is_column(one)}
+        return max(len(columns), 1) * max(len(self.data.target.levels) - 1, 1) ** 2
 
     def is_column(self, one: Input) -> bool:
         """Rather than the calendar or the target's own past."""

@@ -97,6 +97,8 @@ class Track:
         reach = int(max(grid.steps * LONGEST_DELAY, min(grid.steps / 4, _SHORT_REACH)))
         self.last_lag = max(recipe.lag, 0) + reach
         if longest is not None:
+            own, targets = grid.source.clock.days, evaluator.clock.days
+            longest = round(longest * targets / own) if own else longest
             self.last_lag = max(recipe.lag, min(longest, int(grid.steps / 4)))
         self.longest_time_constant = grid.steps * LONGEST_TIME_CONSTANT
         values = _without_spikes(grid.spread(evaluator.prepared_column(recipe)))
