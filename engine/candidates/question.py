@@ -103,7 +103,7 @@ class Question(Settings):
         int | None,
         Option(
             "Longest delay",
-            "Look for no dead time of more of the target's steps than this.",
+            "The longest dead time, in the target's steps.",
             0,
             MAX_STEPS,
         ),

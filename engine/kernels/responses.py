@@ -151,3 +151,12 @@ def without_profile(columns: Floats, phases: Ints, weights: Floats) -> Floats:
         for i in range(len(phases)):
             column[i] = (column[i] - first - sums[phases[i]]) * weights[i]
     return columns
+
+
+@kernel
+def block_sums(series: Floats, block: int) -> Floats:
+    sums = np.zeros(len(series) // block, np.float32)
+    for k in range(block):
+        for i in range(len(sums)):
+            sums[i] += series[np.uint64(i * block + k)]
+    return sums

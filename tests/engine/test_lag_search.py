@@ -72,6 +72,7 @@ def test_the_kernels_match_plain_twins():
     means = np.bincount(phases, values * weights**2) / np.bincount(phases, weights**2)
     found = responses.without_profile(values[None].copy(), phases, weights)[0]
     np.testing.assert_allclose(found, (values - means[phases]) * weights, atol=1e-9)
+    assert responses.block_sums(x, 7) == pytest.approx(x[:1498].reshape(-1, 7).sum(1), abs=1e-5)
     gappy = np.array([np.nan, 4, np.nan, np.nan, 3], np.float32)
     assert list(responses.without_gaps(gappy, 0.5)) == [0, 4, 2, 1, 3]
 
@@ -86,6 +87,17 @@ def test_dead_times_and_time_constants_are_found_and_told():
     chart = next(chart for chart in result.charts if chart.title == "Timing of b")
     row, column = np.unravel_index(chart.values.argmax(), chart.values.shape)
     assert (chart.rows[row], chart.columns[column]) == ("none", "5 min")
+
+
+@pytest.mark.parametrize("every", [1, 10])
+def test_a_long_record_gives_the_exact_lag(every):
+    table = process(100_000)
+    table["b"], table["y"] = (
+        np.random.default_rng(1).normal(size=100_000),
+        table.y - 0.4 * table.b.shift(5),
+    )
+    table["y"] = (table.y + 0.2 * table.b.shift(5))[::every]
+    assert_right(select(table, "y"))
 
 
 def test_the_rule_for_finding():

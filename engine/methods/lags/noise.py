@@ -15,6 +15,7 @@ _MOST_ORDER = 32
 _HUBER = 3.0
 """Errors beyond this many mean absolute errors count as outliers."""
 _NEIGHBOURING_FREQUENCIES = 17
+_PEAK = 0.7
 _TAKEN_OUT = 0.6
 """Of an effect, before the errors' sizes are read. With none out, the steps of a plant test would
 count as noise; with all, one coincidence of two spikes would count as proof."""
@@ -106,5 +107,9 @@ def is_shared_cycle(effect: Floats, errors: Floats) -> bool:
     size = scipy.fft.next_fast_len(len(effect), real=True)
     spectra = scipy.fft.rfft([effect, errors], size)
     own, crossed = scipy.fft.irfft(spectra * spectra[0].conj(), size)
-    shift = size // 20 + int(np.argmax(own[size // 20 : size // 2]))
-    return bool(crossed[shift] > crossed[0] * max(0.6, own[shift] / own[0] + 0.15))
+    far = slice(size // 20, size // 2)
+    peaks = own[far] >= _PEAK * own[far].max()
+    if not peaks.any():
+        return False
+    likeness, agreement = (np.mean(c[far][peaks]) / (c[0] + 1e-300) for c in (own, crossed))
+    return bool(agreement > max(0.5, likeness + 0.15))

@@ -34,7 +34,7 @@ class Proposer:
         for readings, screen in self.screens.items():
             if theirs := [one for one in seeds if one.readings is readings]:
                 probe = screen.probe(series)
-                parts = chunks(len(theirs), 16 if readings.grid.size < 20_000 else 4)
+                parts = chunks(len(theirs), 16 if readings.grid.blocks < 12_000 else 8)
                 found += chain(*parallel_map(probe.leaders, (theirs[part] for part in parts)))
         return sorted(found, key=lambda leader: -leader.worth)
 
@@ -45,7 +45,7 @@ class Proposer:
         for leader in found:
             turns.append(len(turns) + 3 * seen[leader.seed.variable])
             seen[leader.seed.variable] += 1
-        return [found[k].response() for k in np.argsort(turns, kind="stable")[:count]]
+        return [found[k].response(series) for k in np.argsort(turns, kind="stable")[:count]]
 
     def plain(self, fit: Fit) -> list[Response]:
         return self.screened(self.seeds, fit.score, 14)
@@ -83,7 +83,7 @@ class Proposer:
         for square in self.leaders(self.squares, sizes)[:1]:
             if square.worth < 2 * np.log(len(self.squares)) + _SWELLING:
                 break
-            first = square.response().moved(curve="", knot=0.0)
+            first = square.response(sizes).moved(curve="", knot=0.0)
             others = [one for one in self.seeds if one.variable != first.variable]
             for second in self.screened(others, fit.score * first.columns[0], 1):
                 own = [one for one in self.seeds if one.track is first.track]

@@ -25,8 +25,20 @@ class Leader(NamedTuple):
     lag: int
     time_constant: float
 
-    def response(self) -> Response:
-        return self.seed.moved(lag=self.lag, time_constant=self.time_constant)
+    def response(self, series: Floats) -> Response:
+        """Where the screen saw blocks, at the lag nearby that best follows the series."""
+        one, track = (
+            self.seed.moved(lag=self.lag, time_constant=self.time_constant),
+            self.seed.track,
+        )
+        apart = track.grid.block / track.grid.stride
+        if apart <= 1:
+            return one
+        reach = int(apart) // 2 + 1
+        lags = np.arange(
+            max(self.lag - reach, track.recipe.lag), min(self.lag + reach, track.last_lag) + 1
+        )
+        return one.moved(lag=int(lags[np.abs(one.products(series, lags)).argmax()]))
 
 
 def lag_price(steps: Floats | float, time_constant: Floats | float) -> Floats:
@@ -43,7 +55,9 @@ class Screen:
         self.time_constants = np.array(
             [0, *map(rounded, np.geomspace(1, longest, _TIME_CONSTANTS - 1))]
         )
-        self.keeps = np.array([grid.keep(t) for t in self.time_constants], np.float32)
+        self.keeps = np.array([grid.keep(t) ** grid.block for t in self.time_constants], np.float32)
+        self.apart = grid.block / grid.stride
+        """The steps between the lags that it tells apart."""
         self._prices: Floats = np.zeros(0)
         self._inside = readings.slots >= 0
 
@@ -56,14 +70,16 @@ class Screen:
 
     def prices(self, lags: int) -> Floats:
         if lags > len(self._prices):
-            self._prices = lag_price(np.arange(float(lags))[:, None], self.time_constants).astype(
-                np.float32
-            )
+            self._prices = lag_price(
+                self.apart * np.arange(lags)[:, None], self.time_constants
+            ).astype(np.float32)
         return self._prices
 
     def probe(self, series: Floats) -> "Probe":
-        size = self.readings.grid.padded
-        on_grid = np.bincount(self.readings.slots[self._inside], series[self._inside], size)
+        size, block = self.readings.grid.padded, self.readings.grid.block
+        on_grid = np.bincount(
+            self.readings.slots[self._inside] // block, series[self._inside], size
+        )
         spectrum = scipy.fft.rfft(on_grid.astype(np.float32))
         power = np.abs(spectrum) ** 2 * np.float32(2 / size**2)
         # A store passes few frequencies, and single ones would make its variance a matter of luck.
@@ -89,25 +105,21 @@ class Probe:
         correlograms = scipy.fft.irfft(spectra, grid.padded, overwrite_x=True)
         sums = []
         for one, correlogram in zip(responses, correlograms, strict=True):
-            first, last = one.track.recipe.lag, one.track.last_lag
-            start, stop = (round(lag * grid.stride) for lag in (first, last))
+            start, stop = (
+                round(k / screen.apart) for k in (one.track.recipe.lag, one.track.last_lag)
+            )
             onward = np.roll(correlogram, -start) if start else correlogram
-            smooth = smoothed_back(onward[: grid.size], screen.keeps, stop - start + 1)
-            if grid.stride != 1:
-                smooth = smooth[
-                    np.rint(np.arange(first, last + 1) * grid.stride).astype(int) - start
-                ]
-            sums.append(smooth)
+            sums.append(smoothed_back(onward[: grid.blocks], screen.keeps, stop - start + 1))
         return sums, variances
 
     def leaders(self, responses: Sequence[Response]) -> list[Leader]:
         """For each, the best lag in each band of time constants."""
-        constants, found = self.screen.time_constants.tolist(), []
+        constants, apart, found = self.screen.time_constants.tolist(), self.screen.apart, []
         for one, sums, variances in zip(responses, *self.sums(responses), strict=True):
             worths, lags = best_lags(sums, variances, self.screen.prices(len(sums)))
             for band in _BANDS:
                 k = band.start + int(worths[band].argmax())
-                lag = one.track.recipe.lag + int(lags[k])
+                lag = min(one.track.recipe.lag + round(int(lags[k]) * apart), one.track.last_lag)
                 found.append(Leader(float(worths[k]), one, lag, constants[k]))
         return found
 

@@ -182,22 +182,22 @@ class Search:
             doubtful = sorted(
                 (j for j in shares if shares[j] < doubtful_below), key=shares.__getitem__
             )
-            rest = next(filter(None, map(self._if_needless, doubtful)), None)
+            rest = next(filter(None, (self._if_needless(j, shares[j]) for j in doubtful)), None)
             if rest is None:
                 return
             self._settle(rest)
 
-    def _if_needless(self, owner: int) -> Fit | None:
-        fit, weigher = self.fit, self.weigher
-        one, rest = fit.inputs[owner], fit.without(owner)
-        rest = self._refined(rest.bent(weigher.bend_price(fit)))
-        share = 1 - fit.misfit / rest.misfit
+    def _if_needless(self, owner: int, most_lost: float) -> Fit | None:
+        fit, weigher, one = self.fit, self.weigher, self.fit.inputs[owner]
+        least = weigher.penalties.least_share
         if one in self.steady:
-            return (
-                rest if share < (_KEPT_VARIABLE if fit.is_alone(owner) else _KEPT_INPUT) else None
-            )
-        pays = share > weigher.penalties.least_share and self._loss(rest) > weigher.price(rest, one)
-        return None if pays else rest
+            least = _KEPT_VARIABLE if fit.is_alone(owner) else _KEPT_INPUT
+        rest = fit.without(owner)
+        if most_lost < least:
+            return rest
+        rest = self._refined(rest.bent(weigher.bend_price(fit)))
+        is_proven = one in self.steady or self._loss(rest) > weigher.price(rest, one)
+        return None if is_proven and 1 - fit.misfit / rest.misfit > least else rest
 
     def _loss(self, worse: Fit) -> float:
         """The evidence against it."""

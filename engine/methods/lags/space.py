@@ -18,9 +18,9 @@ from varsieve.engine.kernels.responses import without_profile
 from varsieve.engine.methods.lags.inputs import Fixed, Input, Response
 from varsieve.engine.methods.lags.tracks import Grid, Readings, Track
 
-MOST_ROWS = 24_000
+MOST_ROWS = 16_000
 """Enough to prove any input that explains a useful share. Stores still run over all rows."""
-_STRETCHES = 12
+_STRETCHES = 8
 _LONG_GAP = 10
 """Spacings. Over a shorter gap, slow errors still resemble those before it."""
 _MOST_LEVELS = 8
@@ -74,7 +74,7 @@ class Space:
 
     @cached_property
     def variables(self) -> int:
-        """The chances that luck has. Classes are searched one by one, with errors far from normal."""
+        """The chances that luck has. Each class is searched, with errors far from normal."""
         offers: list[Input] = [*self.seeds, *self.fixed]
         columns = {one.variable for one in offers if self.is_column(one)}
         return max(len(columns), 1) * max(len(self.data.target.levels) - 1, 1) ** 2
@@ -130,7 +130,11 @@ def _tracks_of(prepared: Prepared) -> dict[Recipe, Track]:
             recipe for candidate in latest.values() for recipe in _seeds(candidate, evaluator)
         ]
         sources = dict.fromkeys(evaluator.source(recipe.variable) for recipe in recipes)
-        grids = {source: Grid(source) for source in sources if _is_series(source)}
+        grids = {
+            source: Grid(source, min(prepared.data.rows, MOST_ROWS))
+            for source in sources
+            if _is_series(source)
+        }
         recipes = [recipe for recipe in recipes if evaluator.source(recipe.variable) in grids]
         made = parallel_map(
             lambda r: Track(r, grids[evaluator.source(r.variable)], evaluator), recipes

@@ -13,7 +13,7 @@ from varsieve.engine.candidates.sources import LEAST_WEIGHT, Source
 from varsieve.engine.core.arrays import Flags, Floats, Ints
 from varsieve.engine.core.recipe import Recipe
 from varsieve.engine.core.sampling import spread_rows
-from varsieve.engine.kernels.responses import delayed, stored, without_gaps
+from varsieve.engine.kernels.responses import block_sums, delayed, stored, without_gaps
 
 LONGEST_DELAY = 1 / 10
 LONGEST_TIME_CONSTANT = 1 / 8
@@ -23,14 +23,13 @@ _SHORT_REACH = 12
 _WILD = 2
 """Times the usual range, beyond that range."""
 _MOST_SLOTS_PER_ROW = 4
-_ALL_REMEMBERED = 100_000
-"""On a longer grid, the spectra of curves are made again, to save memory."""
+_SCREENED_SLOTS, _ROWS_PER_BLOCK = 20_000, 1000
 
 
 class Grid:
     """A slot for each tick of a source at its usual spacing, one site after another."""
 
-    def __init__(self, source: Source) -> None:
+    def __init__(self, source: Source, rows: int) -> None:
         self.source, line = source, source.line
         self.stride = source.clock.size / source.spacing
         """Slots in a step."""
@@ -43,12 +42,12 @@ class Grid:
         self.starts: Ints = np.r_[0, self.slots[1:][~same_site], self.size]
         self.steps = float(np.median(np.diff(self.starts))) / self.stride
         """The length of a usual site's record."""
-        self.padded = int(
-            scipy.fft.next_fast_len(
-                int(self.size * (1 + LONGEST_DELAY)) + 2 * _SHORT_REACH, real=True
-            )
-        )
-        """Room for the longest delay, so that no correlation wraps round."""
+        self.block = max(1, min(-(-self.size // _SCREENED_SLOTS), rows // _ROWS_PER_BLOCK))
+        """The slots that the screen averages. That keeps one in so many rows' worth of evidence."""
+        self.blocks = self.size // self.block
+        room = int(self.blocks * (1 + LONGEST_DELAY)) + 2 * _SHORT_REACH
+        self.padded = int(scipy.fft.next_fast_len(room, real=True))
+        """With room for the longest delay, so that no correlation wraps round."""
 
     def spread(self, column: Floats) -> Floats:
         series = np.full(self.size, np.nan)
@@ -166,14 +165,13 @@ def spectra_of(wanted: Sequence[tuple[Track, Recipe]]) -> list[np.ndarray]:
     absent = [k for k, spectrum in enumerate(found) if spectrum is None]
     grid = wanted[0][0].grid
     padded = np.empty((len(absent), grid.padded), np.float32)
-    ramp = np.linspace(0, 1, (grid.padded - grid.size) * bool(absent), dtype=np.float32)
+    ramp = np.linspace(0, 1, (grid.padded - grid.blocks) * bool(absent), dtype=np.float32)
     for row, k in zip(padded, absent, strict=True):
-        series = wanted[k][0].curved(wanted[k][1])
-        np.subtract(series, series.mean(), out=row[: grid.size])
+        series = block_sums(wanted[k][0].curved(wanted[k][1]), grid.block)
+        np.subtract(series, series.mean(), out=row[: grid.blocks])
         # A ramp from the last value back to the first keeps the ends from counting as jumps.
-        row[grid.size :] = row[grid.size - 1] + (row[0] - row[grid.size - 1]) * ramp
+        row[grid.blocks :] = row[grid.blocks - 1] + (row[0] - row[grid.blocks - 1]) * ramp
     for k, spectrum in zip(absent, scipy.fft.rfft(padded, overwrite_x=True), strict=True):
         (track, recipe), found[k] = wanted[k], spectrum
-        if not recipe.curve or grid.size <= _ALL_REMEMBERED:
-            track.spectra[recipe] = spectrum
+        track.spectra[recipe] = spectrum
     return [spectrum for spectrum in found if spectrum is not None]
