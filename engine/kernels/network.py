@@ -13,6 +13,7 @@ from varsieve.engine.kernels.compiler import kernel
 from varsieve.engine.kernels.elementary import decay, f32
 
 _BLOCK = 1024  # Values of a row that are worked on while they are in the nearest cache.
+_BLAS_ROWS = 8  # BLAS is slower unless both sides of a product have this many.
 
 
 class Shape(NamedTuple):
@@ -49,7 +50,7 @@ def _squash(sums: Floats) -> None:
 
 @kernel
 def _add_product(total: Floats, weights: Floats, rows: Floats) -> None:
-    """total += weights @ rows, four rows at a time. BLAS is slower on so few rows."""
+    """total += weights @ rows, four rows at a time."""
     count = weights.shape[1]
     for start in range(0, total.shape[1], _BLOCK):
         span = slice(start, start + _BLOCK)
@@ -68,9 +69,22 @@ def _add_product(total: Floats, weights: Floats, rows: Floats) -> None:
 
 
 @kernel
+def _product(weights: Floats, rows: Floats) -> Floats:
+    total = np.zeros((len(weights), rows.shape[1]), f32)
+    if min(weights.shape) >= _BLAS_ROWS:
+        np.dot(weights, rows, total)
+    else:
+        _add_product(total, weights, rows)
+    return total
+
+
+@kernel
 def _cross(result: Floats, these: Floats, those: Floats) -> None:
     """result = these @ those.T, for as many of `those` as `result` has columns."""
     count = result.shape[1]
+    if min(result.shape) >= _BLAS_ROWS:
+        np.dot(these, those[:count].T, result)
+        return
     result[:] = 0
     for start in range(0, these.shape[1], _BLOCK):
         span = slice(start, start + _BLOCK)
@@ -108,8 +122,7 @@ def layers(
 def forward(weights: Floats, shape: Shape, inputs: Floats, offset: Floats) -> tuple[Floats, Floats]:
     """The hidden units' values, and the outputs."""
     into, out_of, straight = layers(weights, shape, len(inputs), len(offset))
-    hidden, outputs = np.zeros((shape.hidden, inputs.shape[1]), f32), offset.copy()
-    _add_product(hidden, into, inputs)
+    hidden, outputs = _product(into, inputs), offset.copy()
     _squash(hidden)
     _add_product(outputs, out_of, hidden)
     _add_product(outputs, straight, inputs)
@@ -132,9 +145,8 @@ def error_and_gradient(weights: Floats, shape: Shape, batch: Patterns, gradient:
         into, out_of, straight = layers(gradient, shape, len(batch.inputs), len(outputs))
         _cross(out_of, outputs, hidden)
         _cross(straight, outputs, batch.inputs)
-        blame = np.zeros_like(hidden)
-        _add_product(
-            blame, layers(weights, shape, len(batch.inputs), len(outputs))[1].T.copy(), outputs
+        blame = _product(
+            layers(weights, shape, len(batch.inputs), len(outputs))[1].T.copy(), outputs
         )
         blames, values = blame.reshape(-1), hidden.reshape(-1)
         for i in range(len(blames)):

@@ -55,7 +55,7 @@ def epochs(rows, inputs, hidden, outputs, count=200):
     rng = np.random.default_rng(0)
     x, y = rng.random((inputs + 1, rows), np.float32), rng.random((outputs, rows), np.float32)
     start = rng.normal(size=hidden * (inputs + 1 + outputs) + outputs).astype(np.float32)
-    batch, shape = network.Batch(x, y, 0 * y), network.Shape(hidden, 1, False)
+    batch, shape = network.Patterns(x, y, 0 * y), network.Shape(hidden, 1, False)
     schedule = network.Schedule(count, 5, np.inf, -1.0, 0.0)
     peer = MLPRegressor(
         hidden_layer_sizes=[hidden],
