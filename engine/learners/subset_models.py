@@ -30,6 +30,8 @@ class Learner(ABC):
     title: ClassVar[str]
     seconds_per_row: ClassVar[float]
     """Roughly, for one cross-validated subset on one core."""
+    is_lazy: ClassVar[bool] = False
+    """Whether its time goes on the rows that it predicts, with no training."""
 
     def __init__(self, seed: int) -> None:
         self.seed = seed
@@ -43,6 +45,7 @@ class Grnn(Learner):
 
     title = "GRNN (PNN for classes)"
     seconds_per_row = 3e-6
+    is_lazy = True
     _WIDTHS = 7
 
     def fit(self, inputs: Floats, targets: Floats, unseen: Floats) -> Fits:
@@ -62,7 +65,7 @@ class Line(Learner):
     seconds_per_row = 3e-7
 
     def fit(self, inputs: Floats, targets: Floats, unseen: Floats) -> Fits:
-        slopes, rank = slopes_of(with_ones(inputs), targets)
+        slopes, rank = slopes_of(with_ones(inputs), targets, shortest=True)
         return Fits((slopes @ with_ones(unseen))[None], np.array([float(rank)]))
 
 

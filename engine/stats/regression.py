@@ -4,12 +4,14 @@ Work on the threads uses `np.dot`, since `@` keeps the GIL where its result is s
 """
 
 from collections.abc import Callable
+from functools import reduce
 from typing import TypeVar
 
 import numpy as np
 
 from varsieve.engine.core.arrays import Floats
 from varsieve.engine.core.monitor import chunks, parallel_map
+from varsieve.engine.kernels.cholesky import inverse_factor
 
 T = TypeVar("T")
 _BLOCK_ROWS = 4096
@@ -25,6 +27,11 @@ def _in_blocks(columns: Floats, work: Callable[[Floats, slice], T]) -> list[T]:
 
 def inverse_root(gram: Floats) -> Floats:
     """Times the columns with this Gram matrix, it gives orthonormal rows that span them."""
+    return inverse_factor(np.ascontiguousarray(gram, float), _SPANNED)
+
+
+def _spectral_root(gram: Floats) -> Floats:
+    """Several times slower, but it favours none of the columns that span one another."""
     lengths = np.sqrt(np.diag(gram)) + 1e-150
     sizes, directions = np.linalg.eigh(gram / lengths / lengths[:, None])
     keep = sizes > _SPANNED
@@ -42,18 +49,22 @@ def combined(weights: Floats, columns: Floats, dtype: type = float) -> Floats:
 
 def orthonormal(columns: Floats, dtype: type = float) -> Floats:
     """Orthonormal rows that span `columns`."""
-    gram = np.sum(_in_blocks(columns, lambda block, _: np.dot(block, block.T)), axis=0)
+    gram = reduce(np.add, _in_blocks(columns, lambda block, _: np.dot(block, block.T)))
     return combined(inverse_root(gram), columns, dtype)
 
 
-def slopes_of(columns: Floats, responses: Floats) -> tuple[Floats, int]:
-    """Those of least squares, and the number of directions that the columns span."""
+def slopes_of(columns: Floats, responses: Floats, shortest: bool = False) -> tuple[Floats, int]:
+    """Those of least squares, and the number of directions that the columns span.
+
+    Where many slopes fit equally, a spanned column gets none, unless the `shortest` are asked for.
+    """
 
     def products(block: Floats, rows: slice) -> Floats:
         return np.vstack([np.dot(block, block.T), np.dot(responses[:, rows], block.T)])
 
-    gram, cross = np.vsplit(np.sum(_in_blocks(columns, products), axis=0), [len(columns)])
-    root = inverse_root(gram)
+    sums = reduce(np.add, _in_blocks(columns, products))
+    gram, cross = sums[: len(columns)], sums[len(columns) :]
+    root = _spectral_root(gram) if shortest else inverse_root(gram)
     return cross @ root.T @ root, len(root)
 
 

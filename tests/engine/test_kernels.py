@@ -7,6 +7,7 @@ import pytest
 from scipy import optimize, signal, special, stats
 
 from varsieve.engine.kernels import (
+    cholesky,
     columns,
     elementary,
     information,
@@ -163,7 +164,7 @@ def test_kernel_regression():
 )
 def test_network_gradients_numerically(shape):
     hidden, direct, squashed = shape
-    batch = network.Batch(*(rng.normal(size=(k, 30)).astype(np.float32) for k in (4, 2, 2)))
+    batch = network.Patterns(*(rng.normal(size=(k, 30)).astype(np.float32) for k in (4, 2, 2)))
     start = rng.normal(size=hidden * 6 + 2 * direct).astype(np.float32)
 
     def error(w):
@@ -181,9 +182,32 @@ def test_network_gradients_numerically(shape):
     )
 
 
+def test_a_wide_network_has_the_gradient_of_the_chain_rule():
+    x, y = (rng.normal(size=(k, 40)).astype(np.float32) for k in (12, 9))
+    start = rng.normal(size=10 * (12 + 9)).astype(np.float32)
+    into, out_of = start[:120].reshape(10, 12), start[120:].reshape(9, 10)
+    hidden = special.expit(into @ x)
+    misses = 2 * (out_of @ hidden - y) / y.size
+    blame = out_of.T @ misses * hidden * (1 - hidden)
+    gradient, batch = np.empty_like(start), network.Patterns(x, y, 0 * y)
+    network.error_and_gradient(start, network.Shape(10, 0, False), batch, gradient)
+    np.testing.assert_allclose(
+        gradient, np.r_[(blame @ x.T).ravel(), (misses @ hidden.T).ravel()], atol=1e-4
+    )
+
+
+@pytest.mark.parametrize(("count", "rank"), [(0, 0), (1, 1), (12, 12), (12, 5)])
+def test_the_inverse_factor_gives_an_orthonormal_basis(count, rank):
+    x = rng.normal(size=(count, rank)) @ rng.normal(size=(rank, 50))
+    x = np.vstack([np.zeros(50), x * np.geomspace(1e-8, 1e8, count)[:, None]])
+    basis = cholesky.inverse_factor(x @ x.T, 1e-10) @ x
+    np.testing.assert_allclose(basis @ basis.T, np.eye(rank), atol=1e-6)
+    assert (np.abs(x - x @ basis.T @ basis) <= 1e-6 * np.abs(x).max(axis=1)[:, None]).all()
+
+
 def test_rprop_reaches_least_squares_and_leaves_cut_weights_alone():
     inputs, targets = (rng.normal(size=(k, 60)).astype(np.float32) for k in (4, 1))
-    batch, alive = network.Batch(inputs, targets, 0 * targets), np.float32([1, 1, 1, 0])
+    batch, alive = network.Patterns(inputs, targets, 0 * targets), np.float32([1, 1, 1, 0])
     schedule = network.Schedule(500, 5, 5.0, 0.001, 0.0)
     found, epochs, _ = network.rprop(
         np.ones(4, np.float32), alive, network.Shape(0, 4, False), batch, batch, schedule

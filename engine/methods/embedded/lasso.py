@@ -72,12 +72,12 @@ class Lasso(Method):
             slopes = path[k]
         if self.refit:  # The model that was judged, since the penalty may leave only a trace.
             kept = [*data.forced, *chosen]
-            plain = slopes_of(with_ones(samples.inputs(kept)), targets)[0][:, 1:]
+            plain = slopes_of(with_ones(samples.inputs(kept)), targets, shortest=True)[0][:, 1:]
             refitted = samples.coefficients(kept, plain)
             kept.sort(key=lambda j: (j not in data.forced, -abs(refitted[j])))
             return tell_all(data, {j: float(refitted[j]) for j in kept}, monitor)
         forced = samples.coefficients(
-            data.forced, slopes_of(given, targets - slopes @ inputs)[0][:, 1:]
+            data.forced, slopes_of(given, targets - slopes @ inputs, shortest=True)[0][:, 1:]
         )
         return tell_all(data, {j: float(forced[j]) for j in data.forced} | chosen, monitor)
 

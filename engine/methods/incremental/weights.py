@@ -31,7 +31,7 @@ def mse_weights(data: Dataset, monitor: Monitor) -> Floats:
     ]
     inputs, targets = min_max(data.design(everything)), min_max(data.responses())
     inputs -= inputs.mean(axis=0)  # In place of the intercept.
-    squares = slopes_of(inputs.T, targets.T)[0].T ** 2
+    squares = slopes_of(inputs.T, targets.T, shortest=True)[0].T ** 2
     shares = squares / (squares.sum(axis=0) + 1e-300)
     weights = np.bincount(owners, shares.mean(axis=1)).astype(float)
     show_ranking(data, weights, "MSE weight", monitor)
