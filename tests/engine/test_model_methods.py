@@ -18,6 +18,18 @@ def test_every_learner_and_criterion_leads_with_the_true_inputs(learner, criteri
     assert [c.label for c in result.selected[:2]] == ["a", "c"]
 
 
+@pytest.mark.parametrize("seed", range(3))
+def test_the_race_keeps_the_choice_of_a_full_search(seed, monkeypatch):
+    table = noise(1200, "abcdefgy").sample(frac=1, random_state=seed, ignore_index=True)
+    table["c"] = table.index % 100 == 7
+    table["y"] = table.a + 0.5 * table.b**2 + 8 * table.c + 0.3 * table.y
+    raced = select(table, "y", method="forward", seed=seed)
+    monkeypatch.setattr(Scorer, "contenders", lambda self, subset, among: among)
+    full = select(table, "y", method="forward", seed=seed)
+    assert [c.label for c in raced.selected] == [c.label for c in full.selected]
+    assert labels(raced) == {"a", "b", "c"}
+
+
 def test_criteria_follow_their_formulas():
     data = select(plain(), "y", method="mse-1").data
     design = np.c_[np.ones(300), data.x[:, [0, 2]]]

@@ -46,7 +46,7 @@ class Forward(Wrapper):
             j = _best_change(
                 scorer,
                 subset,
-                untried,
+                scorer.contenders(subset, untried),
                 f"Trying {len(untried):,} candidates for input {len(order) + 1}",
             )
             score = scorer.score(subset | {j})
