@@ -28,7 +28,7 @@ _MANY_INPUTS = 10
 """A model of so many is no exact law, so what a plain linear model clearly needs may join it."""
 _PRICE, _SERIES_PRICE = 3.0, 4.0
 """Above AIC's 2, since each is the best of many, and more so where neighbouring rows are alike."""
-_MOST_ADDED = 30
+_MOST_ADDED, _PATIENCE = 30, 3
 _STORES = (5, 25, 125)
 """Time constants in rows, as of a soil or a tank."""
 _FEWEST_INDEPENDENT = 30
@@ -107,22 +107,32 @@ def _joint_evidence(fit: TermFit, columns: Floats, inflation: Inflation) -> floa
 def _forward(
     search: Search, fit: TermFit, outside: list[int], taken: int, inflation: Inflation, price: float
 ) -> list[int]:
-    """The candidates whose lines pay that price in turn, when `taken` inputs are in already."""
+    """The candidates whose lines pay that price in turn, when `taken` inputs are in already.
+
+    One that falls short may be paid for by the next few, as where a difference of two matters.
+    """
     outside = [j for j in outside if j not in fit.variables]
     columns, rows = fit.columns(search.plain(outside)), fit.working.rows
     least = SPANNED * np.vecdot(columns, columns) + 1e-20
-    free, residual, added = fit.left_of(columns), fit.residual.copy(), []
+    free, residual, added = fit.left_of(columns), fit.residual.copy(), list[int]()
+    paid, debt = 0, 0.0
     for _ in range(min(_MOST_ADDED, len(outside), search.most - taken)):
         search.monitor.check()
         variance = (residual**2).sum() / fit.size + fit.working.floor
         sizes = np.maximum(np.vecdot(free, free), least)
         gains = ((free @ residual.T) ** 2).sum(axis=1) / sizes / variance
         factors = inflation.of(free, residual)
-        pays = gains > np.maximum(price * factors * len(residual), LEAST_SHARE * rows)
-        if not (pays := pays & (rows / factors >= _FEWEST_INDEPENDENT)).any():
+        worths = gains - np.maximum(price * factors * len(residual), LEAST_SHARE * rows)
+        is_open = rows / factors >= _FEWEST_INDEPENDENT
+        is_open[added] = False
+        if len(added) - paid > _PATIENCE or not is_open.any():
             break
-        added.append(outside[best := int(np.argmax(gains * pays))])
+        pays = is_open & (worths > 0)
+        best = int(np.argmax(np.where(pays if pays.any() else is_open, gains, -1)))
+        added.append(best)
+        if (debt := debt - worths[best]) < 0:
+            paid, debt = len(added), 0.0
         direction = free[best] / np.linalg.norm(free[best])
         for series in (free, residual):
             series -= np.outer(series @ direction, direction)
-    return added
+    return [outside[k] for k in added[:paid]]
