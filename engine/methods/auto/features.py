@@ -1,7 +1,8 @@
 """The shapes that one variable can take in a term."""
 
 from collections.abc import Iterable
-from itertools import count
+from functools import lru_cache
+from itertools import chain, count
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -68,6 +69,11 @@ def variables_of(terms: Iterable[Term]) -> list[int]:
     return sorted({f.variable for term in terms for f in term} - {CLOCK})
 
 
+@lru_cache(maxsize=1024)
+def _of_quantity(variable: int, group: str) -> tuple[Feature, ...]:
+    return tuple(Feature(variable, shape, at) for shape, at in SHAPES[group])
+
+
 class Features:
     """The values of any feature of one dataset."""
 
@@ -130,7 +136,7 @@ class Features:
     def of(self, variable: int, group: str) -> list[Feature]:
         """The variable's features in one of the groups of `SHAPES`."""
         if not (self.is_category(variable) or self.two_valued[variable]):
-            return [Feature(variable, shape, at) for shape, at in SHAPES[group]]
+            return list(_of_quantity(variable, group))
         if variable not in self._levels:
             self._levels[variable] = np.unique(self.columns[variable]).tolist()
         levels = [Feature(variable, "is", level) for level in self._levels[variable]]
@@ -143,7 +149,8 @@ class Features:
 
         On a short record, all calls add to one stack, so only the run's own thread may call.
         """
-        wanted = dict.fromkeys(f for term in terms for f in term)
+        named = list(chain.from_iterable(terms))
+        wanted = dict.fromkeys(named)
         stack, places = self._stack, self._places
         if len(places) + sum(f not in places for f in wanted) >= len(stack):
             room = max(len(wanted) + 1, _STACKED_VALUES // self.data.rows * self.is_short)
@@ -159,8 +166,9 @@ class Features:
                 stack[row] = self._evaluate(feature) if self.is_short else self.values(feature)
 
         parallel_map(fill, chunks(len(new), max(4, 500_000 // self.data.rows)))
-        factors = [[*map(places.__getitem__, term), 0, 0, 0][:3] for term in terms]
-        return stack, np.array(factors, np.intp).reshape(-1, 3)
+        factors, sizes = np.zeros((len(terms), 3), np.intp), np.fromiter(map(len, terms), np.intp)
+        factors[sizes[:, None] > np.arange(3)] = np.fromiter(map(places.get, named), np.intp)
+        return stack, factors
 
     def values(self, feature: Feature) -> Floats:
         """Remembered, for the features that others are made from or that no stack keeps."""

@@ -1,6 +1,7 @@
 """What a term and an input must explain, in units of deviance, to be worth having."""
 
 from copy import copy
+from math import sqrt
 from typing import Self
 
 import numpy as np
@@ -47,6 +48,7 @@ class Penalties:
         entropy = min(1.0, -2 * float(shares @ np.log(shares))) if data.is_classes else 1.0
         self._least_gain = LEAST_SHARE * entropy * data.rows
         self.entry = max(self.evidence, self._least_gain)
+        self.least_term = max(_TERM, _LEAST_TERM_SHARE * self._least_gain)
         self._inflation: list[float] = []
         # With more than two classes a term has more coefficients, and gains more by chance.
         self._more = max(0, len(shares) - 2)
@@ -64,16 +66,16 @@ class Penalties:
         is_inflated = self._inflation and variable != self._data.latest_own
         evidence = self.evidence * (self._inflation[variable] if is_inflated else 1)
         entry = max(self.entry, evidence)
-        return entry + float(np.sqrt(self._more * entry))
+        return entry + sqrt(self._more * entry)
 
     def of_term(self, term: Term) -> float:
         price = _TERM + sum(map(self._of_feature, term)) + _FACTOR * max(len(term) - 1, 0)
-        if len(term) > 1 or any(f.shape not in ("line", "is", "table") for f in term):
+        if len(term) > 1 or (term and term[0].shape not in ("line", "is", "table")):
             price += _CURVE * (1 + _CURVE_ROWS / self._data.rows)
         if self._inflation and term:  # A product changes as fast as its fastest factor.
             price *= min(self._inflation[f.variable] for f in term)
-        for_classes = self._more + float(np.sqrt(2 * self._more * price))
-        return max(price, _LEAST_TERM_SHARE * self._least_gain) + for_classes
+        for_classes = self._more + sqrt(2 * self._more * price)
+        return max(price, self.least_term) + for_classes
 
     def of_all(self, terms: list[Term]) -> float:
         variables = {f.variable for term in terms for f in term}

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import replace
+from functools import cache
 
 import numpy as np
 
@@ -36,10 +37,9 @@ _WAVES = 6
 def retested(search: Search, model: TermFit, tell: Callable[[TermFit], None]) -> TermFit:
     """Go through the inputs, weakest first, and drop each that fails a second look."""
     cleared = set(search.data.forced)
+    margin_of = cache(lambda model, j: np.divide(*worth(search, model, j)))
     for _ in range(len(model.variables)):
-        margins = {
-            j: np.divide(*worth(search, model, j)) for j in model.variables if j not in cleared
-        }
+        margins = {j: margin_of(model, j) for j in model.variables if j not in cleared}
         weakest = min(margins, key=margins.__getitem__, default=None)
         has_batches = search.data.dependence.batches is not None  # Few of them fool any margin.
         if weakest is None or (margins[weakest] > _BEYOND_DOUBT and not has_batches):
@@ -49,10 +49,7 @@ def retested(search: Search, model: TermFit, tell: Callable[[TermFit], None]) ->
         rest, its = model.split(weakest)
         # Terms that were added for polish must not sink an input that one plain line can prove.
         tries = dict.fromkeys([tuple(its), tuple(search.plain([weakest]))])
-        margin = max(
-            np.divide(*proven_worth(search, rest, weakest, list(terms))) for terms in tries
-        )
-        if margin < 1:
+        if all(np.less(*proven_worth(search, rest, weakest, list(terms))) for terms in tries):
             search.barred.add(weakest)
             model = search.fitted(_regrown(search, model, weakest), logit=search.data.is_classes)
             tell(model)

@@ -112,15 +112,20 @@ class Search:
         products += [
             tuple(f._replace(shape="line") if f.shape == "rank" else f for f in t) for t in products
         ]
-        terms = [
-            t for t in dict.fromkeys([*curves, *products, *refinements]) if t not in model.terms
-        ]
-        return self._most_promising(model, terms), regardless
+        terms = dict.fromkeys([*curves, *products, *refinements])
+        for term in model.terms:
+            terms.pop(term, None)
+        return self._most_promising(model, list(terms)), regardless
 
     def _most_promising(self, model: TermFit, terms: list[Term]) -> list[Term]:
         gains, known = model.gains(terms), {*model.variables, CLOCK}
-        likely = np.argsort(-gains, kind="stable")[:_PRICED].tolist()
-        worths = {terms[i]: gains[i] - model.penalties.of_term(terms[i]) for i in likely}
+        likely = np.argsort(-gains, kind="stable")[:_PRICED]
+        likely = likely[gains[likely] > self.penalties.least_term - _NEAR_MISS]
+        worths = {
+            terms[i]: worth
+            for i, gain in zip(likely.tolist(), gains[likely].tolist(), strict=True)
+            if (worth := gain - model.penalties.of_term(terms[i])) > -_NEAR_MISS
+        }
         # Variations on the same variables wait their turn, so that they cannot crowd out the rest.
         turns, seen = dict[Term, int](), Counter[tuple[int, ...]]()
         for term in sorted(worths, key=lambda term: -worths[term]):
