@@ -9,7 +9,7 @@ import numpy as np
 from varsieve.engine.candidates.preparation import Prepared
 from varsieve.engine.core.arrays import Floats
 from varsieve.engine.core.dataset import Candidate, Dataset, indicators
-from varsieve.engine.core.errors import Cancelled
+from varsieve.engine.core.errors import Cancelled, InputError
 from varsieve.engine.core.method import Method
 from varsieve.engine.core.monitor import Monitor
 from varsieve.engine.methods.auto.method import Auto
@@ -48,8 +48,10 @@ def find_lags(prepared: Prepared, data: Dataset, method: Method, monitor: Monito
     responses = _responses(space.data, data.target.variable in prepared.table.directions)
     # The search is auto's own for a series. Any other method chooses among what it finds.
     decides = isinstance(method, Auto) and method.first_stage is None and len(responses) == 1
+    if decides and (reason := method.why_refused(data)):
+        raise InputError(reason)
     room = method.max_inputs if decides and method.max_inputs else 2 * MOST_INPUTS
-    searches = [Search(space, y, max(room, len(data.forced)), teller.progress) for y in responses]
+    searches = [Search(space, y, room, teller.progress) for y in responses]
     try:
         for search in searches:
             search.run()

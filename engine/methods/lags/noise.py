@@ -16,6 +16,7 @@ _HUBER = 3.0
 """Errors beyond this many mean absolute errors count as outliers."""
 _NEIGHBOURING_FREQUENCIES = 17
 _PEAK = 0.7
+"""Shifts at which an effect resembles itself this nearly as well as at the best are its cycles."""
 _TAKEN_OUT = 0.6
 """Of an effect, before the errors' sizes are read. With none out, the steps of a plant test would
 count as noise; with all, one coincidence of two spikes would count as proof."""

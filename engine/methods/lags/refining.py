@@ -13,6 +13,7 @@ from varsieve.engine.methods.lags.screen import rounded
 
 _ITERATIONS = 6
 _NUDGE = 0.1
+"""Of a parameter's longest step, for its derivative."""
 _LEAST_SHARE = 0.001
 
 

@@ -20,13 +20,13 @@ MOST_INPUTS = 30
 _RIVAL_SHARE = 2 / 3
 """A variable in the fit that explains this much of what a newcomer would is the likelier cause."""
 _TRANSFORM_SHARE = 0.02
-_BEYOND_DOUBT = 0.25
-_SUPERSEDED = 0.03
+"""Log likelihood for each row that a transform must gain. A long record always gains a little."""
+_SUPERSEDED, _BEYOND_DOUBT = 0.03, 0.25
+"""Inputs that explain less are tested again: after each addition, and at the end of a pass."""
 _KEPT_VARIABLE, _KEPT_INPUT = 0.015, 0.005
 """The shares of the unwhitened error for which what is proven is also worth keeping."""
 _QUICK = 2
 """Steps. A store that is quicker than this is nearly a plain lag."""
-_LEVEL_POWER = 1
 _NEARLY_EXACT = 0.1
 """Straight responses that leave less than this share hide no slow effect worth a search."""
 _CLEAR_SHARE = 0.05
@@ -55,19 +55,10 @@ class Search:
         self.fit = Fit((*forced, *fixed), self._transforms.values[0], noise)
 
     def run(self) -> Fit:
-        space, is_straight = self.space, False
-        if not space.data.own_past.any():
-            self._settle(self.fit)
-            self._grow()
-            fit, self._is_first_pass = self.fit, False
-            self.errors_have_memory = len(fit.noise.coefficients) > 0
-            self.steady = {one for one in fit.inputs if not one.is_calendar}
-            is_straight = (
-                bool(self.steady) and not fit.bends and len(fit.variables) == len(fit.inputs)
-            )
-        self.weigher = Weigher(
-            space, DOUBT if is_straight else SKILL, frozenset(self.fit.variables)
-        )
+        space = self.space
+        is_straight = not space.data.own_past.any() and self._prove()
+        penalties = DOUBT if is_straight else SKILL
+        self.weigher = Weigher(space, penalties, frozenset(self.fit.variables))
         calendar = (one for one in space.fixed if one.is_calendar and one not in self.fit.inputs)
         plain = replace(self.fit.noise, phases=None)
         self._settle(replace(self.fit, inputs=(*self.fit.inputs, *calendar), noise=plain))
@@ -75,10 +66,20 @@ class Search:
             self._retime()
             self._grow()
         self._prune(lambda one: one.is_calendar, _BEYOND_DOUBT)
-        while sum(len(one.recipes) for one in self.fit.inputs) > self.room:
-            shares = self.fit.shares_lost(self._droppable(lambda one: True))
+        while sum(len(one.recipes) for one in self.fit.inputs) > self.room and (
+            shares := self.fit.shares_lost(self._droppable(lambda one: True))
+        ):
             self._settle(self.fit.without(min(shares, key=shares.__getitem__)))
         return self.fit
+
+    def _prove(self) -> bool:
+        """The first pass. Says whether it found one straight response for each variable."""
+        self._settle(self.fit)
+        self._grow()
+        fit, self._is_first_pass = self.fit, False
+        self.errors_have_memory = len(fit.noise.coefficients) > 0
+        self.steady = {one for one in fit.inputs if not one.is_calendar}
+        return bool(self.steady) and not fit.bends and len(fit.variables) == len(fit.inputs)
 
     def _retime(self) -> None:
         """Where a store is not of first order, quick changes mislead about its slow part."""
@@ -98,8 +99,9 @@ class Search:
                 break
             tried.add(key)
             self._settle(replace(self.fit, inputs=(*self.fit.inputs, *added)))
-            newest = self.fit.inputs[-1]
-            self._prune(lambda one: one is not newest and not one.is_calendar, _SUPERSEDED)  # noqa: B023
+            self._prune(
+                lambda one: not (one.is_calendar or one is self.fit.inputs[-1]), _SUPERSEDED
+            )
         self._prune(lambda one: not one.is_calendar, _BEYOND_DOUBT)
         self._simplify()
 
@@ -159,9 +161,8 @@ class Search:
             margin = max(10, _TRANSFORM_SHARE * fit.rows)
             best = family.best(lambda values: fit.left_of(fit.noise.whiten(values)), margin)
             # A model is judged on the target as it is, so skill goes no further than its root.
-            y = family.values[
-                min(family.transforms.index(best), len(family.values) if whitens else _LEVEL_POWER)
-            ]
+            place = family.transforms.index(best)
+            y = family.values[place if whitens else min(place, 1)]
             fit = fit if np.array_equal(y, fit.y) else replace(fit, y=y)
         return fit.under(fit.noise.refitted(fit.errors, fit.known, whitens))
 
@@ -190,6 +191,8 @@ class Search:
     def _if_needless(self, owner: int, most_lost: float) -> Fit | None:
         fit, weigher, one = self.fit, self.weigher, self.fit.inputs[owner]
         least = weigher.penalties.least_share
+        if one in self.steady and weigher.penalties is DOUBT:
+            return None  # However large a drift is beside it, its effect is as it was proven.
         if one in self.steady:
             least = _KEPT_VARIABLE if fit.is_alone(owner) else _KEPT_INPUT
         rest = fit.without(owner)

@@ -15,7 +15,7 @@ from varsieve.engine.methods.lags.space import Space
 from varsieve.engine.methods.lags.tracks import LONGEST_TIME_CONSTANT
 
 
-@dataclass
+@dataclass(frozen=True, kw_only=True)
 class Penalties:
     """Evidence is in units of deviance, and a share is of the variance still unexplained."""
 
@@ -25,6 +25,7 @@ class Penalties:
     further: float
     """Evidence for another input of a variable that is proven."""
     lag_weight: float
+    """Times the prior's price of a dead time."""
     slowest: float
     """The longest time constant, as a share of the target's record."""
     least_share: float
@@ -50,9 +51,8 @@ DOUBT = replace(SKILL, variable=PROOF.variable, further=PROOF.further)
 
 _CURVE = 4.0
 """Twice the log of the curves or products that are tried beside a plain response."""
-_LEAST_BEND_PRICE = 14.0
-_BEND_EVIDENCE = 8.0
-_BEND_SHARE = 0.004
+_LEAST_BEND_PRICE, _BEND_SHARE, _BEND_EVIDENCE = 14.0, 0.004, 8.0
+"""A bend must beat the best of a hundred by chance, be of some use, and outlast slow errors."""
 _FEWEST_ROWS = 30
 _TRIED = 8
 
@@ -92,9 +92,8 @@ class Weigher:
             price = 2 * np.log(self.space.variables) + (PROOF if is_first else penalties).variable
         if isinstance(one, Response):
             lag, constant = one.recipe.lag - one.track.recipe.lag, one.recipe.time_constant
-            price += penalties.lag_weight * float(lag_price(lag, constant)) + _CURVE * bool(
-                one.recipe.curve
-            )
+            price += penalties.lag_weight * float(lag_price(lag, constant))
+            price += _CURVE * bool(one.recipe.curve)
         spare = len(one.columns) - 1
         return float(price + spare + 2 * np.sqrt(spare))
 
@@ -149,7 +148,8 @@ class Weigher:
                 misses.append(Trial(one, gain, gain, price))
                 break
             rows_left = (fit.known & one.known).sum()
-            if rows_left < max(_FEWEST_ROWS, fit.rows / 10) or gain < self.least_gain(fit):
+            is_slight = gain < self.penalties.least_share * fit.rows
+            if is_slight or rows_left < max(_FEWEST_ROWS, fit.rows / 10):
                 continue
             effect = fit.effect_of(white[starts[k] : starts[k + 1]])
             trial = Trial(one, gain, self.evidence(fit, one, effect), price)
@@ -159,9 +159,5 @@ class Weigher:
         return max(misses, key=lambda miss: miss.evidence / miss.price, default=None)
 
     def _is_too_slow(self, one: Input) -> bool:
-        return isinstance(one, Response) and one.recipe.time_constant > one.slowest(
-            self.penalties.slowest
-        )
-
-    def least_gain(self, fit: Fit) -> float:
-        return self.penalties.least_share * fit.rows
+        share = self.penalties.slowest
+        return isinstance(one, Response) and one.recipe.time_constant > one.slowest(share)
