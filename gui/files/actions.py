@@ -182,7 +182,8 @@ class FileActions(QObject):
 
     def may_leave(self, once_saved: Callable[[], None]) -> bool:
         """Asks if work would be lost. If the user saves it, leaving is up to `once_saved`."""
-        document, is_busy = self._document, self._document.jobs.at_work("runs", "batch", "drawing")
+        document = self._document
+        is_busy = document.jobs.at_work("runs", "tests", "batch", "drawing")
         going = "Work that is still running will be stopped."
         if document.is_unsaved:
             question = f"Save this project first? {going * is_busy}"
