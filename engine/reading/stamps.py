@@ -25,7 +25,7 @@ _NO_STAMP = Stamp(0, 0, 0, "ymd")
 _ISO = re.compile(r"\d{4}-\d\d-\d\d([T ]\d\d:\d\d(:\d\d(\.\d+)?)?)?")
 
 
-def _sample(column: pd.Series) -> list[str]:
+def sampled_texts(column: pd.Series) -> list[str]:
     spread = column.iloc[:: max(1, len(column) // 2000)].dropna()
     texts = map(as_text, spread.iloc[:: max(1, len(spread) // 60)])
     return [text for text in texts if not GAP.fullmatch(text)]
@@ -34,7 +34,7 @@ def _sample(column: pd.Series) -> list[str]:
 def holds_dates(column: pd.Series) -> bool:
     if is_numeric_dtype(column):
         return False
-    texts = _sample(column)
+    texts = sampled_texts(column)
     stamps = [stamp for stamp in map(read_stamp, texts) if stamp and 1 <= stamp.second <= 31]
     # A few labels such as 10/20 are not days.
     bare = all(stamp.third == NO_YEAR and not (stamp.order or stamp.seconds) for stamp in stamps)
@@ -53,7 +53,7 @@ def holds_clock(column: pd.Series) -> bool:
     """Whether it holds times of day or durations, which are written alike."""
     if is_numeric_dtype(column):
         return False
-    texts = _sample(column)
+    texts = sampled_texts(column)
     spelled = [t for t in texts if read_seconds(t) is not None and not re.fullmatch(r"\d+\.\d+", t)]
     return is_timedelta64_dtype(column) or len(spelled) > 0.6 * len(texts)
 
@@ -71,7 +71,7 @@ def read_dates(
     """The column's times, with NaT where a cell holds none. `years` serve stamps without one."""
     if is_datetime64_any_dtype(column):
         return pd.DatetimeIndex(column).as_unit("us").round("ms")
-    if column.dtype.kind != "S" and all(map(_ISO.fullmatch, _sample(column))):
+    if column.dtype.kind != "S" and all(map(_ISO.fullmatch, sampled_texts(column))):
         times = pd.DatetimeIndex(
             pd.to_datetime(column, format="ISO8601", errors="coerce", utc=True, cache=False)
         )

@@ -19,15 +19,14 @@ from varsieve.engine.reading.parts import (
 )
 from varsieve.engine.reading.settings import ReadingLog, says_none
 from varsieve.engine.reading.stamps import (
-    LEAP_YEAR,
     after,
     calendar_dates,
     dated_columns,
     holds_clock,
     holds_dates,
     read_dates,
-    seconds_of_day,
 )
+from varsieve.engine.reading.undated import undated_axis
 
 _DATE_NAME = re.compile(
     r"date|yymm|datum|fecha|stamp|epoch|unix|^(data|day|month|period)$", re.IGNORECASE
@@ -60,23 +59,7 @@ def find_axis(frame: pd.DataFrame, log: ReadingLog) -> Axis | None:
         # 'Residence time' and 'Candidates' can be as large as dates are, but run in no order.
         if found is not None and (_WHOLLY_TIME.fullmatch(name) or in_order(found)):
             return with_time_of_day(Axis(found, [name]), frame, parts)
-    return find_parts(frame, parts, log) or _clock_axis(frame.iloc[:, :-1], log)
-
-
-def _clock_axis(frame: pd.DataFrame, log: ReadingLog) -> Axis | None:
-    """Times of day with no date, which run on through midnight."""
-    for name in frame.columns[:3]:
-        if name not in log.asked.numbers + log.asked.categories and holds_clock(frame[name]):
-            seconds = seconds_of_day(frame[name]).copy()
-            known = ~np.isnan(seconds)
-            seconds[known] = np.unwrap(seconds[known], period=86400)
-            steps = np.diff(seconds[known])
-            # Durations that are unwrapped fall as often as they rise.
-            if (steps > 0).sum() >= 5 and (steps < 0).sum() <= 0.02 * (steps > 0).sum():
-                first = pd.Timestamp(LEAP_YEAR + 1, 1, 1).as_unit("us")
-                log.note(f"'{name}' states no date, so its times are shown from {first.date()} on.")
-                return Axis(after(pd.DatetimeIndex([first]).repeat(len(frame)), seconds), [name])
-    return None
+    return find_parts(frame, parts, log) or undated_axis(frame.iloc[:, :-1], log)
 
 
 def _named_axis(frame: pd.DataFrame, names: list[str], log: ReadingLog) -> Axis:
@@ -92,7 +75,7 @@ def _named_axis(frame: pd.DataFrame, names: list[str], log: ReadingLog) -> Axis:
     axis = from_parts(
         chosen, parts if len(parts) == len(names) else dict(zip(order, names, strict=False))
     )
-    axis = axis or find_parts(chosen, parts, log) or _clock_axis(chosen, log)
+    axis = axis or find_parts(chosen, parts, log) or undated_axis(chosen, log)
     if axis is None:
         raise InputError(f"The values of {listing(names)} cannot be read as dates.")
     return Axis(axis.times, axis.columns)

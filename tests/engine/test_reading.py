@@ -388,7 +388,7 @@ def test_real_records(public_data):
         "LeafCatch.txt": (14610, 3),
         "gas-furnace.csv": (296, 2),
         "debutanizer_data.txt": (2394, 8),
-        "kamyr-digester.csv": (301, 23),
+        "kamyr-digester.csv": (301, 22),
         "Concrete_Data.xls": (1030, 9),
         "water-treatment.data": (527, 38),
         "bike_hour.csv": (17379, 16),
