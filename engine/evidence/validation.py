@@ -75,7 +75,10 @@ def validation_of(result: Result, options: EvidenceOptions, monitor: Monitor) ->
         chosen = reselect_in_folds(result, data, folds, monitor)
     size = len(result.selected)
     counts = sorted({round(k) for k in np.linspace(0, size, _CURVE_POINTS)})
-    sets: list[Entry] = [chosen, [data.candidates] * len(folds)]
+    # Lags that were found on the whole record have seen every fold, and would flatter this rival.
+    before_the_search = set(prepared.data.candidates)
+    offered = [c for c in data.candidates if c in before_the_search]
+    sets: list[Entry] = [chosen, [list(dict.fromkeys([*offered, *own])) for own in chosen]]
     selected, everything = skills(prepared, data, folds, sets, monitor)
     sets = [chosen, *([inputs[:k] for inputs in chosen] for k in counts)]
     whole, *curve = light_errors(prepared, data, folds, sets, monitor)
