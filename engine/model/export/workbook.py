@@ -27,6 +27,7 @@ from varsieve.engine.model.export.formulas import (
 from varsieve.engine.model.export.text import text_of
 
 SPARE_ROWS = 1000
+_ROWS_IN_VIEW = 12
 _FAR = 10**8
 _THIS_ROW, _ROW_ABOVE = "\0", "\1"
 """Where a formula takes its row's number. No text in it can hold these."""
@@ -206,7 +207,9 @@ def _ticks(clock: Clock, start: str, end: str) -> str:
 def _write_rows(book: Any, sheet: _Sheet, data: pd.DataFrame) -> None:
     page = book.add_worksheet("Predictions")
     dates = book.add_format({"num_format": "yyyy-mm-dd hh:mm"})
-    page.freeze_panes(1, 0)
+    # It opens on the latest predictions, with the cursor where the next rows go.
+    page.freeze_panes(1, 0, max(1, len(data) - _ROWS_IN_VIEW), 0)
+    page.set_selection(len(data) + 1, 0, len(data) + 1, 0)
     for j, (name, heading) in enumerate(sheet.headings.items()):
         colour = (
             "#DDEBF7" if name in sheet.given else "#E2EFDA" if name in sheet.shown else "#EDEDED"
