@@ -172,4 +172,9 @@ def on_the_smallest(result: Result, appraisal: Appraisal, names: Sequence[str]) 
     without = variable_words(result, (name for name in names if name not in kept))
     how = "does better" if appraisal.smallest_rise < -ABOUT_AS_GOOD else "is about as good"
     which = f"without {without}" if without else "from the same variables"
-    return f"A smaller set {how}: {size}, {which} ({change})."
+    words = f"A smaller set {how}: {size}, {which} ({change})."
+    # Else "keep" would stand unexplained beside an added error of nothing.
+    idle = [w.name for w in appraisal.variables if w.name in kept and w.rise and w.rise < 0.005]
+    if without and idle:
+        words += f" It keeps {variable_words(result, idle)} to make up for that."
+    return words

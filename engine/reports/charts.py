@@ -41,6 +41,12 @@ def row_positions(index: pd.Index) -> Floats:
     return np.arange(1.0, len(index) + 1)
 
 
+def target_positions(data: Dataset) -> Floats:
+    """The same, for the rows in use. Each keeps its number in the table."""
+    is_timed = isinstance(data.index, pd.DatetimeIndex)
+    return row_positions(data.index) if is_timed else data.index.to_numpy(float)
+
+
 def input_charts(data: Dataset, position: int) -> tuple[XYChart, XYChart]:
     """One candidate against the target, as a scatter and over time."""
     candidate, values = data.candidates[position], data.values(position)
@@ -61,7 +67,7 @@ def input_charts(data: Dataset, position: int) -> tuple[XYChart, XYChart]:
         x_names=candidate.levels,
         y_names=data.target.levels,
     )
-    timed, x = isinstance(data.index, pd.DatetimeIndex), row_positions(data.index)
+    timed, x = isinstance(data.index, pd.DatetimeIndex), target_positions(data)
     pairs = ((candidate, values), (data.target, data.y))
     breaks = np.flatnonzero(np.diff(x) < 0) + 1  # Where the next site begins.
     return scatter, XYChart(

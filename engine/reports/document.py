@@ -21,6 +21,7 @@ from varsieve.engine.model.model import Model, fit_model
 from varsieve.engine.reports import charts, sentences, tables, verdicts
 from varsieve.engine.reports.effect_sections import effect_sections
 from varsieve.engine.reports.evidence_sections import comparison_sections, evidence_sections
+from varsieve.engine.reports.predictions import Predictions
 from varsieve.engine.reports.section import Section
 from varsieve.engine.reports.workbook import sheets_of, words_sheet
 
@@ -29,9 +30,9 @@ _TITLES = {
     _REVIEW: "Review of Input Variable Selection Methods for Artificial Neural Networks",
     _INCREMENTAL: "An Incremental Approach to MSE-Based Feature Selection",
 }
-_MOST_ROWS, _MOST_EFFECTS = 10, 8
+_MOST_ROWS, _MOST_EFFECTS, _MOST_FORECASTS = 10, 8, 6
 # A report is written again with each piece of evidence, and its model stays the same.
-_effects = WeakKeyDictionary[Result, list[Section]]()
+_told = WeakKeyDictionary[Result, tuple[list[str], list[Section]]]()
 
 
 @dataclass(frozen=True, eq=False)
@@ -81,10 +82,14 @@ def report_of(
         ahead = "" if is_one else f": {subject(result)}"
         return [replace(section, title=section.title + ahead) for section in sections]
 
-    sections = [s for v in found for s in dated(v.outcome.result, _variables(v, found[0]))]
-    for verdict in found:
+    told = [_of_the_model(verdict, models, monitor or Monitor()) for verdict in found]
+    forecasts = tuple(sentence for latest, _ in told for sentence in latest)[:_MOST_FORECASTS]
+    sections = [Section("Latest forecast", (" ".join(forecasts),))] * bool(forecasts)
+    sections += [s for v in found for s in dated(v.outcome.result, _variables(v, found[0]))]
+    front = len(sections)
+    for verdict, (_, each) in zip(found, told, strict=True):
         result = verdict.outcome.result
-        effects = _effects_of(verdict, models, monitor or Monitor(), 6 if is_one else 2)
+        effects = _effects(verdict, each, 6 if is_one else 2, is_explained=verdict is found[0])
         sections += dated(result, *effects, *_evidence(verdict, 4 if is_one else 2))
     sections += [s for c in comparisons for s in dated(c.results[0], *comparison_sections(c))]
     rivals = [result for comparison in comparisons for result in comparison.results]
@@ -113,7 +118,7 @@ def report_of(
         table.paths,
         facts,
         grave={caution.text for caution in ranked if caution.is_grave},
-        front=len(found),
+        front=front,
         names={*table.columns, *_names([*results, *rivals])},
         most_rows=_MOST_ROWS,
         workbook={"Answer": words} | sheets_of(found, comparisons, methods),
@@ -156,21 +161,35 @@ def _variables(verdict: Verdict, first: Verdict) -> Section:
     )
 
 
-def _effects_of(
-    verdict: Verdict, models: Sequence[Model], monitor: Monitor, most_charts: int
-) -> list[Section]:
-    """Of inputs that have passed their test, in the order of the table of variables."""
+def _of_the_model(
+    verdict: Verdict, models: Sequence[Model], monitor: Monitor
+) -> tuple[list[str], list[Section]]:
+    """The latest forecasts and the effects, of inputs that have passed their test."""
     result = verdict.outcome.result
     if verdict.grade in (None, "none") or not verdict.outcome.evidence.appraisal:
-        return []
-    if result not in _effects:
+        return [], []
+    if result not in _told:
         model = next((m for m in models if m.result is result and m.form == "best"), None)
-        _effects[result] = effect_sections(model or fit_model(result, "best", monitor), monitor)
-    opening, *each = _effects[result]
+        model, prepared = model or fit_model(result, "best", monitor), result.prepared
+        with monitor.running():
+            table, is_forecast = prepared.table, prepared.question.horizon > 0
+            latest = Predictions.of(model, table).of_the_end(table) if is_forecast else []
+        _told[result] = latest, effect_sections(model, monitor)
+    return _told[result]
+
+
+def _effects(
+    verdict: Verdict, sections: list[Section], most_charts: int, is_explained: bool
+) -> list[Section]:
+    """In the order of the table of variables."""
+    if not sections:
+        return []
+    opening, *each = sections
     places = {f"Effect of {row.name}": place for place, row in enumerate(verdict.variables)}
     each = sorted(each, key=lambda section: places.get(section.title, len(places)))[:_MOST_EFFECTS]
     drawn = [s.charts[0] for s in each] + [chart for s in each for chart in s.charts[1:]]
-    words = (*(text for section in each for text in section.paragraphs), *opening.paragraphs)
+    words = tuple(text for section in each for text in section.paragraphs)
+    words += opening.paragraphs * is_explained
     return [Section(opening.title, words, charts=tuple(drawn[:most_charts]))]
 
 
@@ -210,8 +229,10 @@ def _method_paragraphs(result: Result, methods: list[Method]) -> tuple[str, ...]
         f"The inputs were selected by VarSieve {result.version}, with the method "
         f"{described(methods[0])}",
         *dict.fromkeys(f"They were compared with {described(rival)}" for rival in methods[1:]),
-        "Importance is an input's share of the held-out skill, by what dropping it costs.",
-        "A selection shows what predicts the target in this record, not what causes it.",
+        (
+            "Importance is an input's share of the held-out skill, by what dropping it costs. "
+            "A selection shows what predicts the target in this record, not what causes it."
+        ),
     )
     cited = (
         f"{by}, {title}." for by, title in _TITLES.items() if any(by in text for text in words)

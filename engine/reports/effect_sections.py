@@ -1,5 +1,8 @@
 """Each variable's effect, in a sentence and in charts."""
 
+from calendar import month_name
+from datetime import date, timedelta
+
 import numpy as np
 
 from varsieve.engine.core.chart import BarChart, Chart, Series, XYChart
@@ -34,7 +37,7 @@ _UNEVEN = 3
 def effect_sections(model: Model, monitor: Monitor) -> list[Section]:
     effects = Effects(model)
     with monitor.running():
-        found = effects.of_each_variable(monitor)
+        found = sorted(effects.of_each_variable(monitor), key=lambda e: -np.ptp(e.curve))
     teller = _Teller(model, effects)
     sections = [
         Section(
@@ -77,7 +80,7 @@ class _Teller:
             high, low = (self._level(effect, int(k)) for k in (curve.argmax(), curve.argmin()))
             return (
                 f"By {effect.name}, with all else equal, {self._target} is highest {high} "
-                f"and lowest {low}, {self._size(span)} apart."
+                f"and lowest {low}. The difference is {self._size(span)}."
             )
         if effect.is_own_past:
             return f"{rise} in its own recent past {self._moves(effect.slope * effect.rise)}."
@@ -108,9 +111,11 @@ class _Teller:
         return f"{moves}, starting {start} and settled in {settled}{held}"
 
     def _unevenness(self, effect: Effect) -> str:
-        middle = len(effect.levels) // 2
-        lower, upper = np.abs(effect.curve[[0, -1]] - effect.curve[middle])
-        if len(effect.levels) < 5 or max(lower, upper) <= _UNEVEN * min(lower, upper):
+        levels, curve, middle = effect.levels, effect.curve, len(effect.levels) // 2
+        if len(levels) < 5:
+            return ""
+        lower, upper = np.abs((curve[[0, -1]] - curve[middle]) / (levels[[0, -1]] - levels[middle]))
+        if max(lower, upper) <= _UNEVEN * min(lower, upper):
             return ""
         side = "above" if upper > lower else "below"
         return f"That is an average: it acts mostly {side} {self._amount(effect, middle)}."
@@ -122,7 +127,11 @@ class _Teller:
         if effect.level_names:
             return f"for '{effect.level_names[place]}'"
         if effect.unit in ("hour", "day of the year") and effect.slope is None:
-            return f"near {effect.unit.split()[0]} {effect.levels[place]:.0f}"
+            level = float(effect.levels[place])
+            if effect.unit == "hour":
+                return f"near {round(level) % 24:02}:00"
+            day = date(2001, 1, 1) + timedelta(level)
+            return f"in {('early', 'mid', 'late')[min(day.day // 11, 2)]} {month_name[day.month]}"
         return f"near {self._amount(effect, place)}"
 
     def charts(self, effect: Effect) -> tuple[Chart, ...]:

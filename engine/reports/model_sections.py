@@ -12,33 +12,21 @@ from varsieve.engine.learners.predictor.measures import error_of
 from varsieve.engine.model.model import Model
 from varsieve.engine.model.scoring import beside_observed, held_out, skill_by
 from varsieve.engine.reports.charts import with_unit
-from varsieve.engine.reports.effect_sections import effect_sections
 from varsieve.engine.reports.model_charts import prediction_charts
-from varsieve.engine.reports.predictions import Predictions
 from varsieve.engine.reports.section import Section
 from varsieve.engine.reports.tables import cell_text
 
-_MOST_SITES = 5
-
-
-def model_sections(model: Model, monitor: Monitor) -> list[Section]:
-    return [record_section(model, monitor), *effect_sections(model, monitor)]
-
 
 def record_section(model: Model, monitor: Monitor) -> Section:
-    """The latest forecast, and the whole record with each part held out in turn."""
-    prepared = model.result.prepared
+    """The whole record, with each part held out in turn."""
     rows = held_out(model, monitor)
-    with monitor.running():
-        is_dated = prepared.question.has_lags or prepared.table.has_times
-        latest = Predictions.of(model, prepared.table).latest() if is_dated else []
     skill = skill_by(model, rows, None).iloc[0]
     words = (
         f"Each of {count(rows['fold'].nunique(), 'part')} of the record is predicted by a model "
         f"fitted to the rest. {_skill_sentence(model, skill)} The inputs were selected on all "
         "parts, so the validation is the stricter test."
     )
-    paragraphs = (*latest[:_MOST_SITES], words, *_spikes(model), *_bridging(model))
+    paragraphs = (words, *_spikes(model), *_bridging(model))
     return Section("The model", paragraphs, charts=prediction_charts(model, rows))
 
 

@@ -18,7 +18,7 @@ from varsieve.engine.reports.tables import cell_text, filled
 
 PAGE_WIDTH = 680
 _ROWS_TOGETHER, _ROWS_IN_FRONT = 30, 18
-_LONGEST_UNBROKEN, _SHORT_CELL, _MOST_NAMES = 60, 16, 500
+_LONGEST_UNBROKEN, _SHORT_CELL, _MOST_NAMES = 45, 16, 500
 _SIGNED = re.compile(r"(over )?[+−]?\d+%|\d+ of \d+|")
 
 

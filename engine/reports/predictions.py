@@ -6,6 +6,7 @@ from typing import Self
 
 import pandas as pd
 
+from varsieve.engine.candidates.skipping import skipped_rows
 from varsieve.engine.core.table import Table
 from varsieve.engine.core.wording import count
 from varsieve.engine.model.model import Model
@@ -63,6 +64,11 @@ class Predictions:
                 what = f"{value}{unit} (90% interval: {low} to {high})"
             sentences.append(f"{target.variable} {place} is predicted to be {what}.")
         return sentences
+
+    def of_the_end(self, table: Table) -> list[str]:
+        """The latest, unless the table's end is left out, which would make them old news."""
+        skip = self.model.result.prepared.question.skip
+        return [] if any(skipped_rows(table, rule)[-1] for rule in skip) else self.latest()
 
 
 def sheet_of(each_horizon: Sequence[Predictions]) -> pd.DataFrame:

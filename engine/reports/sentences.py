@@ -4,8 +4,8 @@ from collections.abc import Sequence
 
 from varsieve.engine.candidates.phrases import phrase
 from varsieve.engine.evidence.comparison import Comparison
-from varsieve.engine.evidence.headline import held_out_parts, subject, variable_words
-from varsieve.engine.evidence.skill import Skill, naive_name
+from varsieve.engine.evidence.headline import held_out_parts, naive_words, subject, variable_words
+from varsieve.engine.evidence.skill import Skill
 from varsieve.engine.evidence.validation import Validation
 from varsieve.engine.evidence.variables import by_variable
 from varsieve.engine.methods.result import Result
@@ -33,10 +33,11 @@ def remarks(result: Result) -> str:
 def skills(result: Result, validation: Validation) -> str:
     each = (validation.selected, validation.everything, validation.naive)
     name, (ours, every, naive) = _main_measure(each)
+    ours = f"{ours} {result.data.target.unit}".rstrip() if name == "RMSE" else ours
     return (
         f"On {held_out_parts(result, validation.folds, validation.split)}, the selection's {name} "
         f"is {ours}, against {every} with all candidates and {naive} for "
-        f"{_naive(validation.naive_name)}."
+        f"{naive_words(result)}."
     )
 
 
@@ -58,7 +59,7 @@ def agreement(comparison: Comparison) -> str:
         f"{words} On {held_out_parts(first, comparison.folds, comparison.split)}, "
         f"{rival_names(comparison)[best]} has the best {name} "
         f"of the methods, {own[best]}, against {consensus} for the consensus, {every} with all "
-        f"candidates and {naive} for {_naive(naive_name(data))}."
+        f"candidates and {naive} for {naive_words(first)}."
     )
 
 
@@ -74,7 +75,3 @@ def _main_measure(skills: Sequence[Skill]) -> tuple[str, list[str]]:
     measure = next(iter(skills[0].measures))
     values = [cell_text(skill.measures[measure]) for skill in skills]
     return measure if measure.isupper() else measure.lower(), values
-
-
-def _naive(name: str) -> str:
-    return name if name == "persistence" else f"the {name}"

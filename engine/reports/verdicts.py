@@ -14,7 +14,7 @@ from varsieve.engine.evidence.validation import Validation
 from varsieve.engine.evidence.variables import by_variable
 from varsieve.engine.evidence.verdict import Verdict
 from varsieve.engine.methods.result import Result
-from varsieve.engine.reports.charts import row_positions, validation_charts, with_unit
+from varsieve.engine.reports.charts import target_positions, validation_charts, with_unit
 from varsieve.engine.reports.tables import filled, in_words, worded_inputs_table
 
 HEADINGS = {
@@ -35,6 +35,9 @@ KEY = (
 )
 _GAP = 10
 """The line breaks where rows are this many times further apart than usual."""
+_MOST_NAMES, _CLEAR_GAIN = 20, 0.1
+_NEARLY_EXACT = 0.99
+"""Past this gain over the naive forecast, the errors that remain are not worth comparing."""
 
 
 def cells_of(row: Advice) -> dict[str, str]:
@@ -88,13 +91,29 @@ def variables_sheet(verdict: Verdict) -> pd.DataFrame:
         }
         for row in verdict.variables
     ]
-    unused = [{"Variable": name, "Advice": "not needed"} for name in verdict.not_needed]
+    advice = "not selected" if _gain_of_all(verdict) >= _CLEAR_GAIN else "not needed"
+    unused = [{"Variable": name, "Advice": advice} for name in verdict.not_needed]
     return filled(pd.DataFrame([*rows, *unused]))
 
 
-def not_needed(verdict: Verdict, most: int = 12) -> str:
-    is_said = verdict.not_needed and verdict.variables and verdict.grade != "none"
-    return f"Not needed: {listing(verdict.not_needed, most)}." * bool(is_said)
+def not_needed(verdict: Verdict) -> str:
+    """They are not called needless where the model does clearly better with all of them."""
+    if not (verdict.not_needed and verdict.variables) or verdict.grade == "none":
+        return ""
+    names, gain = listing(verdict.not_needed, _MOST_NAMES), _gain_of_all(verdict)
+    if gain >= _CLEAR_GAIN:
+        return (
+            f"Not selected: {names}. All candidates together give {gain:.0%} "
+            "less error, so some of these help a little."
+        )
+    return f"Not needed: {names}."
+
+
+def _gain_of_all(verdict: Verdict) -> float:
+    tested = verdict.outcome.evidence.validation
+    if not (tested and verdict.overall) or verdict.overall.gain > _NEARLY_EXACT:
+        return 0.0
+    return 1 - tested.everything.error / tested.selected.error
 
 
 def predictions_sheet(result: Result, validation: Validation) -> pd.DataFrame:
@@ -119,8 +138,9 @@ def record_chart(verdict: Verdict) -> Chart | None:
     data, skill = result.data, validation.selected
     if data.is_classes or not data.is_series:
         return validation_charts(result, validation)[0]
-    by_time = isinstance(data.index, pd.DatetimeIndex) and data.dependence.batches is None
-    x = row_positions(data.index if by_time else pd.RangeIndex(data.rows))[skill.rows]
+    in_turn = data.dependence.batches is not None
+    by_time = isinstance(data.index, pd.DatetimeIndex) and not in_turn
+    x = skill.rows + 1.0 if in_turn else target_positions(data)[skill.rows]
     breaks = 1 + np.flatnonzero(np.diff(x) > _GAP * np.median(np.diff(x)))
     lines = {"Observed": data.y[skill.rows], "Predicted while held out": skill.predicted}
     return XYChart(

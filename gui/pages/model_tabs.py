@@ -29,7 +29,7 @@ def told_of(model: Model, table: Table, monitor: Monitor) -> tuple[list[str], tu
     with monitor.running():
         predictions = Predictions.of(model, table)
     in_order = model.result.prepared.question.has_lags or table.has_times
-    return predictions.latest() if in_order else [], predictions.cautions
+    return predictions.of_the_end(table) if in_order else [], predictions.cautions
 
 
 def latest_forecast(modelling: Modelling, model: Model) -> list[str] | None:
@@ -76,14 +76,11 @@ class RecordTab(ModelTab):
         self.setLayout(column(self.words, (self.charts, 1), margin=6))
 
     def show_model(self, model: Model | None) -> None:
-        section, told = None, None
-        if model and (told := latest_forecast(self.modelling, model)) is not None:
-            section = self.modelling.part(
-                model.result, "The record", partial(record_section, model)
-            )
+        section = model and self.modelling.part(
+            model.result, "The record", partial(record_section, model)
+        )
         if self.is_new(section):
-            paragraphs = section.paragraphs if section else ()
-            self.words.setText(" ".join(p for p in paragraphs if p not in (told or ())))
+            self.words.setText(" ".join(section.paragraphs) if section else "")
             self.charts.show_charts(section.charts if section else ())
 
 

@@ -147,7 +147,7 @@ def test_plain_parts_give_the_same_model_and_broken_trees_are_refused():
 
 
 def test_effects_are_told_in_the_users_units(process):
-    _, steam, feed = effect_sections(process, Monitor())
+    _, feed, steam = effect_sections(process, Monitor())  # The wider effect comes first.
     assert steam.paragraphs[0].startswith("+1 of steam lowers y by 0.")
     assert steam.paragraphs[0].endswith(", starting after 2 h and settled in 10 h.")
     assert steam.charts[1].series[0].y[-1] == pytest.approx(-0.8, abs=0.04)
@@ -173,7 +173,7 @@ def test_drift_shows_by_month(process):
 
 def test_the_record_is_charted_with_each_part_held_out(process):
     section = model_sections.record_section(process, Monitor())
-    assert section.paragraphs[0].startswith("y at 2021-03-04 11:00:00 is predicted to be")
+    assert section.paragraphs[0].startswith("Each of 4 parts of the record is predicted")
     chart, errors = section.charts
     band, observed, predicted = chart.series
     assert len(chart.spans) == 4 and (band.y < band.high).all()

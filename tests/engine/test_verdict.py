@@ -6,7 +6,16 @@ import pandas as pd
 import pytest
 from python_calamine import CalamineWorkbook
 
-from varsieve.engine import InputError, Table, edit, load_project, read_table, select, verdict
+from varsieve.engine import (
+    InputError,
+    Table,
+    edit,
+    example,
+    load_project,
+    read_table,
+    select,
+    verdict,
+)
 from varsieve.engine.candidates.skipping import skipped_rows
 from varsieve.engine.cli.commands import main
 from varsieve.engine.core.chart import Series, XYChart
@@ -14,7 +23,9 @@ from varsieve.engine.evidence.gathering import Outcome
 from varsieve.engine.evidence.options import EvidenceOptions
 from varsieve.engine.evidence.verdict import verdict_of
 from varsieve.engine.project.other_data import carried_over
+from varsieve.engine.reports.document import report_of
 from varsieve.engine.reports.thinning import thinned
+from varsieve.engine.reports.verdicts import not_needed, record_chart
 from varsieve.gui.launch import render_report
 
 
@@ -55,6 +66,27 @@ def test_inputs_that_do_not_beat_the_naive_forecast_are_not_recommended(chosen):
     found = verdict(edit(chosen, ["Spare"]), folds=3)
     assert (found.grade, found.smallest, found.variables[0].advice) == ("none", (), "drop")
     assert found.headline.startswith("No inputs are recommended for Strength.")
+
+
+def test_variables_that_would_help_are_not_called_needless(chosen):
+    assert not_needed(verdict(chosen, folds=3)) == "Not needed: Spare and Twin."
+    assert not_needed(verdict(edit(chosen, ["Heat"]), folds=3)).startswith("Not selected: Load,")
+
+
+def test_rows_keep_their_numbers_on_the_chart(plant):
+    late = plant.assign(Strength=plant.Strength.shift(20))
+    chart = record_chart(verdict(select(late, "Strength", lags=[20]), folds=3))
+    observed = chart.series[0]
+    np.testing.assert_allclose(observed.y, late.Strength[observed.x - 1], rtol=1e-5)
+
+
+def test_the_report_of_a_forecast_opens_on_the_latest_one():
+    river = example("river").frame[:400]
+    result = select(river, "Flow", horizon=1, lags=range(3), target_lags=[0])
+    report = report_of([verdict(result, folds=2).outcome])
+    (sentence,) = report.sections[0].paragraphs
+    assert sentence.startswith("Flow at 2016-02-05 is predicted") and "90% interval" in sentence
+    assert report.front == 2
 
 
 def test_a_walk_is_not_said_to_be_forecast():
