@@ -58,8 +58,7 @@ def beside_observed(model: Model, table: Table, periods: Sequence[str] = ()) -> 
         find_name(question.target, table.columns, "column")
     except InputError as error:
         raise InputError(f"To score the model, the table needs its target. {error}") from None
-    if periods:
-        model = _skipping(model, [rule for rule in question.skip if rule not in periods])
+    model = readmitting(model, periods)
     rows = model.predict_from(model.result.inputs_for(table))
     rows["observed"] = model.alongside(table, question.target).array
     if question.site:
@@ -75,6 +74,12 @@ def beside_observed(model: Model, table: Table, periods: Sequence[str] = ()) -> 
         where = "period" if periods else "table"
         raise InputError(f"No row of this {where} has both '{question.target}' and all the inputs.")
     return rows
+
+
+def readmitting(model: Model, periods: Sequence[str]) -> Model:
+    """The same model, which also predicts those of the `periods` that its fit left out."""
+    skip = model.result.prepared.question.skip
+    return _skipping(model, [rule for rule in skip if rule not in periods]) if periods else model
 
 
 def _skipping(model: Model, rules: Sequence[str]) -> Model:

@@ -108,17 +108,10 @@ class CandidatesPage(QWidget):
         self.notes.setText(" ".join(prepared.notes[1:]) if prepared else "")
         if prepared:
             self._at_lag_0.setText(_BEFORE_THE_SEARCH * prepared.question.find_lags)
-        actions = {"Force out": self._force_out_leaks} if prepared and prepared.leaks else {}
+        actions = {"Force out": document.force_out_leaks} if prepared and prepared.leaks else {}
         self.notice.tell(" ".join(prepared.cautions) if prepared else preview.problem, actions)
         if preview.dependence or preview.problem or not document.question:
             self.dependence.show_charts([preview.dependence] if preview.dependence else [])
-
-    def _force_out_leaks(self) -> None:
-        if (question := self._document.question) and (prepared := self._document.prepared):
-            self._edit(
-                "exclude",
-                (*question.exclude, *dict.fromkeys(leak.variable for leak in prepared.leaks)),
-            )
 
     def _show_periods(self) -> None:
         table, question = self._document.table, self._document.question

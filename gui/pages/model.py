@@ -1,6 +1,6 @@
 """The model of the run that Results shows: its forecasts, its effects, and what to take away."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from functools import partial
 from typing import Any
 
@@ -12,6 +12,7 @@ from varsieve.engine.core.table import Table
 from varsieve.engine.core.wording import count
 from varsieve.engine.methods.result import Result
 from varsieve.engine.model.model import Model
+from varsieve.engine.model.scoring import readmitting
 from varsieve.engine.reports.model_files import save_model, save_predictions
 from varsieve.gui.files.actions import FileActions
 from varsieve.gui.pages.model_tabs import (
@@ -67,7 +68,9 @@ class ModelPage(QWidget):
             column(top, self.forecasts, self.notice, (self.tabs, 1000), None, self.queue, spacing=6)
         )
 
-        self.trial.save_asked.connect(lambda: self._save_predictions(self.trial.table))
+        self.trial.save_asked.connect(
+            lambda: self._save_predictions(self.trial.table, self.trial.periods)
+        )
         self.horizons.activated.connect(self._choose_horizon)
         for signal in (
             results.shown,
@@ -85,7 +88,7 @@ class ModelPage(QWidget):
         for text, kinds in _MODEL_FILES.items():
             menu.addAction(text, partial(self._save_model, kinds))
         menu.addSeparator()
-        menu.addAction("&Predictions…", lambda: self._save_predictions(None))
+        menu.addAction("&Predictions…", lambda: self._save_predictions())
         return menu
 
     @property
@@ -153,9 +156,10 @@ class ModelPage(QWidget):
             equation = self._document.project.model_of(model.result, "equation")
             self._save(model, "model", kinds, partial(save_model, equation or model))
 
-    def _save_predictions(self, table: Table | None) -> None:
+    def _save_predictions(self, table: Table | None = None, periods: Sequence[str] = ()) -> None:
         if model := self.model:
-            write = partial(save_predictions, model, table or model.result.prepared.table)
+            table = table or model.result.prepared.table
+            write = partial(save_predictions, readmitting(model, periods), table)
             self._save(model, "predictions", SHEET_KINDS, write)
 
     def _save(

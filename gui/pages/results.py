@@ -181,7 +181,11 @@ class ResultsPage(QWidget):
         else:
             self.answer.setText("No result" if problem else "Cancelled before it began.")
         cautions = verdict.cautions if verdict else ()
-        self.warnings.tell("\n".join(c.text for c in cautions if c.is_grave))
+        is_current = self.result and not self._document.plan.outdates(self.result)
+        self.warnings.tell(
+            "\n".join(c.text for c in cautions if c.is_grave),
+            {"Force out and run again": self._run_without_leaks} if is_current else {},
+        )
         milder = [problem, *(c.text for c in cautions if not c.is_grave)]
         self.cautions.tell("\n".join(filter(None, milder)))
         self.verdict.test_button.setVisible(not is_busy and self._lacks_test())
@@ -279,6 +283,10 @@ class ResultsPage(QWidget):
             own = None if asked.horizon else asked.target_lags
             document.change_question(lags=None, target_lags=own, find_lags=True)
             document.run()
+
+    def _run_without_leaks(self) -> None:
+        self._document.force_out_leaks()
+        self._document.run()
 
     def _compare(self) -> None:
         if self.result:

@@ -4,9 +4,11 @@ from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
+import numpy as np
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QLineEdit, QTabWidget
 
+from varsieve.engine.candidates.skipping import period_rule, skipped_rows
 from varsieve.engine.core.chart import BarChart
 from varsieve.engine.core.table import Table
 from varsieve.engine.model.model import Model
@@ -25,14 +27,16 @@ from varsieve.gui.widgets.tables import FrameView
 
 _MOST_DAYS_BY_MONTH = 3 * 365
 _INVITATION = (
-    "Score this model, as it is, on rows that it has not seen. Choose another file with the same "
-    "columns, or leave out a period under Candidates and run again."
+    "Score the model on rows that it has not seen. Choose another file with the same columns, "
+    "or hold back the last quarter of this one, which runs the selection again without it. To "
+    "hold back a period of your own, leave it out under Candidates and run again."
 )
 
 
 class TrialTab(ModelTab):
     changed = Signal()
     save_asked = Signal()
+    held_back = Signal()
 
     def __init__(self, modelling: Modelling, document: Document, loader: Loader) -> None:
         super().__init__(modelling)
@@ -40,10 +44,11 @@ class TrialTab(ModelTab):
         self.table: Table | None = None
         """What the model is tried on."""
         self._left_out: tuple[Table, tuple[str, ...]] | None = None
-        self._periods: tuple[str, ...] = ()
+        self.periods: tuple[str, ...] = ()
         self._by = ""
         self.file_button = button("Choose a file…", self._choose_file)
-        self.left_out_button = button("The periods left out", self._use_left_out)
+        self.hold_back_button = button("Hold back the last quarter", self._hold_back)
+        self.left_out_button = button("Use the periods left out", self._use_left_out)
         self.period = QLineEdit(placeholderText="All rows, or such as 2020-01-01..2020-06-30")
         self.period.setAccessibleName("The period to score")
         self.by = Choice()
@@ -61,6 +66,7 @@ class TrialTab(ModelTab):
         words = column(self.invitation, self.words, self.latest, spacing=2)
         controls = row(
             self.file_button,
+            self.hold_back_button,
             self.left_out_button,
             (self.period, 1000),
             self.by,
@@ -77,20 +83,22 @@ class TrialTab(ModelTab):
         prepared = model.result.prepared if model else None
         skip = prepared.question.skip if prepared else ()
         self._left_out = (prepared.table, skip) if prepared and skip else None
-        self.left_out_button.setEnabled(bool(skip))
+        self.left_out_button.setVisible(bool(skip))
+        is_current = bool(model and not self._document.plan.outdates(model.result))
+        self.hold_back_button.setVisible(is_current and self.table is None)
         ways = groupings(model) if model else []
         by = self._by if self._by in ways else next(iter(ways), None)
         self.by.show_items([f"By {way}" for way in ways], ways.index(by) if by else -1)
         self.by.setVisible(bool(ways and self.table))
         is_other = bool(prepared and self.table and self.table is not prepared.table)
         self.period.setVisible(self.table is not None)
-        self.save_button.setVisible(is_other)
+        self.save_button.setVisible(self.table is not None)
         section, told = None, None
         if model and self.table:
             part = partial(self.modelling.part, model.result)
             told = part("Predicting", partial(told_of, model, self.table), self._latest)
-            work = partial(trial_section, model, self.table, by, periods=self._periods)
-            section = told and part("Scoring", work, (self._latest, by, self._periods))
+            work = partial(trial_section, model, self.table, by, periods=self.periods)
+            section = told and part("Scoring", work, (self._latest, by, self.periods))
         latest, cautions = told or ([], ())
         self.latest.setText(" ".join([*latest[:1], *cautions]) * is_other)
         self.invitation.setVisible(self.table is None)
@@ -113,12 +121,26 @@ class TrialTab(ModelTab):
         self._use(None)
 
     def _use(self, table: Table | None, periods: tuple[str, ...] = ()) -> None:
-        self.table, self._periods, self._latest = table, periods, object()
-        if table and table.has_times and not periods:
+        self.table, self.periods, self._latest = table, periods, object()
+        if table and table.has_times:
             times = table.frame.index
-            self._by = "year" if (times[-1] - times[0]).days > _MOST_DAYS_BY_MONTH else "month"
+            if periods:
+                times = times[np.any([skipped_rows(table, rule) for rule in periods], axis=0)]
+            is_long = len(times) and (times[-1] - times[0]).days > _MOST_DAYS_BY_MONTH
+            self._by = "year" if is_long else "month"
         self.period.setText("; ".join(periods))
         self.changed.emit()
+
+    def _hold_back(self) -> None:
+        """The quarter is that of the rows with a target, which may end before the table does."""
+        document = self._document
+        table, question = document.plan.complete()
+        known = np.flatnonzero(table.frame[question.target].notna())
+        rule = period_rule(table, known[3 * len(known) // 4], len(table.frame) - 1)
+        document.change_question(skip=(*question.skip, rule))
+        document.run()
+        self._use(table, (rule,))
+        self.held_back.emit()
 
     def _use_left_out(self) -> None:
         if self._left_out:
@@ -129,7 +151,7 @@ class TrialTab(ModelTab):
         self.changed.emit()
 
     def _take_period(self) -> None:
-        self._periods = tuple(filter(None, map(str.strip, self.period.text().split(";"))))
+        self.periods = tuple(filter(None, map(str.strip, self.period.text().split(";"))))
         self.changed.emit()
 
     def _choose_file(self) -> None:

@@ -150,6 +150,11 @@ class Document(QObject):
         except InputError as error:
             self.failed.emit(str(error))
 
+    def force_out_leaks(self) -> None:
+        if (question := self.question) and (prepared := self.prepared):
+            leaks = dict.fromkeys(leak.variable for leak in prepared.leaks)
+            self.change_question(exclude=(*question.exclude, *leaks))
+
     def remove(self, run: Run) -> None:
         relist = self.runs.relist
         self.history.push(

@@ -12,7 +12,7 @@ from varsieve.gui.state import modelling
 @pytest.fixture
 def page(user, river):
     user.type_lags(horizon="1, 2", lags="0-2", target_lags="0")
-    user.type(user.bench.candidates.editor("skip"), "2017-01-01..2017-03-10")
+    user.type(user.bench.candidates.editor("skip"), "2016-01-01..2016-03-09")
     user.click(user.window.run_button)
     user.go("Model")
     return user.bench.model
@@ -27,7 +27,7 @@ def take_away(user, text, file):
 
 def test_from_a_forecast_to_its_effects_and_files(user, page, tmp_path):
     first, second = page.forecasts.text().splitlines()
-    assert "2017-01-01" in first and "2017-01-02" in second and "90% interval" in first
+    assert "2017-03-11" in first and "2017-03-12" in second and "90% interval" in first
 
     upper, lower = page.record.charts.timeline.views
     viewport, whole = upper.canvas.viewport(), upper.plot.vb.viewRect().width()
@@ -70,7 +70,7 @@ def test_the_model_is_tried_on_a_period_and_on_other_files(user, page, tmp_path)
     trial, later = page.trial, example("river").frame["2018":]
     user.tab(page.tabs, "Try on other data")
     user.click(trial.left_out_button)
-    assert " 69 rows" in trial.words.text() and "flatters" not in trial.words.text()
+    assert "on 69 rows" in trial.words.text() and "flatters" not in trial.words.text()
 
     later.assign(Flow=later.Flow.where(later.index.year < 2020, 3 * later.Flow)).to_csv(
         tmp_path / "later.csv"
@@ -89,6 +89,21 @@ def test_the_model_is_tried_on_a_period_and_on_other_files(user, page, tmp_path)
     user.name_file(tmp_path / "dry.csv")
     user.click(trial.file_button)
     assert "'Rain'" in page.notice.message.text() and not trial.tabs.isVisible()
+
+
+def test_the_last_quarter_is_held_back_in_one_click(user, river, tmp_path):
+    user.type_lags(horizon="1", lags="0-2", target_lags="0")
+    user.click(user.window.run_button)
+    user.go("Model")
+    page, times = user.bench.model, user.document.table.frame.index
+    user.tab(page.tabs, "Try on other data")
+    user.click(page.trial.hold_back_button)
+    assert page.isVisible() and page.model.data.index.max() < times[600]
+    assert " 200 rows" in page.trial.words.text() and "flatters" not in page.trial.words.text()
+    assert page.forecasts.text() == ""  # The last one would be 200 days old.
+    user.name_file(tmp_path / "simulated")
+    user.click(page.trial.save_button)
+    assert read_table(tmp_path / "simulated.xlsx").frame.prediction[-200:].notna().all()
 
 
 def test_a_fit_that_fails_can_be_tried_again(user, monkeypatch):

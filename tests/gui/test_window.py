@@ -159,6 +159,13 @@ def test_a_leak_is_forced_out_in_one_click(user, tmp_path):
     user.press("Force out", within=user.bench.candidates.notice)
     assert set(user.document.question.exclude) == {"b", "e"}
 
+    user.keys("Ctrl+Z")
+    user.click(user.window.run_button)
+    page = user.bench.results
+    assert labels(page.result) == {"b", "e"}
+    user.press("Force out and run again", within=page.warnings)
+    assert not labels(page.result) & {"b", "e"} and not page.warnings.isVisible()
+
 
 def test_evidence_a_dragged_cut_and_a_set_by_hand(user, river):
     first, page = forecast_with_pmis(user, "0-2"), user.bench.results
