@@ -35,7 +35,7 @@ class Clock:
     @classmethod
     def of(cls, index: pd.Index) -> Self:
         """The usual step between the times of `index`."""
-        if not isinstance(index, pd.DatetimeIndex) or index.min() == index.max():
+        if not isinstance(index, pd.DatetimeIndex) or not index.min() < index.max():
             return cls("row")
         wall = index.tz_localize(None).unique()
         gaps = np.diff(np.sort(microseconds(wall if len(wall) > 1 else index.unique())))

@@ -25,6 +25,8 @@ _SUPERSEDED, _BEYOND_DOUBT = 0.03, 0.25
 """Inputs that explain less are tested again: after each addition, and at the end of a pass."""
 _KEPT_VARIABLE, _KEPT_INPUT = 0.015, 0.005
 """The shares of the unwhitened error for which what is proven is also worth keeping."""
+_KEPT_CALENDAR = 0.025
+"""A year has few repeats, so a slight pattern seldom holds in the next."""
 _QUICK = 2
 """Steps. A store that is quicker than this is nearly a plain lag."""
 _NEARLY_EXACT = 0.1
@@ -190,7 +192,7 @@ class Search:
 
     def _if_needless(self, owner: int, most_lost: float) -> Fit | None:
         fit, weigher, one = self.fit, self.weigher, self.fit.inputs[owner]
-        least = weigher.penalties.least_share
+        least = _KEPT_CALENDAR if one.is_calendar else weigher.penalties.least_share
         if one in self.steady and weigher.penalties is DOUBT:
             return None  # However large a drift is beside it, its effect is as it was proven.
         if one in self.steady:
@@ -210,13 +212,22 @@ class Search:
 
     def _simplify(self) -> None:
         """A store must pay for itself too, or else the input is a plain lag."""
-        for j in range(len(self.fit.inputs)):
+        for j in [*range(len(self.fit.inputs))] * 2:
             fit, one = self.fit, self.fit.inputs[j]
             if not isinstance(one, Response) or one in self.steady or not one.recipe.time_constant:
                 continue
-            # Two stores a step apart are a plain lag and a store.
-            if one.recipe.time_constant < _QUICK or not fit.is_alone(j):
-                inputs = (*fit.inputs[:j], one.moved(time_constant=0.0), *fit.inputs[j + 1 :])
-                plain = replace(fit, inputs=inputs)
-                slight = plain.misfit < fit.misfit * (1 + _KEPT_INPUT) and plain.keeps_rows_of(fit)
-                self.fit = plain if slight and self._loss(plain) < SKILL.further else fit
+            plain = one.moved(time_constant=0.0)
+            if any(other.recipes == plain.recipes for other in fit.inputs):
+                # Beside its own latest value, a store says the same from one step further back.
+                if one.recipe.lag < one.track.last_lag:
+                    self._exchange(j, one.moved(lag=one.recipe.lag + 1), _SUPERSEDED)
+            elif one.recipe.time_constant < _QUICK or not fit.is_alone(j):
+                self._exchange(j, plain, _KEPT_INPUT)
+
+    def _exchange(self, owner: int, simpler: Input, most_lost: float) -> None:
+        """Unless that clearly costs something."""
+        fit = self.fit
+        other = replace(fit, inputs=(*fit.inputs[:owner], simpler, *fit.inputs[owner + 1 :]))
+        is_slight = other.misfit < fit.misfit * (1 + most_lost) and other.keeps_rows_of(fit)
+        if is_slight and self._loss(other) < SKILL.further * most_lost / _KEPT_INPUT:
+            self.fit = other
