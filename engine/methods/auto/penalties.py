@@ -39,7 +39,8 @@ class Penalties:
     def __init__(self, data: Dataset) -> None:
         self._data = data
         rows, count = max(data.rows, _FEWEST_ROWS), len(data.candidates)
-        self.evidence = float(1.5 * np.log(rows) + 2 * np.log(count) - 4.5)
+        self._choice = float(2 * np.log(count))
+        self.evidence = float(1.5 * np.log(rows) + self._choice - 4.5)
         """What naming an input costs: EBIC, whose 2 ln d pays for the choice among d candidates.
 
         Its part in the rows equals BIC's ln n at 8,000 rows, and is more lenient on fewer.
@@ -62,10 +63,12 @@ class Penalties:
     def of_variable(self, variable: int) -> float:
         if variable in self._data.forced:
             return 0.0
-        # The naive forecast uses the target's latest value, so no search has found that.
-        is_inflated = self._inflation and variable != self._data.latest_own
-        evidence = self.evidence * (self._inflation[variable] if is_inflated else 1)
-        entry = max(self.entry, evidence)
+        if variable == self._data.latest_own:
+            # The naive forecast uses the target's latest value, so no search has found that.
+            entry = min(self.entry, max(self.evidence - self._choice, self._least_gain))
+        else:
+            inflation = self._inflation[variable] if self._inflation else 1
+            entry = max(self.entry, self.evidence * inflation)
         return entry + sqrt(self._more * entry)
 
     def of_term(self, term: Term) -> float:
