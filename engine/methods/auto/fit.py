@@ -98,7 +98,7 @@ class TermFit:
                 else self.columns(terms[part])
             )
 
-        parts = chunks(len(terms), max(8, 400_000 // rows))
+        parts = chunks(len(terms), max(8, min(64, 1_000_000 // rows), 250_000 // rows))
         return np.concatenate([[], *self.monitor.map(of_part, parts)])
 
     def gram(self, terms: list[Term]) -> Floats:

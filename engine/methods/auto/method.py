@@ -28,6 +28,8 @@ _CLASS_ROUNDS = 2
 """Least squares only starts the search for classes. Further rounds would polish the wrong fit."""
 _SLIGHT_GAIN, _SLIGHT_SHARE = 10, 0.02
 """Less than an input's price, or than this share of the unexplained variance."""
+_RESCREEN = 0.4
+"""In deviance for each row: pairs are screened again once a third of the variance has gone."""
 _STRETCHES = 10
 _STRETCH = SAMPLE_ROWS // _STRETCHES
 _CLASS_ROWS = 100
@@ -121,16 +123,19 @@ def _sample(data: Dataset) -> Ints:
 
 def _settled(search: Search, model: TermFit, tell: Callable[[TermFit], None]) -> TermFit:
     """Improve the terms and then the errors' structure, in turn, until neither moves."""
-    left_behind = set[frozenset[Term]]()
+    left_behind, unscreened_gain = set[frozenset[Term]](), 0.0
     for number in range(_CLASS_ROUNDS if search.data.is_classes else _ROUNDS):
         search.monitor.progress(f"Searching for better inputs, round {number + 1}")
         # The widest screen is made once, when the plain effects no longer drown what it seeks.
-        better, cost = search.improved(model, search.outside(model), 3 if number == 1 else 2)
+        order = 3 if number == 1 else 2 if unscreened_gain > _RESCREEN * search.data.rows else 1
+        better, cost = search.improved(model, search.outside(model), order)
+        gain = search.cost(model) - cost
+        unscreened_gain = gain + unscreened_gain * (order == 1)
         if frozenset(better.terms) in left_behind and len(better.variables) > len(model.variables):
             break  # An input that its own errors keep throwing out again is no input.
         left_behind.add(frozenset(model.terms))
         tell(better)
-        slight = search.cost(model) - cost < max(_SLIGHT_GAIN, _SLIGHT_SHARE * search.data.rows)
+        slight = gain < max(_SLIGHT_GAIN, _SLIGHT_SHARE * search.data.rows)
         is_steady = better.variables == model.variables or number >= _PATIENT_ROUNDS
         is_explored = number > 0 or search.data.rows > LONG_RECORD
         done = slight and is_steady and is_explored

@@ -45,8 +45,8 @@ def _parents(model: TermFit, most: int) -> list[Term]:
     return list(dict.fromkeys([*plain, *singles, *pairs]))[:most]
 
 
-def newcomers(model: TermFit, outside: list[int]) -> tuple[list[int], list[Term]]:
-    """The most promising variables outside the model, and their best products with it."""
+def newcomers(model: TermFit, outside: list[int]) -> tuple[dict[int, float], list[Term]]:
+    """The most promising variables outside the model, with their merits; and the best products."""
     features, working = model.features, model.working
     numeric = [j for j in outside if not features.is_category(j)]
     parents = _parents(model, _MOST_PARENTS)
@@ -69,7 +69,7 @@ def newcomers(model: TermFit, outside: list[int]) -> tuple[list[int], list[Term]
         return np.concatenate(alone).reshape(-1, count), (sums**2).sum(axis=3) / (power + 1e-20)
 
     found = model.monitor.map(screen, chunks(len(numeric), max(2, 160_000 // score.shape[1])))
-    categories = [j for j in outside if features.is_category(j)]
+    categories = dict.fromkeys(filter(features.is_category, outside), np.inf)
     if not found:
         return categories, []
     alone, together = (np.concatenate(parts, axis=1) for parts in zip(*found, strict=True))
@@ -82,12 +82,13 @@ def newcomers(model: TermFit, outside: list[int]) -> tuple[list[int], list[Term]
         ],
         axis=0,
     )
-    promising = [numeric[j] for (j,) in top(merit, _NEWCOMERS + len(model.variables) // 2)]
+    leaders = top(merit, _NEWCOMERS + len(model.variables) // 2)
+    promising = {numeric[j]: float(merit[j]) for (j,) in leaders}
     products = [
         term_of([*parents[p], Feature(numeric[j], *SCREENED[1 + shape])])
         for shape, j, p in top(together, KEPT)
     ]
-    return promising + categories, products
+    return promising | categories, products
 
 
 def curves(model: TermFit, variables: list[int]) -> list[Term]:

@@ -32,6 +32,8 @@ _ROWS_PER_INPUT = 10
 _ROWS_PER_SHAPE, _SHAPE_COUNTS, _SHAPE_VALUES = 8, (20, 150), 2_500_000
 """Rich shapes must leave most of the rows free, and take little time."""
 _WAVES = 6
+_BUMP_DIMENSIONS = 6
+"""In more, a hundred bumps cover too little of the space to be worth their time."""
 
 
 def retested(search: Search, model: TermFit, tell: Callable[[TermFit], None]) -> TermFit:
@@ -168,8 +170,10 @@ def _rich_shapes(search: Search, model: TermFit, rest: TermFit) -> Floats:
     place, lines = ranks(fit), features.lines(numeric)
     shapes = [standardised(fit) ** 2, *(np.cos(np.pi * k * place) for k in range(1, _WAVES + 1))]
     shapes += [line * wave for wave in shapes[1:3] for line in lines]
-    points = (standardised(features.ranks(numeric).T) + np.clip(lines.T, -4, 4)) / 2
     bumps = max(0, min(budget - len(shapes), _SHAPE_COUNTS[0] * len(numeric) ** 2))
-    centres = points[spread_rows(rows, bumps) if bumps else []]
+    if not bumps or len(numeric) > _BUMP_DIMENSIONS:
+        return np.array(shapes[:budget], np.float32)
+    points = (standardised(features.ranks(numeric).T) + np.clip(lines.T, -4, 4)) / 2
+    centres = points[spread_rows(rows, bumps)]
     squares = (centres**2).sum(axis=1)[:, None] - 2 * centres @ points.T + (points**2).sum(axis=1)
     return np.vstack([*shapes[:budget], *np.exp(-squares / len(numeric))], dtype=np.float32)

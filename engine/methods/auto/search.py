@@ -26,6 +26,8 @@ _POOL = 70
 _PRICED = 12 * _POOL
 _NEAR_MISS = 4
 """A term that falls short by less may yet pay once others are in."""
+_HOPE = 0.2
+"""Of the entry price. The screen sees more than this share of what any curve would gain."""
 _PER_TURN = 3
 """Terms of the same variables that join the pool before others get their turn."""
 _SPARE_SHAPES = 5
@@ -39,6 +41,7 @@ class Search:
         self.features = Features(data, time)
         self.inflation = Inflation(data.dependence)
         self._likeness = np.zeros((len(data.candidates), 3))
+        self._latest: tuple[object, TermFit] | None = None
         self.offered: list[int] = []
         self.offer(offered)
         self.errors = ErrorModel(data)
@@ -62,6 +65,7 @@ class Search:
         for j in new if self.inflation.is_possible else ():
             self._likeness[j] = self.inflation.likeness(self.features.lines([j]))
         self.offered = sorted([*self.offered, *new])
+        self._latest = None  # Its penalties know nothing of these.
 
     def varies_in_batches(self, variable: int) -> bool:
         """Whether more of its variance lies within the batches than between them."""
@@ -75,6 +79,11 @@ class Search:
 
     def fitted(self, terms: list[Term], filtered: bool = True, logit: bool = False) -> TermFit:
         """The terms, with the errors' structure estimated afresh."""
+        if self._latest is None or self._latest[0] != (terms, filtered, logit):
+            self._latest = (list(terms), filtered, logit), self._fitted(terms, filtered, logit)
+        return self._latest[1]
+
+    def _fitted(self, terms: list[Term], filtered: bool, logit: bool) -> TermFit:
         spare: list[Term] = [
             (f,)
             for j in variables_of(terms)
@@ -108,7 +117,8 @@ class Search:
             products += interactions.screen_triples(model, [*outside, *model.variables])
             regardless += interactions.screen_differences(model, outside)
         refinements = proposals.refinements(model) if explores else []
-        curves = proposals.curves(model, [*model.variables, *promising])
+        hopeful = [j for j in promising if promising[j] > _HOPE * self.penalties.entry]
+        curves = proposals.curves(model, [*model.variables, *hopeful])
         products += [
             tuple(f._replace(shape="line") if f.shape == "rank" else f for f in t) for t in products
         ]

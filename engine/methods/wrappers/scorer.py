@@ -69,7 +69,7 @@ class Scorer:
 
         def changes_with(j: int) -> Floats:
             inputs = self.samples.inputs(sorted(subset | {j}))
-            return (self._held_out(inputs, folds, weights)[0] - now[drawn]) * weights
+            return np.asarray((self._held_out(inputs, folds, weights)[0] - now[drawn]) * weights)
 
         def at_best(changes: Floats) -> Floats:
             errors = np.sqrt(changes**2 @ (1 - chances))
