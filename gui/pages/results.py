@@ -6,12 +6,10 @@ from typing import Any
 
 import pandas as pd
 from PySide6.QtCore import QSignalBlocker, Signal
-from PySide6.QtWidgets import QMenu, QTabWidget, QWidget, QWidgetAction
+from PySide6.QtWidgets import QTabWidget, QWidget
 
-from varsieve.engine.core.options import options_of
 from varsieve.engine.evidence.by_hand import ByHand, Input
-from varsieve.engine.evidence.gathering import USUAL, Outcome
-from varsieve.engine.evidence.options import EvidenceOptions
+from varsieve.engine.evidence.gathering import Outcome
 from varsieve.engine.methods.result import Result
 from varsieve.engine.reports import tables
 from varsieve.gui.files.actions import FileActions
@@ -21,6 +19,7 @@ from varsieve.gui.pages.evidence import TITLES, EvidenceTab
 from varsieve.gui.pages.exports import ExportMenu
 from varsieve.gui.pages.inspector import Inspector
 from varsieve.gui.pages.selection import SelectionTab
+from varsieve.gui.pages.testing import TestingMenu
 from varsieve.gui.pages.verdict import VerdictTab
 from varsieve.gui.plots.strip import ChartStrip
 from varsieve.gui.state.document import Document
@@ -28,7 +27,7 @@ from varsieve.gui.state.runs import Run
 from varsieve.gui.state.telling import Teller
 from varsieve.gui.widgets.basics import Notice, Text, button, column, menu_button, panel, row
 from varsieve.gui.widgets.dialogs import ask_for_inputs
-from varsieve.gui.widgets.form import Choice, OptionsForm
+from varsieve.gui.widgets.form import Choice
 from varsieve.gui.widgets.queue import Queue
 from varsieve.gui.widgets.tables import FrameView, TableChooser
 
@@ -56,7 +55,8 @@ class ResultsPage(QWidget):
         self.warnings.setProperty("role", "alarm")
         self.stale, self.cautions = Notice(closable=False), Notice(closable=False)
         self._add_tabs()
-        testing = menu_button("Testing options", self._testing_menu())
+        self.testing = TestingMenu(document, self._retest, self)
+        testing = menu_button("Testing options", self.testing)
         controls = row(
             (self.runs, 1), self.remove_button, testing, self.edit_button, self.export_button
         )
@@ -105,17 +105,6 @@ class ResultsPage(QWidget):
         self.comparison.score_asked.connect(self._compare)
         self.comparison.consensus_asked.connect(self._use_consensus)
 
-    def _testing_menu(self) -> QMenu:
-        options = (o for o in options_of(EvidenceOptions) if o.name not in ("focus", "costs"))
-        menu, self.testing_form = QMenu(self), OptionsForm(options)
-        self.testing_form.edited.connect(self._set_testing)
-        self.retest_button = button("Test again", self._retest)
-        self.retest_button.clicked.connect(menu.close)
-        action = QWidgetAction(menu)
-        action.setDefaultWidget(panel(column(self.testing_form, self.retest_button, margin=10)))
-        menu.addAction(action)
-        return menu
-
     @property
     def outcome(self) -> Outcome | None:
         return self.run.outcome if self.run else None
@@ -161,9 +150,8 @@ class ResultsPage(QWidget):
             {"Run again": document.run} if plan.question else {},
         )
         self.queue.show_tasks(document.runs.busy)
-        self.testing_form.show_values(vars(plan.testing))
         self.verdict.show_focus(plan.testing.focus)
-        self.retest_button.setEnabled(result is not None and not is_busy)
+        self.testing.retest_button.setEnabled(result is not None and not is_busy)
         for control in (self.edit_button, self.export_button):
             control.setEnabled(result is not None)
         self.export_menu.offer(self.outcome)
@@ -188,21 +176,13 @@ class ResultsPage(QWidget):
         )
         milder = [problem, *(c.text for c in cautions if not c.is_grave)]
         self.cautions.tell("\n".join(filter(None, milder)))
-        self.verdict.test_button.setVisible(not is_busy and self._lacks_test())
+        lacks_test = bool(self.run and self.run.lacks_test(self._document.plan.testing))
+        self.verdict.test_button.setVisible(lacks_test and not is_busy)
         if verdict and self._awaits_answer:
             self._awaits_answer = False
             if verdict.variables:
                 with QSignalBlocker(self.tabs):
                     self.tabs.setCurrentWidget(self.verdict)
-
-    def _lacks_test(self) -> bool:
-        """Or whether it was judged by other rows or costs than are now set."""
-        result, wanted = self.result, self._document.plan.testing
-        if not (self.run and result and result.selected) or result.cancelled:
-            return False
-        evidence = self.run.evidence
-        aims = [(own.focus, own.costs) for own in (evidence.testing, wanted)]
-        return not (evidence.appraisal or evidence.untested) or aims[0] != aims[1]
 
     def _show_tab(self) -> None:
         """Only the one in view, since drawing them all would hold up the window."""
@@ -235,14 +215,8 @@ class ResultsPage(QWidget):
             meant = (c.label for c in offered if name.startswith(c.variable) and words(c) == name)
             self._inspector.inspect(result.data, next(meant, name))
 
-    def _set_testing(self, name: str, value: Any) -> None:
-        plan = self._document.plan
-        self._document.change(
-            "the testing options", replace(plan, testing=replace(plan.testing, **{name: value}))
-        )
-
     def _judge_by(self, name: str, value: Any) -> None:
-        self._set_testing(name, value)
+        self._document.change_testing(name, value)
         self.test_for_verdict()
 
     def _at_each_horizon(self) -> list[Run]:
@@ -263,14 +237,8 @@ class ResultsPage(QWidget):
 
     def test(self, first: str = "stability") -> None:
         """Gather the usual evidence, starting with the piece that the user is looking at."""
-        pieces = sorted(USUAL if first in USUAL else [first], key=lambda piece: piece != first)
-        testing = self._document.plan.testing
         for run in self._at_each_horizon():
-            run.gather([piece for piece in pieces if piece != "validation"], testing)
-            if run.result and run.result.selected:
-                run.test(testing)
-            elif "validation" in pieces:
-                run.gather(["validation"], testing)
+            run.test_further(first, self._document.plan.testing)
 
     def _retest(self) -> None:
         self.test()

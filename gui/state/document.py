@@ -150,6 +150,10 @@ class Document(QObject):
         except InputError as error:
             self.failed.emit(str(error))
 
+    def change_testing(self, name: str, value: Any) -> None:
+        testing = replace(self.plan.testing, **{name: value})
+        self.change("the testing options", replace(self.plan, testing=testing))
+
     def force_out_leaks(self) -> None:
         if (question := self.question) and (prepared := self.prepared):
             leaks = dict.fromkeys(leak.variable for leak in prepared.leaks)
@@ -179,7 +183,7 @@ class Document(QObject):
             monitor = monitor_of(channel)
             prepared = cache.get(*plan.complete(), monitor.check)
             return Preview(
-                prepared, dependence_map(prepared.data, monitor), Workload.of(prepared.data)
+                prepared, dependence_map(prepared.data, monitor), Workload.for_run(prepared)
             )
 
         def keep(preview: Preview) -> None:

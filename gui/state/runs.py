@@ -14,6 +14,7 @@ from varsieve.engine.core.table import Table
 from varsieve.engine.evidence.comparison import Comparison
 from varsieve.engine.evidence.gathering import (
     OF_THE_VERDICT,
+    USUAL,
     Evidence,
     Outcome,
     tested,
@@ -83,6 +84,23 @@ class Run(Task):
         if self.result and self.result.selected and not self.result.cancelled:
             for piece in OF_THE_VERDICT:
                 self._add(partial(tested, options=testing, pieces=[piece]))
+
+    def test_further(self, first: str, testing: EvidenceOptions) -> None:
+        """The usual evidence, starting with `first`; or that piece alone if it is not usual."""
+        pieces = sorted(USUAL if first in USUAL else [first], key=lambda piece: piece != first)
+        self.gather([piece for piece in pieces if piece != "validation"], testing)
+        if self.result and self.result.selected:
+            self.test(testing)
+        elif "validation" in pieces:
+            self.gather(["validation"], testing)
+
+    def lacks_test(self, wanted: EvidenceOptions) -> bool:
+        """Or whether it was judged by other rows or costs than those wanted."""
+        if not (self.result and self.result.selected) or self.result.cancelled:
+            return False
+        evidence = self.evidence
+        aims = [(own.focus, own.costs) for own in (evidence.testing, wanted)]
+        return not (evidence.appraisal or evidence.untested) or aims[0] != aims[1]
 
     def gather(self, pieces: Iterable[str], testing: EvidenceOptions) -> None:
         for piece in pieces:
