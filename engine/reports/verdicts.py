@@ -104,7 +104,7 @@ def not_needed(verdict: Verdict) -> str:
     if gain >= _CLEAR_GAIN:
         return (
             f"Not selected: {names}. All candidates together give {gain:.0%} "
-            "less error, so some of these help a little."
+            "less error, so some of these do help."
         )
     return f"Not needed: {names}."
 
