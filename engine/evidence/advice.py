@@ -102,5 +102,5 @@ def advice_on(outcome: Outcome, is_useless: bool) -> tuple[Advice, ...]:
 
 def _timings(inputs: Sequence[Candidate], told: Callable[[Candidate], str]) -> str:
     if len(inputs) > _MOST_TIMINGS:
-        return f"{len(inputs)} inputs. Quickest: {told(inputs[0])}. Slowest: {told(inputs[-1])}"
+        return f"{len(inputs)} inputs. The slowest: {told(inputs[-1])}"
     return "; ".join(filter(None, map(told, inputs)))
