@@ -13,7 +13,6 @@ from varsieve.engine.kernels.compiler import kernel
 from varsieve.engine.kernels.elementary import decay, f32
 
 _BLOCK = 1024  # Values of a row that are worked on while they are in the nearest cache.
-_BLAS_ROWS = 8  # BLAS is slower unless both sides of a product have this many.
 
 
 class Shape(NamedTuple):
@@ -50,13 +49,21 @@ def _squash(sums: Floats) -> None:
 
 @kernel
 def _add_product(total: Floats, weights: Floats, rows: Floats) -> None:
-    """total += weights @ rows, four rows at a time."""
-    count = weights.shape[1]
+    """total += weights @ rows, in tiles of two by four. BLAS is slower on so few rows."""
+    count, paired = weights.shape[1], len(weights) // 2 * 2
     for start in range(0, total.shape[1], _BLOCK):
         span = slice(start, start + _BLOCK)
         for j in range(0, count - 3, 4):
             a, b, c, d = rows[j][span], rows[j + 1][span], rows[j + 2][span], rows[j + 3][span]
-            for i in range(len(weights)):
+            for i in range(0, paired, 2):
+                line, twin, w, v = total[i][span], total[i + 1][span], weights[i], weights[i + 1]
+                wa, wb, wc, wd = w[j], w[j + 1], w[j + 2], w[j + 3]
+                va, vb, vc, vd = v[j], v[j + 1], v[j + 2], v[j + 3]
+                for n in range(len(line)):
+                    an, bn, cn, dn = a[n], b[n], c[n], d[n]
+                    line[n] += wa * an + wb * bn + wc * cn + wd * dn
+                    twin[n] += va * an + vb * bn + vc * cn + vd * dn
+            for i in range(paired, len(weights)):
                 line, w = total[i][span], weights[i]
                 wa, wb, wc, wd = w[j], w[j + 1], w[j + 2], w[j + 3]
                 for n in range(len(line)):
@@ -69,34 +76,26 @@ def _add_product(total: Floats, weights: Floats, rows: Floats) -> None:
 
 
 @kernel
-def _product(weights: Floats, rows: Floats) -> Floats:
-    total = np.zeros((len(weights), rows.shape[1]), f32)
-    if min(weights.shape) >= _BLAS_ROWS:
-        np.dot(weights, rows, total)
-    else:
-        _add_product(total, weights, rows)
-    return total
-
-
-@kernel
 def _cross(result: Floats, these: Floats, those: Floats) -> None:
     """result = these @ those.T, for as many of `those` as `result` has columns."""
-    count = result.shape[1]
-    if min(result.shape) >= _BLAS_ROWS:
-        np.dot(these, those[:count].T, result)
-        return
+    count, last = result.shape[1], len(result) - 1
     result[:] = 0
     for start in range(0, these.shape[1], _BLOCK):
         span = slice(start, start + _BLOCK)
         for j in range(0, count - 3, 4):
             a, b, c, d = those[j][span], those[j + 1][span], those[j + 2][span], those[j + 3][span]
-            for i in range(len(result)):
-                line, sa, sb, sc, sd = these[i][span], f32(0), f32(0), f32(0), f32(0)
+            for i in range(0, len(result), 2):
+                line, twin = these[i][span], these[min(i + 1, last)][span]
+                sa = sb = sc = sd = ta = tb = tc = td = f32(0)
                 for n in range(len(line)):
-                    v = line[n]
+                    v, u = line[n], twin[n]
+                    ta, tb, tc, td = ta + u * a[n], tb + u * b[n], tc + u * c[n], td + u * d[n]
                     sa, sb, sc, sd = sa + v * a[n], sb + v * b[n], sc + v * c[n], sd + v * d[n]
                 for k, part in enumerate((sa, sb, sc, sd)):
                     result[i, j + k] += part
+                for k, part in enumerate((ta, tb, tc, td)):
+                    if i < last:
+                        result[i + 1, j + k] += part
         for j in range(count - count % 4, count):
             for i in range(len(result)):
                 line, a, sa = these[i][span], those[j][span], f32(0)
@@ -122,7 +121,8 @@ def layers(
 def forward(weights: Floats, shape: Shape, inputs: Floats, offset: Floats) -> tuple[Floats, Floats]:
     """The hidden units' values, and the outputs."""
     into, out_of, straight = layers(weights, shape, len(inputs), len(offset))
-    hidden, outputs = _product(into, inputs), offset.copy()
+    hidden, outputs = np.zeros((shape.hidden, inputs.shape[1]), f32), offset.copy()
+    _add_product(hidden, into, inputs)
     _squash(hidden)
     _add_product(outputs, out_of, hidden)
     _add_product(outputs, straight, inputs)
@@ -145,8 +145,9 @@ def error_and_gradient(weights: Floats, shape: Shape, batch: Patterns, gradient:
         into, out_of, straight = layers(gradient, shape, len(batch.inputs), len(outputs))
         _cross(out_of, outputs, hidden)
         _cross(straight, outputs, batch.inputs)
-        blame = _product(
-            layers(weights, shape, len(batch.inputs), len(outputs))[1].T.copy(), outputs
+        blame = np.zeros_like(hidden)
+        _add_product(
+            blame, layers(weights, shape, len(batch.inputs), len(outputs))[1].T.copy(), outputs
         )
         blames, values = blame.reshape(-1), hidden.reshape(-1)
         for i in range(len(blames)):
