@@ -24,6 +24,11 @@ def test_auto_finds_the_true_inputs(name):
     assert sum(map(exact, range(3))) >= 2
 
 
+def test_auto_finds_a_step_that_few_rows_reach():
+    table = noise(9000, "abcdefgy").assign(y=lambda t: t.y + t.a + 3 * (t.b > 2.5))
+    assert labels(select(table, "y")) == {"a", "b"}
+
+
 @both
 @pytest.mark.parametrize("name", EXAMPLES)
 def test_the_examples_give_their_known_answers(name, method):

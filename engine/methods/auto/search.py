@@ -26,8 +26,8 @@ _POOL = 70
 _PRICED = 12 * _POOL
 _NEAR_MISS = 4
 """A term that falls short by less may yet pay once others are in."""
-_HOPE = 0.2
-"""Of the entry price. The screen sees more than this share of what any curve would gain."""
+_HOPE = 0.08
+"""Of the entry price. Once a sample has tried their curves, only those that gain this try again."""
 _PER_TURN = 3
 """Terms of the same variables that join the pool before others get their turn."""
 _SPARE_SHAPES = 5
@@ -117,7 +117,7 @@ class Search:
             products += interactions.screen_triples(model, [*outside, *model.variables])
             regardless += interactions.screen_differences(model, outside)
         refinements = proposals.refinements(model) if explores else []
-        hopeful = [j for j in promising if promising[j] > _HOPE * self.penalties.entry]
+        hopeful = [j for j in promising if explores or promising[j] > _HOPE * self.penalties.entry]
         curves = proposals.curves(model, [*model.variables, *hopeful])
         products += [
             tuple(f._replace(shape="line") if f.shape == "rank" else f for f in t) for t in products
