@@ -14,6 +14,7 @@ _FEWEST_SAMPLES = 10
 _NEARLY_ALL = 0.9
 _CHANCE = 0.05
 """A row is a copy if fewer twins than this are to be expected by chance."""
+_STRAY_SHARE = 0.005
 _MOST_DECIMALS = 6
 _CLEAR_RISE = 8
 """In last digits. Over a smaller rise, rounded noise passes for a straight line."""
@@ -46,6 +47,13 @@ def copies(columns: Iterable[Floats], rows: int) -> Flags:
     # Columns that go together make twins likelier than that, which shows where many are likely.
     originals = suspects[~repeated[suspects]]
     return np.asarray(repeated & unlikely & (unlikely[originals].mean() > 0.5))
+
+
+def without_strays(copied: Flags, is_new_time: Flags) -> Flags:
+    """A few lone twins with times of their own are chance, such as two quiet nights."""
+    padded = np.pad(copied, 1)
+    strays = copied & is_new_time & ~padded[:-2] & ~padded[2:]
+    return copied & ~strays if strays.mean() < _STRAY_SHARE else copied
 
 
 def _codes(values: Floats) -> Ints:

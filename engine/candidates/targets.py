@@ -13,6 +13,7 @@ from varsieve.engine.candidates.samples import (
     copies,
     held_samples,
     interpolated_samples,
+    without_strays,
 )
 from varsieve.engine.core.arrays import Floats, Ints
 from varsieve.engine.core.dependence import Dependence
@@ -30,7 +31,10 @@ def on_real_samples(table: Table, question: Question) -> tuple[Evaluator, list[s
     evaluator, notes = Evaluator.on_targets(table, question), list[str]()
     if question.real_samples == "all" or not len(evaluator.rows):
         return evaluator, notes
-    if (copied := copies(_compared(evaluator), len(evaluator.rows))).any():
+    copied = copies(_compared(evaluator), len(evaluator.rows))
+    if table.has_times and copied.any():
+        copied = without_strays(copied, ~table.frame.index[evaluator.rows].duplicated())
+    if copied.any():
         notes.append(
             f"Each row counts once, although {copied.sum():,} of {len(copied):,} are copies of "
             f"earlier rows. {_OVERRULE}"

@@ -99,6 +99,14 @@ def test_copies_count_once_whatever_their_ids_and_times():
     assert prepared(twice, real_samples="all").data.rows == 200
 
 
+def test_a_few_lone_twins_at_other_times_are_real():
+    table = plain(1000)
+    table.iloc[[400, 700]] = table.iloc[[10, 20]].to_numpy()
+    assert not prepared(hourly(table)).row_notes
+    table.iloc[800:803] = table.iloc[30:33].to_numpy()
+    assert prepared(hourly(table)).data.rows == 997
+
+
 @pytest.mark.parametrize("columns", [3, 9])
 def test_coarse_columns_make_twins_by_chance(columns):
     rng = np.random.default_rng(0)
