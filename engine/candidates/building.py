@@ -153,7 +153,7 @@ class Builder:
                     sparse.append(offer.label)
                     continue
                 gaps |= absent & reach
-            built[replace(offer, levels=levels)] = lagged
+            built[replace(offer, levels=levels) if levels else offer] = lagged
         self.set_aside |= dict.fromkeys(sparse if built else [column], "it is nearly empty")
         self.columns |= built
         if gaps.any():

@@ -51,12 +51,14 @@ class Penalties:
         self.entry = max(self.evidence, self._least_gain)
         self.least_term = max(_TERM, _LEAST_TERM_SHARE * self._least_gain)
         self._inflation: list[float] = []
+        self._known: dict[Term, float] = {}
         # With more than two classes a term has more coefficients, and gains more by chance.
         self._more = max(0, len(shares) - 2)
 
     def inflated(self, inflation: Floats) -> Self:
         """Where that many rows count as one for each candidate."""
         other = copy(self)
+        other._known = {}
         other._inflation = [*inflation.tolist(), float(inflation.max())]  # The last is the clock.
         return other
 
@@ -72,6 +74,11 @@ class Penalties:
         return entry + sqrt(self._more * entry)
 
     def of_term(self, term: Term) -> float:
+        if (price := self._known.get(term)) is None:
+            price = self._known[term] = self._of_term(term)
+        return price
+
+    def _of_term(self, term: Term) -> float:
         price = _TERM + sum(map(self._of_feature, term)) + _FACTOR * max(len(term) - 1, 0)
         if len(term) > 1 or (term and term[0].shape not in ("line", "is", "table")):
             price += _CURVE * (1 + _CURVE_ROWS / self._data.rows)

@@ -13,7 +13,7 @@ from varsieve.engine.methods.auto.features import CLOCK, variables_of
 from varsieve.engine.methods.auto.fit import TermFit
 from varsieve.engine.methods.auto.retest import proven_worth
 from varsieve.engine.methods.auto.search import Search
-from varsieve.engine.stats.regression import least_squares, solved
+from varsieve.engine.stats.regression import inverse_root, least_squares
 from varsieve.engine.stats.scaling import standardised
 
 _SHAPLEY_ORDERS = 12
@@ -34,6 +34,7 @@ class _Subsets:
             columns = columns[:, known]
         columns -= columns.mean(axis=1, keepdims=True)
         self._gram: Floats = columns @ columns.T
+        self._total = float(self._gram.diagonal()[len(self._needs) :].sum()) + 1e-300
         self.entropy: float | None = None
         if search.data.is_classes:
             shares = search.errors.observed.mean(axis=1)
@@ -42,10 +43,9 @@ class _Subsets:
     def unexplained(self, inputs: set[int]) -> float:
         """As a share of the target's variance."""
         used = [i for i, needs in enumerate(self._needs) if needs and needs <= inputs]
-        targets = slice(len(self._needs), None)
-        cross, total = self._gram[targets, used], np.trace(self._gram[targets, targets])
-        explained = (cross * solved(self._gram[np.ix_(used, used)], cross)).sum()
-        return float(np.clip(1 - explained / (total + 1e-300), 1e-9, 1))
+        gram = self._gram.take(used, axis=1)
+        along = inverse_root(gram.take(used, axis=0)) @ gram[len(self._needs) :].T
+        return min(max(1 - float(np.vdot(along, along)) / self._total, 1e-9), 1)
 
     def information(self, inputs: set[int]) -> float:
         """In nats: for normal errors, or for classes that share of their entropy."""
