@@ -102,11 +102,15 @@ class Clock:
         return self.size * ticks[self.tick]
 
     def duration(self, steps: float) -> str:
-        """That many steps, in the largest unit of which there are at least two."""
+        """That many steps, in the step's own unit or the largest of which there are two."""
         if self.tick != "microsecond":
             return _amount(steps * self.size, "step" if self.tick == "row" else self.tick)
         length = steps * self.size
-        fitting = (name for name, size in _UNITS.items() if length >= 2 * size or length == size)
+        fitting = (
+            name
+            for name, size in _UNITS.items()
+            if length >= 2 * size or length == size or min(length, self.size) >= size
+        )
         name = next(fitting, "millisecond")
         return _amount(length / _UNITS[name], name)
 

@@ -169,6 +169,15 @@ def test_a_switch_is_smoothed_and_classes_have_lags():
     assert timing(grades).keys() == {"a", "b"} and timing(grades)["a"][1] > 10
 
 
+def test_a_lone_step_counts_where_it_leaves_no_drift():
+    table = process(step="h").assign(
+        rebuilt=np.arange(3000) // 1700 * 1.0, hour=np.arange(3000) % 24
+    )
+    # It comes into effect over some days, so that no single row gives it away.
+    table["y"] += store(table.rebuilt, 60) + 0.3 * np.sin(table.hour / 24 * 2 * np.pi)
+    assert timing(select(table, "y")).keys() == {"a", "b", "rebuilt", "Time of day"}
+
+
 def test_forcing_and_limits_hold():
     table = process()
     forced = select(table, "y", force=["a", "c"])

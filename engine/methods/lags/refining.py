@@ -44,6 +44,8 @@ def _slowness(time_constant: float) -> float:
 
 def parameters_of(one: Response, owner: int, share: float) -> list[Parameter]:
     recipe, track = one.recipe, one.track
+    if track.is_lone_step and recipe == track.recipe:
+        return []  # Moving it would only fit the date of whatever else changed then.
     stride = 2 + (recipe.time_constant + abs(recipe.lag)) / 2
     slowest = _slowness(max(one.slowest(share), recipe.time_constant))
     found = [

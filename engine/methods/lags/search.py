@@ -27,6 +27,8 @@ _KEPT_VARIABLE, _KEPT_INPUT = 0.015, 0.005
 """The shares of the unwhitened error for which what is proven is also worth keeping."""
 _KEPT_CALENDAR = 0.025
 """A year has few repeats, so a slight pattern seldom holds in the next."""
+_MOST_LATEST = 100
+"""Latest values that the second pass tries without a screen, which is blind to a lone step."""
 _QUICK = 2
 """Steps. A store that is quicker than this is nearly a plain lag."""
 _NEARLY_EXACT = 0.1
@@ -60,7 +62,7 @@ class Search:
         space = self.space
         is_straight = not space.data.own_past.any() and self._prove()
         penalties = DOUBT if is_straight else SKILL
-        self.weigher = Weigher(space, penalties, frozenset(self.fit.variables))
+        self.weigher = Weigher(space, penalties, frozenset(one.variable for one in self.steady))
         calendar = (one for one in space.fixed if one.is_calendar and one not in self.fit.inputs)
         plain = replace(self.fit.noise, phases=None)
         self._settle(replace(self.fit, inputs=(*self.fit.inputs, *calendar), noise=plain))
@@ -113,6 +115,7 @@ class Search:
         usual: list[Input] = [
             *proposer.neighbours(fit),
             *(f for f in self.space.fixed if not f.is_calendar),
+            *(() if self._is_first_pass else self.space.seeds[:_MOST_LATEST]),
         ]
         waiting = [one for one in self._screened if weigher.is_new(fit, one)]
         trial = weigher.best(fit, [*waiting, *usual]) if waiting else None
@@ -185,12 +188,12 @@ class Search:
             doubtful = sorted(
                 (j for j in shares if shares[j] < doubtful_below), key=shares.__getitem__
             )
-            rest = next(filter(None, (self._if_needless(j, shares[j]) for j in doubtful)), None)
+            rest = next(filter(None, map(self._if_needless, doubtful)), None)
             if rest is None:
                 return
             self._settle(rest)
 
-    def _if_needless(self, owner: int, most_lost: float) -> Fit | None:
+    def _if_needless(self, owner: int) -> Fit | None:
         fit, weigher, one = self.fit, self.weigher, self.fit.inputs[owner]
         least = _KEPT_CALENDAR if one.is_calendar else weigher.penalties.least_share
         if one in self.steady and weigher.penalties is DOUBT:
@@ -198,7 +201,7 @@ class Search:
         if one in self.steady:
             least = _KEPT_VARIABLE if fit.is_alone(owner) else _KEPT_INPUT
         rest = fit.without(owner)
-        if most_lost < least:
+        if 1 - fit.misfit / rest.misfit < least:
             return rest
         rest = self._refined(rest.bent(weigher.bend_price(fit)))
         is_proven = one in self.steady or self._loss(rest) > weigher.price(rest, one)

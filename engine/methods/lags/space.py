@@ -66,7 +66,14 @@ class Space:
             is_tracked = candidate.variable in plain and candidate.form == "value"
             if is_pinned or not is_tracked:
                 fixed.append(Fixed.of(data, j, candidate.variable in prepared.table.directions))
-        return cls(data, seeds, Fixed.paired(fixed), frozenset(forced))
+        space = cls(data, seeds, Fixed.paired(fixed), frozenset(forced))
+        return replace(space, seeds=[seed for seed in seeds if not space._is_timetable(seed)])
+
+    def _is_timetable(self, seed: Response) -> bool:
+        """A column such as the hour only repeats the calendar, and its lags mean nothing."""
+        if self.phases is None or seed.variable in (self.target, *self.forced):
+            return False
+        return bool(np.abs(self.anomalies(seed.columns[0])).max() < 1e-6)
 
     @property
     def target(self) -> str:

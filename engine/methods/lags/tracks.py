@@ -139,6 +139,10 @@ class Track:
         return np.asarray(known)
 
     @cached_property
+    def is_lone_step(self) -> bool:
+        return self.is_two_valued and np.count_nonzero(np.diff(self.series)) == 1
+
+    @cached_property
     def is_two_valued(self) -> bool:
         return len(np.unique(self.sample)) <= 2
 

@@ -53,6 +53,8 @@ _CURVE = 4.0
 """Twice the log of the curves or products that are tried beside a plain response."""
 _LEAST_BEND_PRICE, _BEND_SHARE, _BEND_EVIDENCE = 14.0, 0.004, 8.0
 """A bend must beat the best of a hundred by chance, be of some use, and outlast slow errors."""
+_LONE_STEP = 12
+"""Times the usual price. The best of many drifts reaches several times it by chance."""
 _FEWEST_ROWS = 30
 _TRIED = 8
 
@@ -115,7 +117,13 @@ class Weigher:
                 return 0.0
             along = np.maximum(own @ errors, 0) ** 2 / (own @ own + 1e-300)
             gain = np.minimum(effect @ effect, along)
-            return float(gain / fit.variance / inflation(own, errors, sharp=True))
+            evidence = float(gain / fit.variance / inflation(own, errors, sharp=True))
+            if self.proven and isinstance(one, Response) and one.recipe == one.track.recipe:
+                # A lone step or trend is one coincidence, unless it leaves next to no drift behind.
+                left = errors - own * (own @ errors) / (own @ own + 1e-300)
+                wald = gain / (left @ left / fit.rows + 1e-300) / inflation(own, left, sharp=True)
+                return max(evidence, float(wald) / _LONE_STEP)
+            return evidence
         if self.penalties.whitens or not self.space.is_column(one):
             return self.wald(fit, effect)
         return float(effect @ effect / fit.variance / self._inflation(effect, fit.residual))
