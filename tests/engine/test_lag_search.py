@@ -178,6 +178,16 @@ def test_a_lone_step_counts_where_it_leaves_no_drift():
     assert timing(select(table, "y")).keys() == {"a", "b", "rebuilt", "Time of day"}
 
 
+def test_a_set_that_loses_on_held_out_blocks_is_given_up():
+    """The quick changes agree, but the slow ones mislead in every block."""
+    rng = np.random.default_rng(0)
+    quick, noise = rng.normal(size=(2, 3000))
+    ramp, bowl = np.repeat([[2, 1, 0, -1, -2], [2, -1, -2, -1, 2]], 600, axis=1)
+    table = process()[["c"]].assign(x=quick + 4 * ramp, y=0.2 * quick + 0.2 * noise + bowl)
+    assert select(table, "y").selected == ()
+    assert timing(select(table.assign(x=quick), "y")).keys() == {"x"}
+
+
 def test_forcing_and_limits_hold():
     table = process()
     forced = select(table, "y", force=["a", "c"])

@@ -12,7 +12,7 @@ import numpy as np
 from varsieve.engine.core.arrays import Flags, Floats
 from varsieve.engine.methods.lags.inputs import Input
 from varsieve.engine.methods.lags.noise import NoiseModel
-from varsieve.engine.stats.regression import inverse_root, least_squares, slopes_of
+from varsieve.engine.stats.regression import inverse_root, least_squares, slopes_of, solved
 
 _KNOTS = (-1.0, -0.35, 0.35, 1.0, 2.0)
 """In standard deviations."""
@@ -203,6 +203,17 @@ class Fit:
             left, best = min((self._misfit_with({*order, j, *index}), j) for j in rest)
             order[best] = left / whole
         return list(order.items())
+
+    def held_out_errors(self) -> Floats:
+        """Of its lines in each of five blocks of rows, when they are fitted to the other four."""
+        blocks = [np.array_split(part, 5, axis=-1) for part in (self._white_lines, self.white_y)]
+        sums = [(np.dot(x, x.T), np.dot(x, y)[None]) for x, y in zip(*blocks, strict=True)]
+        gram, cross = (sum(parts) for parts in zip(*sums, strict=True))
+        errors = (
+            y - solved(gram - own, cross - own_cross)[0] @ x
+            for x, y, (own, own_cross) in zip(*blocks, sums, strict=True)
+        )
+        return np.array([error @ error for error in errors])
 
     def is_alone(self, owner: int) -> bool:
         """Whether it is its variable's only input."""

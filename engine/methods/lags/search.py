@@ -15,6 +15,7 @@ from varsieve.engine.methods.lags.refining import refined
 from varsieve.engine.methods.lags.space import Space
 from varsieve.engine.methods.lags.weighing import DOUBT, PROOF, SKILL, Trial, Weigher
 from varsieve.engine.stats.box_cox import BoxCoxFamily
+from varsieve.engine.stats.naive import clearly_loses
 
 MOST_INPUTS = 30
 _RIVAL_SHARE = 2 / 3
@@ -70,6 +71,7 @@ class Search:
             self._retime()
             self._grow()
         self._prune(lambda one: one.is_calendar, _BEYOND_DOUBT)
+        self._hold_to_naive()
         while sum(len(one.recipes) for one in self.fit.inputs) > self.room and (
             shares := self.fit.shares_lost(self._droppable(lambda one: True))
         ):
@@ -84,6 +86,17 @@ class Search:
         self.errors_have_memory = len(fit.noise.coefficients) > 0
         self.steady = {one for one in fit.inputs if not one.is_calendar}
         return bool(self.steady) and not fit.bends and len(fit.variables) == len(fit.inputs)
+
+    def _hold_to_naive(self) -> None:
+        """Drops the input that harms held-out blocks most, until the rest do not clearly lose."""
+        while others := self._droppable(lambda one: one.variable != self.space.target):
+            fit = self.fit
+            # With only the target's past it is as good as persistence, and with nothing the mean.
+            own = tuple(one for one in fit.inputs if one.variable == self.space.target)
+            naive = replace(fit, inputs=own, bends=())
+            if not clearly_loses(fit.held_out_errors(), naive.held_out_errors()):
+                return
+            self._settle(min(map(fit.without, others), key=lambda f: f.held_out_errors().sum()))
 
     def _retime(self) -> None:
         """Where a store is not of first order, quick changes mislead about its slow part."""
