@@ -10,12 +10,8 @@ from varsieve.engine.methods.auto.features import CLOCK, Term
 from varsieve.engine.methods.auto.fit import TermFit
 from varsieve.engine.methods.auto.search import Search
 from varsieve.engine.stats.folds import Fold, ValidationOptions, folds_of
+from varsieve.engine.stats.naive import clearly_loses
 from varsieve.engine.stats.regression import solved
-
-_CLEAR_LOSS = 1.1**2
-"""In squared error, over all blocks."""
-_STUDENT = 2.13
-"""The one-sided 5% point for five blocks."""
 
 
 def no_worse_than_naive(search: Search, fit: TermFit) -> TermFit:
@@ -55,10 +51,7 @@ class _HeldOut:
         self._naive = self._errors_of([], fit)
 
     def loses(self, fit: TermFit) -> bool:
-        errors = self.errors(fit)
-        logs = np.log((errors + 1e-12) / (self._naive + 1e-12))
-        is_general = logs.mean() * np.sqrt(len(logs) - 1) > _STUDENT * logs.std()
-        return bool(is_general and errors.sum() > _CLEAR_LOSS * self._naive.sum())
+        return clearly_loses(self.errors(fit), self._naive)
 
     def errors(self, fit: TermFit) -> Floats:
         """In each block, of the inputs' own terms or of straight lines, whichever do better."""
