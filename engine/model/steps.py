@@ -43,8 +43,6 @@ class StepResponse:
 
 def step_response(slopes: Slopes, feedback: Slopes, prepared: Prepared) -> StepResponse | None:
     """`feedback` are the slopes of the target's own past. Without lags there is no response."""
-    from scipy.signal import lfilter  # Slow to import, and a plain selection needs none.
-
     if not prepared.question.has_lags:
         return None
     home, horizon = prepared.evaluator.clock, prepared.question.horizon
@@ -57,6 +55,8 @@ def step_response(slopes: Slopes, feedback: Slopes, prepared: Prepared) -> StepR
         length = len(pulses) + 8 * np.abs(echo) @ np.arange(len(echo)) / (1 - echo.sum())
         padded = np.pad(pulses, (0, int(min(length, _MOST_STEPS))))
         if len(padded) * len(echo) < _MOST_STEPS**2:
+            from scipy.signal import lfilter  # Slow to import, and only a forecast needs it.
+
             whole = StepResponse(
                 clock, start, lfilter([1], np.r_[1, -echo[1:]], padded).cumsum(), False
             )

@@ -151,6 +151,9 @@ def features(rows, variables, lags):
             gather,
         )
 
+    model = f"{select} --save-model model.xlsx"
+    yield "Fit the model", partial(engine.fit, result), model, partial(bench.go_to, bench.model)
+
     report = report_of([Outcome(result, bench.results.run.evidence)])
     yield "Preview the report", None, None, partial(bench.go_to, bench.report)
     for name in ("report.pdf", "report.html", "report.xlsx"):
@@ -171,7 +174,7 @@ def features(rows, variables, lags):
             f"{select} --save-table {name}",
             save,
         )
-    save = partial(saving, "filing", "a.varsieve", partial(bench.file_actions.save, anew=True))
+    save = partial(saving, "files.actions", "a.varsieve", partial(bench.file_actions.save, anew=True))
     yield (
         "Save the project",
         partial(save_project, document.project, "b.varsieve"),
@@ -184,6 +187,12 @@ def features(rows, variables, lags):
         None,
         partial(window.open_file, "a.varsieve"),
     )
+
+    def find_lags():
+        window.workbench.document.change_question(lags=None)
+        window.workbench.run()
+
+    yield "Find the lags", partial(engine.select, table, "y"), "select a.csv --target y", find_lags
 
 
 def measure(size, words):
