@@ -9,9 +9,9 @@ from varsieve.engine.batch.items import BatchOptions
 from varsieve.engine.batch.running import report_on_batch
 from varsieve.engine.core.monitor import Monitor
 from varsieve.engine.core.options import make
+from varsieve.engine.core.paths import typed_path
 from varsieve.engine.project.archive import load_project
 from varsieve.engine.project.project import Project
-from varsieve.engine.reports.destination import typed_path
 from varsieve.engine.reports.sheets import save_sheets
 
 

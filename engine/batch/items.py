@@ -16,6 +16,7 @@ from varsieve.engine.candidates.question import Question
 from varsieve.engine.core.errors import InputError
 from varsieve.engine.core.monitor import Monitor
 from varsieve.engine.core.options import Names, Option, Settings
+from varsieve.engine.core.paths import typed_path
 from varsieve.engine.core.table import Table
 from varsieve.engine.core.version import VERSION
 from varsieve.engine.core.wording import find_name
@@ -30,7 +31,6 @@ from varsieve.engine.project.other_data import (
 from varsieve.engine.project.plan import Plan
 from varsieve.engine.project.request import Request
 from varsieve.engine.reading.reader import file_contents, read_bytes, read_table
-from varsieve.engine.reports.destination import typed_path
 from varsieve.engine.reports.summary import result_data
 
 MOST_ITEMS = 100_000

@@ -20,6 +20,7 @@ from varsieve.engine.core.errors import InputError
 from varsieve.engine.core.method import Method
 from varsieve.engine.core.monitor import Monitor
 from varsieve.engine.core.options import options_of
+from varsieve.engine.core.paths import typed_path
 from varsieve.engine.evidence.by_hand import ByHand
 from varsieve.engine.methods.catalog import METHODS
 from varsieve.engine.project.archive import load_project
@@ -36,7 +37,6 @@ from varsieve.engine.project.project_file import ProjectFile
 from varsieve.engine.project.request import Request
 from varsieve.engine.project.sources import read_all
 from varsieve.engine.reports import summary
-from varsieve.engine.reports.destination import typed_path
 from varsieve.engine.reports.files import Renderer
 from varsieve.engine.reports.sheets import save_sheets
 

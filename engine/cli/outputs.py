@@ -7,12 +7,13 @@ from pathlib import Path
 
 from varsieve.engine.core.errors import InputError
 from varsieve.engine.core.monitor import Monitor
+from varsieve.engine.core.paths import typed_path
 from varsieve.engine.model.model import fit
 from varsieve.engine.project.archive import ENDING
 from varsieve.engine.project.project import Project
 from varsieve.engine.project.project_file import ProjectFile
 from varsieve.engine.reports import files, summary
-from varsieve.engine.reports.destination import check_destination, typed_path
+from varsieve.engine.reports.destination import check_destination
 from varsieve.engine.reports.model_files import MODEL_ENDINGS, save_model
 from varsieve.engine.reports.naming import run_names
 from varsieve.engine.reports.sheets import SHEET_ENDINGS

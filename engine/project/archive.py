@@ -11,11 +11,12 @@ from zipfile import ZIP_DEFLATED, ZIP_STORED, BadZipFile, ZipFile
 import numpy as np
 
 from varsieve.engine.core.errors import InputError
+from varsieve.engine.core.paths import typed_path
 from varsieve.engine.core.version import VERSION
 from varsieve.engine.project.codec import Decoder, Encoder
 from varsieve.engine.project.format_1 import Migration
 from varsieve.engine.project.project import Project
-from varsieve.engine.reports.destination import check_destination, replacing, typed_path
+from varsieve.engine.reports.destination import check_destination, replacing
 
 ENDING = ".varsieve"
 FORMAT = 2

@@ -6,7 +6,6 @@ from functools import reduce
 from itertools import zip_longest
 from mmap import ACCESS_READ, mmap
 from os import PathLike
-from os.path import expanduser
 from pathlib import Path
 from typing import Any
 
@@ -14,6 +13,7 @@ import pandas as pd
 
 from varsieve.engine.core.errors import AmbiguityError, InputError
 from varsieve.engine.core.options import Names, make
+from varsieve.engine.core.paths import typed_path
 from varsieve.engine.core.table import Table, distinct_names
 from varsieve.engine.reading import crosstabs, proben, shapes
 from varsieve.engine.reading.codes import blank_codes
@@ -51,7 +51,7 @@ def read_table(path: str | PathLike[str], **options: Any) -> Table:
     InputError
         With one sentence that names the cause.
     """
-    file = Path(expanduser(path))  # noqa: PTH111 - Path's own fails on a name such as ~$a.xlsx.
+    file = typed_path(path)
     # A pipe can be read only once.
     table = _read(file_contents(file), file.name, options, file if file.is_file() else None)
     return replace(table, paths=(file.resolve(),))

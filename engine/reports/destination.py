@@ -10,15 +10,11 @@ from uuid import uuid4
 from zlib import crc32
 
 from varsieve.engine.core.errors import InputError
+from varsieve.engine.core.paths import typed_path
 from varsieve.engine.core.wording import listing
 
 _DRAFT = ".varsieve-draft"
 _ABANDONED_SECONDS = 3600
-
-
-def typed_path(path: str | os.PathLike[str]) -> Path:
-    # Path.expanduser fails on a name such as ~$book.xlsx.
-    return Path(os.path.expanduser(path))  # noqa: PTH111
 
 
 def check_destination(

@@ -10,7 +10,7 @@ from PySide6.QtWidgets import QDialog, QFileDialog, QLineEdit, QListWidget, QWid
 from varsieve.engine.batch.items import BatchOptions
 from varsieve.engine.batch.running import report_on_batch, save_summaries
 from varsieve.engine.core.options import options_of
-from varsieve.engine.reports.destination import typed_path
+from varsieve.engine.core.paths import typed_path
 from varsieve.engine.reports.document import Report
 from varsieve.gui.files.reports import Pictures, contents_of, drawing
 from varsieve.gui.plots.strip import ChartStrip

@@ -174,7 +174,9 @@ def features(rows, variables, lags):
             f"{select} --save-table {name}",
             save,
         )
-    save = partial(saving, "files.actions", "a.varsieve", partial(bench.file_actions.save, anew=True))
+    save = partial(
+        saving, "files.actions", "a.varsieve", partial(bench.file_actions.save, anew=True)
+    )
     yield (
         "Save the project",
         partial(save_project, document.project, "b.varsieve"),
