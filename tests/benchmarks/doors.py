@@ -152,7 +152,7 @@ def features(rows, variables, lags):
         )
 
     model = f"{select} --save-model model.xlsx"
-    yield "Fit the model", partial(engine.fit, result), model, partial(bench.go_to, bench.model)
+    yield "Fit a model", partial(engine.fit, result), model, partial(bench.go_to, bench.model)
 
     report = report_of([Outcome(result, bench.results.run.evidence)])
     yield "Preview the report", None, None, partial(bench.go_to, bench.report)
