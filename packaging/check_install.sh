@@ -14,4 +14,4 @@ fi
 uv venv --quiet --python python3 env
 uv pip install --quiet --python env "$1"
 env/bin/varsieve --self-check
-env/bin/varsieve select --example river | grep "use 3 of the 35 candidates"
+env/bin/varsieve select --example river | grep -E "^Rain +keep .* latest value; 2 days earlier$"
