@@ -7,6 +7,7 @@ from itertools import chain
 import numpy as np
 import pandas as pd
 
+from varsieve.engine.candidates.batches import find_batches
 from varsieve.engine.candidates.offers import (
     calendar_offers,
     describe_target,
@@ -17,7 +18,7 @@ from varsieve.engine.candidates.offers import (
 )
 from varsieve.engine.candidates.ordering import is_sorted_by_target
 from varsieve.engine.candidates.question import Question
-from varsieve.engine.candidates.targets import on_real_samples, steps_of
+from varsieve.engine.candidates.targets import OVERRULE, on_real_samples, steps_of
 from varsieve.engine.core.arrays import Flags, Floats, Ints
 from varsieve.engine.core.dataset import Candidate, Dataset, fill_gaps
 from varsieve.engine.core.errors import InputError
@@ -190,6 +191,7 @@ class Builder:
         for candidate in self._described(calendar_offers(table, question)):
             if not _named(candidate, self.excluded):
                 self.columns[candidate] = self.evaluator.values(candidate)
+        batches = self._batches(rows)
         candidates, x, gaps = self._matrix(informed)
         is_series = table.has_times or question.has_lags or any(c.window for c in candidates)
         if is_series or question.row_order:
@@ -214,12 +216,33 @@ class Builder:
             step_sizes=self._step_sizes(),
             lead=question.horizon + min(own_lags, default=0),
             sites=None if self.sites is None else self.sites[rows],
+            batches=batches,
             forced=tuple(j for j, c in enumerate(candidates) if _named(c, self.forced)),
             serial=serial,
             is_series=is_series,
             roles=self._roles(rows),
             last_known=self._last_known(informed),
         )
+
+    def _batches(self, rows: Ints) -> Ints | None:
+        """Those that nobody named. Their label is no input, since a new batch has a new one."""
+        table, question = self.table, self.question
+        if question.site or question.real_samples == "all":
+            return None
+        columns = [c for c in table.columns if c not in (question.target, question.roles)]
+        if (found := find_batches(table, columns, rows, self.y[rows])) is None:
+            return None
+        name = found.columns[0]
+        self.row_notes.append(
+            f"The rows come in {found.codes.max() + 1:,} batches, each with one value of "
+            f"{listing(found.columns, most=4)}. What a batch shares counts once. {OVERRULE}"
+        )
+        labels = [c for c in self.columns if c.variable == name and c.levels]
+        is_wanted = name in question.keep or any(_named(c, self.forced) for c in labels)
+        if labels and not is_wanted and len(labels) < len(self.columns):
+            self.columns = {c: v for c, v in self.columns.items() if c not in labels}
+            self.set_aside[name] = "it only names the batches"
+        return found.codes
 
     def _step_sizes(self) -> dict[str, float]:
         own = self.evaluator.clock

@@ -167,7 +167,8 @@ class Question(Settings):
         Option(
             "Real samples",
             "Which rows count as evidence. Copied rows, and target values that were held or "
-            "interpolated between samples, are found and left out unless you choose here.",
+            "interpolated between samples, are found and left out, and what the rows of a batch "
+            "share counts once, unless you choose here.",
             choices={"all": "Every row", "changes": "Only where the target changes"},
         ),
     ] = None

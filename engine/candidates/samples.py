@@ -26,19 +26,19 @@ def copies(columns: Iterable[Floats], rows: int) -> Flags:
     groups: Ints = np.zeros(rows, np.intp)
     for column in columns:
         seen.append(column)
-        groups = _refined(groups, column[suspects])
+        groups = refined(groups, column[suspects])
         shared = np.bincount(groups)[groups] > 1
         suspects, groups = suspects[shared], groups[shared]
         if not len(suspects):
             return np.zeros(rows, bool)
     repeated = np.zeros(rows, bool)
     repeated[suspects] = pd.Index(groups).duplicated()
-    codes = sorted((_codes(column) for column in seen), key=np.max)
+    codes = sorted((codes_of(column) for column in seen), key=np.max)
 
     # Where coarse values make twins, they also make rows that differ in one column alone.
     groups = np.zeros(rows - repeated.sum(), np.intp)
     for code in codes[:-1]:
-        groups = _refined(groups, code[~repeated])
+        groups = refined(groups, code[~repeated])
     near_twins = len(groups) - (groups.max() + 1)
     if near_twins > (1 - _NEARLY_ALL) * repeated.sum():
         return np.zeros(rows, bool)
@@ -56,13 +56,13 @@ def without_strays(copied: Flags, is_new_time: Flags) -> Flags:
     return copied & ~strays if strays.mean() < _STRAY_SHARE else copied
 
 
-def _codes(values: Floats) -> Ints:
+def codes_of(values: Floats) -> Ints:
     return np.asarray(pd.factorize(values, use_na_sentinel=False)[0])
 
 
-def _refined(groups: Ints, values: Floats | Ints) -> Ints:
+def refined(groups: Ints, values: Floats | Ints) -> Ints:
     """The groups, split where the values differ."""
-    return _codes(groups * (len(groups) + 1.0) + _codes(np.asarray(values, float)))
+    return codes_of(groups * (len(groups) + 1.0) + codes_of(np.asarray(values, float)))
 
 
 def changes(y: Floats, dependence: Dependence) -> Ints:

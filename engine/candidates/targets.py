@@ -19,7 +19,7 @@ from varsieve.engine.core.arrays import Floats, Ints
 from varsieve.engine.core.dependence import Dependence
 from varsieve.engine.core.table import BLANK, Table
 
-_OVERRULE = "If every row is real, say so under 'Real samples'."
+OVERRULE = "If every row is real, say so under 'Real samples'."
 
 
 def on_real_samples(table: Table, question: Question) -> tuple[Evaluator, list[str]]:
@@ -37,7 +37,7 @@ def on_real_samples(table: Table, question: Question) -> tuple[Evaluator, list[s
     if copied.any():
         notes.append(
             f"Each row counts once, although {copied.sum():,} of {len(copied):,} are copies of "
-            f"earlier rows. {_OVERRULE}"
+            f"earlier rows. {OVERRULE}"
         )
         evaluator = evaluator.at(evaluator.rows[~copied])
     rows = evaluator.rows
@@ -53,7 +53,7 @@ def on_real_samples(table: Table, question: Question) -> tuple[Evaluator, list[s
         return evaluator, notes
     notes.append(
         f"{question.target} is {how} between samples, so only the {len(samples):,} real samples "
-        f"among its {len(rows):,} values count. {_OVERRULE}"
+        f"among its {len(rows):,} values count. {OVERRULE}"
     )
     if how == "interpolated":
         evaluator = Evaluator(_as_known(evaluator, y, samples), question)

@@ -49,6 +49,8 @@ class Dataset:
     """The steps from the target's latest known value to the target."""
     sites: pd.Categorical | None = None
     """Each row's site or batch. The rows of one site are adjacent."""
+    batches: Ints | None = None
+    """Each row's batch, where none was named but some were found. Lags may cross them."""
     roles: Ints | None = None
     """0, 1 or 2 for training, validation or test rows, where the table says which."""
     forced: tuple[int, ...] = ()
@@ -106,12 +108,18 @@ class Dataset:
         return int(np.ceil(max([0, *ages]))) - self.target.lag
 
     @cached_property
+    def groups(self) -> Ints | None:
+        """Each row's site or batch, named or found, numbered from 0."""
+        labels = self.batches if self.sites is None else self.sites
+        return None if labels is None else pd.factorize(labels)[0]
+
+    @cached_property
     def dependence(self) -> Dependence:
         batches = moments = None
-        if self.sites is not None:
-            batches = _groups(pd.factorize(self.sites)[0])
-            if isinstance(self.index, pd.DatetimeIndex):
-                moments = _groups(pd.factorize(self.index)[0])
+        if self.groups is not None:
+            batches = _shared(self.groups)
+        if self.sites is not None and isinstance(self.index, pd.DatetimeIndex):
+            moments = _shared(pd.factorize(self.index)[0])
         return Dependence(
             steps=self.steps, serial=self.serial, batches=batches, moments=moments, lead=self.lead
         )
@@ -126,18 +134,17 @@ class Dataset:
             steps=self.steps[rows],
             index=self.index[rows],
             sites=None if self.sites is None else self.sites[rows],
+            batches=None if self.batches is None else self.batches[rows],
             roles=None if self.roles is None else self.roles[rows],
             last_known=None if self.last_known is None else self.last_known[rows],
         )
 
     def unsorted(self, rng: np.random.Generator) -> Self:
-        """Shuffled if the rows are sorted by the target, which would pass for a trend."""
-        if self.serial:
-            return self
-        order = rng.permutation(self.rows)
-        if self.sites is not None:
-            order = order[np.argsort(self.sites.codes[order], kind="stable")]
-        return self.take(order)
+        """Batch by batch, and shuffled if sorted by the target, which would pass for a trend."""
+        order = np.arange(self.rows) if self.serial else rng.permutation(self.rows)
+        if self.groups is not None:
+            order = order[np.argsort(self.groups[order], kind="stable")]
+        return self if (np.diff(order) > 0).all() else self.take(order)
 
     def with_candidates(self, positions: list[int]) -> Self:
         return replace(
@@ -201,7 +208,7 @@ def fill_gaps(values: Floats, is_category: bool) -> Flags | None:
     return absent
 
 
-def _groups(codes: Ints) -> Ints | None:
+def _shared(codes: Ints) -> Ints | None:
     """One group for all rows, or one for each, is no grouping."""
     return codes if 1 < codes.max(initial=0) + 1 < len(codes) else None
 

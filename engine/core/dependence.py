@@ -32,7 +32,9 @@ class Dependence:
         """The steps since the row before, or infinity where no row comes before."""
         intervals = np.diff(self.steps, prepend=-np.inf)
         if self.batches is not None:
-            intervals[1:][np.diff(self.batches) != 0] = np.inf
+            changes = np.diff(self.batches)
+            if (changes >= 0).all():  # Batches that take turns share one timeline.
+                intervals[1:][changes > 0] = np.inf
         return np.where((intervals >= 0) & self.serial, intervals, np.inf)
 
     @cached_property

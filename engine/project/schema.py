@@ -55,8 +55,8 @@ KINDS: dict[str, tuple[type, str]] = {
     "input": (Candidate, _INPUT),
     "rows": (
         Dataset,
-        "y candidates target index table_rows steps step_sizes lead sites roles forced serial "
-        "is_series last_known",
+        "y candidates target index table_rows steps step_sizes lead sites batches roles forced "
+        "serial is_series last_known",
     ),
     "offer": (Prepared, "data table asked question step set_aside costs leaks cautions row_notes"),
     "run": (Outcome, "result evidence"),

@@ -56,7 +56,7 @@ class Fold:
 
 
 def split_for(data: Dataset, testing: ValidationOptions) -> str:
-    if testing.split == "grouped" and data.sites is None:
+    if testing.split == "grouped" and data.groups is None:
         raise InputError("To hold out whole sites or batches, name the site or batch column.")
     if testing.split:
         return testing.split
@@ -92,8 +92,7 @@ def _pieces(data: Dataset, split: str, count: int, rng: np.random.Generator) -> 
     """Each row's piece, of at most `count`."""
     if split == "time":
         return _blocks_of_time(data, count)
-    if split == "grouped" and data.sites is not None:
-        groups = pd.factorize(data.sites)[0]
+    if split == "grouped" and (groups := data.groups) is not None:
         return np.asarray(rng.permutation(groups.max() + 1)[groups] % count)
     dealt = np.empty(data.rows, np.intp)
     dealt[np.lexsort((rng.random(data.rows), data.y))] = np.arange(data.rows) % count
