@@ -29,8 +29,13 @@ def test_the_docstring_of_select():
 
 def test_links_lead_somewhere():
     for page, text in PAGES.items():
-        for link in re.findall(r"\]\(([^)#]+)", text):
-            assert ((ROOT / page).parent / link).exists(), (page, link)
+        for link, anchor in re.findall(r"\]\(([^)#]*)#?([^)]*)\)", text):
+            path = (ROOT / page).parent / link if link else ROOT / page
+            assert path.exists(), (page, link)
+            if anchor:
+                headings = re.findall(r"^#+ (.+)", path.read_text("utf-8").lower(), re.MULTILINE)
+                anchors = [re.sub(r"[^\w -]", "", title).replace(" ", "-") for title in headings]
+                assert anchor in anchors, (page, link, anchor)
 
 
 def test_every_method_and_option_is_described():
