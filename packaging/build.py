@@ -100,7 +100,7 @@ def for_linux() -> list[Path]:
     )
     (tree / "DEBIAN/control").write_text(control)
     deb = DIST / f"varsieve_{VERSION}_{architecture}.deb"
-    run("dpkg-deb", "--root-owner-group", "-Zxz", "--build", tree, deb)
+    run("dpkg-deb", "--root-owner-group", "-Zzstd", "-z9", "--build", tree, deb)
     return [portable, deb]
 
 
