@@ -1,5 +1,8 @@
 """Reading a table from start to finish."""
 
+import gzip
+import io
+import zlib
 from contextlib import suppress
 from dataclasses import replace
 from functools import reduce
@@ -34,6 +37,7 @@ from varsieve.engine.reading.times import copies_time, find_axis
 from varsieve.engine.reading.workbooks import SIGNATURES, SheetGrid, open_sheet
 
 _MAPPED_BYTES = 10_000_000
+_GZIP = b"\x1f\x8b"
 
 
 def read_table(path: str | PathLike[str], **options: Any) -> Table:
@@ -42,7 +46,7 @@ def read_table(path: str | PathLike[str], **options: Any) -> Table:
     Parameters
     ----------
     path
-        A CSV, TSV or whitespace table, or an xlsx, xlsm, xls or ods workbook.
+        A CSV, TSV or whitespace table, plain or gzipped; or an xlsx, xlsm, xls or ods workbook.
     **options
         Fields of `Reading`, for whatever should not be worked out from the file.
 
@@ -81,6 +85,8 @@ def read_bytes(raw: bytes, name: str, **options: Any) -> Table:
 
 def _read(raw: bytes | mmap, name: str, options: dict[str, Any], file: Path | None) -> Table:
     log = ReadingLog(make(Reading, options))
+    if raw[:2] == _GZIP:
+        raw, file = _unpacked(raw[:], name), None
     if not raw[:100_000].strip():
         raise InputError(f"'{name}' is empty.")
     if raw[: len(proben.SIGNATURE)] == proben.SIGNATURE:
@@ -89,6 +95,19 @@ def _read(raw: bytes | mmap, name: str, options: dict[str, Any], file: Path | No
         sheet = open_sheet(raw[:], log)
         return replace(_read_grid(sheet, name, log), sheets=sheet.sheets)
     return _read_grid(TextGrid(raw, log, file), name, log)
+
+
+def _unpacked(raw: bytes, name: str) -> bytes:
+    try:
+        with gzip.open(io.BytesIO(raw)) as stream:
+            if stream.seek(MAX_TEXT_BYTES + 1) > MAX_TEXT_BYTES:  # Seeking takes no memory.
+                raise InputError(
+                    f"'{name}' unpacks to more than the limit of {MAX_TEXT_BYTES // 10**6:,} MB: "
+                    "export a shorter period or fewer columns."
+                )
+        return gzip.decompress(raw)
+    except (OSError, EOFError, zlib.error):
+        raise InputError(f"'{name}' is damaged, and cannot be unpacked.") from None
 
 
 def _read_grid(grid: TextGrid | SheetGrid, name: str, log: ReadingLog) -> Table:

@@ -3,25 +3,19 @@
 import io
 import zlib
 from collections import Counter, defaultdict
-from collections.abc import Iterator
-from contextlib import suppress
+from collections.abc import Iterable, Iterator
+from functools import partial
 from itertools import islice
 from typing import Any
 from zipfile import BadZipFile
 
 import numpy as np
 import pandas as pd
-from python_calamine import (
-    CalamineError,
-    CalamineWorkbook,
-    MergedCellsNotLoaded,
-    MergedCellsNotSupported,
-    SheetTypeEnum,
-    SheetVisibleEnum,
-)
+from python_calamine import CalamineError, CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
 
 from varsieve.engine.core.errors import InputError
 from varsieve.engine.core.wording import count, find_name
+from varsieve.engine.reading import ods
 from varsieve.engine.reading.cells import as_text, cell_kind
 from varsieve.engine.reading.far_cells import without_far_cells
 from varsieve.engine.reading.settings import HEAD_ROWS, ReadingLog, check_size
@@ -31,15 +25,16 @@ _CELLS_AT_ONCE = 100_000
 
 
 class SheetGrid:
-    def __init__(self, sheet: Any, sheets: tuple[str, ...]) -> None:
+    def __init__(
+        self, sheet: Any, sheets: tuple[str, ...], merged: Iterable[tuple[ods.Place, ods.Place]]
+    ) -> None:
         self._sheet, self.sheets = sheet, sheets
         self.spans: dict[tuple[int, int], int] = {}
         self._merged_down: dict[int, list[tuple[int, int]]] = defaultdict(list)
-        with suppress(MergedCellsNotLoaded, MergedCellsNotSupported):
-            for (top, left), (bottom, right) in sheet.merged_cell_ranges:
-                self.spans |= {(i, left): right for i in range(top, min(bottom + 1, HEAD_ROWS))}
-                if bottom > top:
-                    self._merged_down[top].append((left, bottom))
+        for (top, left), (bottom, right) in merged:
+            self.spans |= {(i, left): right for i in range(top, min(bottom + 1, HEAD_ROWS))}
+            if bottom > top:
+                self._merged_down[top].append((left, bottom))
         self.head = [[as_text(cell) for cell in row] for row in islice(self._rows(), HEAD_ROWS)]
 
     def _rows(self) -> Iterator[list[Any]]:
@@ -75,19 +70,15 @@ def open_sheet(raw: bytes, log: ReadingLog) -> SheetGrid:
         wanted = [sheet.name for sheet in listed if sheet.visible == SheetVisibleEnum.Visible]
         if log.asked.sheet is not None:
             wanted = [find_name(log.asked.sheet, names, "sheet")]
-        merges = b"opendocument" not in raw[:100]  # calamine cannot read those of an ods file.
-        sheet = max(
-            (
-                workbook.get_sheet_by_name(name, load_merged_cells=merges)
-                for name in wanted or names
-            ),
-            key=_values_in,
-        )
+        is_ods = ods.is_ods(raw)
+        load = partial(workbook.get_sheet_by_name, load_merged_cells=not is_ods)
+        sheet = max(map(load, wanted or names), key=_values_in)
         if far:
             log.note(f"{count(far, 'cell')} far from any table left out.")
         check_size(sheet.total_height, sheet.total_width)
         log.guesses["sheet"] = sheet.name
-        return SheetGrid(sheet, names)
+        merged = ods.merged_ranges(raw, sheet.name) if is_ods else sheet.merged_cell_ranges
+        return SheetGrid(sheet, names, merged)
     except (CalamineError, BadZipFile, zlib.error) as error:
         raise InputError(f"The workbook is damaged or protected by a password ({error}).") from None
 

@@ -1,5 +1,7 @@
 """Exports whose names, times or values do not stand where a plain table has them."""
 
+from zipfile import ZipFile
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -7,7 +9,7 @@ import xlsxwriter
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from varsieve.engine import read_table
+from varsieve.engine import InputError, read_table
 from varsieve.engine.reading.reader import read_bytes
 
 seeds = st.integers(0, 10_000)
@@ -116,6 +118,46 @@ def test_labels_merged_down_and_durations(tmp_path):
     assert "".join(table.frame.Recipe) == "X" * 10 + "Y" * 10 + "X" * 10
     np.testing.assert_allclose(table.frame.Soak, hours)
     assert table.units == {"Soak": "h"}
+
+
+def test_merged_cells_of_an_ods_file(tmp_path):
+    def cell(text, down=1, across=1):
+        kind = f'"float" office:value="{text}"' if isinstance(text, float) else '"string"'
+        spans = f'table:number-rows-spanned="{down}" table:number-columns-spanned="{across}"'
+        opening = f"table:table-cell office:value-type={kind} {spans}"
+        return f"<{opening}><text:p>{text}</text:p></table:table-cell>"
+
+    margin, covered = (
+        '<table:table-cell table:number-columns-repeated="2"/>',
+        "<table:covered-table-cell/>",
+    )
+    rows = [cell("Recipe", down=2) + cell("In", across=2) + covered + cell("Out", across=2)]
+    rows.append(covered + 2 * (cell("pH") + cell("Zinc")))
+    for i in range(9):
+        values = "".join(cell(i + j / 4) for j in range(4))
+        rows.append((covered if i % 3 else cell("XYZ"[i // 3], down=3)) + values)
+    body = "".join(f"<table:table-row>{margin}{row}</table:table-row>" for row in rows)
+    above = f'<table:table-row table:number-rows-repeated="3">{margin}</table:table-row>'
+    with ZipFile(tmp_path / "a.ods", "w") as book:
+        book.writestr("mimetype", "application/vnd.oasis.opendocument.spreadsheet")
+        book.writestr("META-INF/manifest.xml", "<manifest/>")
+        book.writestr(
+            "content.xml", f'<table:table table:name="A &amp; B">{above}{body}</table:table>'
+        )
+    frame = read_table(tmp_path / "a.ods").frame
+    assert list(frame) == ["Recipe", "In pH", "In Zinc", "Out pH", "Out Zinc"]
+    assert "".join(frame.Recipe) == "XXXYYYZZZ"
+
+
+def test_a_gzipped_table(tmp_path, monkeypatch):
+    frame, file = record(), tmp_path / "a.csv.gz"
+    frame.to_csv(file)
+    same(read_table(file), frame)
+    with pytest.raises(InputError, match="damaged"):
+        read_bytes(file.read_bytes()[:-20], "cut.gz")
+    monkeypatch.setattr("varsieve.engine.reading.reader.MAX_TEXT_BYTES", 1000)
+    with pytest.raises(InputError, match="unpacks to more"):
+        read_table(file)
 
 
 def test_a_duration_beside_the_date_is_no_time_of_day():
