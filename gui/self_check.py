@@ -8,7 +8,7 @@ from time import perf_counter, sleep
 
 from PySide6.QtWidgets import QApplication
 
-from varsieve.engine import fit, select
+from varsieve.engine import fit, select, verdict
 from varsieve.engine.batch.items import BatchOptions
 from varsieve.engine.batch.running import report_on_batch
 from varsieve.engine.core.monitor import Monitor
@@ -22,6 +22,7 @@ from varsieve.engine.project.archive import load_project, save_project
 from varsieve.engine.project.plan import Plan
 from varsieve.engine.project.project import Project
 from varsieve.engine.project.sources import Source, read_all
+from varsieve.engine.reports.effect_sections import effect_sections
 from varsieve.engine.reports.files import save_report
 from varsieve.engine.reports.model_files import MODEL_ENDINGS, save_model
 from varsieve.engine.reports.sheets import save_sheets
@@ -92,6 +93,17 @@ class _Checks:
             )
         _require("Steam(t)" in (self.folder / "model.txt").read_text("utf-8"), "a bad equation")
 
+    def forecast_and_judge_a_river(self) -> None:
+        river = example("river")
+        result = select(river, "Flow", horizon=1)
+        kept = {row.name for row in verdict(result, folds=2).variables if row.advice == "keep"}
+        _require({"Flow", "Rain"} <= kept, "the verdict missed the known answer")
+        model = fit(result)
+        effects = (text for part in effect_sections(model, Monitor()) for text in part.paragraphs)
+        _require(any("of Rain raises Flow" in text for text in effects), "rain has no effect")
+        tomorrow = model.predict(river).iloc[-1]
+        _require(tomorrow["low"] < tomorrow["prediction"] < tomorrow["high"], "no forecast")
+
     def save_and_open_a_project(self) -> None:
         save_project(self.project, file := self.folder / "pumps.varsieve")
         _require(repr(load_project(file).results) == repr(self.project.results), "results differ")
@@ -142,6 +154,7 @@ def self_check(has_display: bool) -> int:
             checks.read_a_workbook,
             checks.run_a_method_of_each_family,
             checks.find_lags_and_hand_over_a_model,
+            checks.forecast_and_judge_a_river,
             checks.save_and_open_a_project,
             checks.run_a_batch,
             checks.draw_the_window,
