@@ -75,6 +75,8 @@ def report_of(
     author: str = "",
 ) -> Report:
     """`outcomes` are those of one method, at one horizon each. Models that it lacks are fitted."""
+    monitor = monitor or Monitor()
+    monitor.check()
     found, results = [verdict_of(o) for o in outcomes], [o.result for o in outcomes]
     first, table, is_one = results[0], results[0].prepared.table, len(results) == 1
 
@@ -82,7 +84,7 @@ def report_of(
         ahead = "" if is_one else f": {subject(result)}"
         return [replace(section, title=section.title + ahead) for section in sections]
 
-    told = [_of_the_model(verdict, models, monitor or Monitor()) for verdict in found]
+    told = [_of_the_model(verdict, models, monitor) for verdict in found]
     forecasts = tuple(sentence for latest, _ in told for sentence in latest)[:_MOST_FORECASTS]
     sections = [Section("Latest forecast", (" ".join(forecasts),))] * bool(forecasts)
     sections += [s for v in found for s in dated(v.outcome.result, _variables(v, found[0]))]

@@ -8,6 +8,7 @@ from pathlib import Path
 import pandas as pd
 
 from varsieve.engine.core.errors import InputError
+from varsieve.engine.core.monitor import Monitor
 from varsieve.engine.evidence.gathering import Evidence, Outcome
 from varsieve.engine.methods.result import Result
 from varsieve.engine.reports.destination import check_destination, write_file
@@ -22,7 +23,11 @@ INPUTS_ENDINGS = (*SHEET_ENDINGS, ".json")
 
 
 def save_inputs(
-    result: Result, path: str | PathLike[str], evidence: Evidence | None = None
+    result: Result,
+    path: str | PathLike[str],
+    evidence: Evidence | None = None,
+    *,
+    monitor: Monitor | None = None,
 ) -> None:
     """The selected inputs as .csv. As .xlsx or .json, also the evidence, settings and notes."""
     sources, evidence = result.prepared.table.paths, evidence or Evidence()
@@ -32,30 +37,37 @@ def save_inputs(
     elif file.suffix.lower() == ".csv":
         save_sheets({"Inputs": inputs_table(result)}, file, sources)
     else:
-        save_sheets(report_of([Outcome(result, evidence)]).sheets(), file, sources)
+        report = report_of([Outcome(result, evidence)], monitor=monitor)
+        save_sheets(report.sheets(), file, sources, monitor)
 
 
-def save_report(report: Report, path: str | PathLike[str], render: Renderer) -> None:
+def save_report(
+    report: Report, path: str | PathLike[str], render: Renderer, *, monitor: Monitor | None = None
+) -> None:
     """As .pdf, .html or .xlsx. The first two have charts, which the engine leaves to `render`."""
     file = check_destination(path, report.sources, REPORT_ENDINGS)
     if file.suffix.lower() == ".xlsx":
-        save_sheets(report.sheets(), file, report.sources)
+        save_sheets(report.sheets(), file, report.sources, monitor)
     else:
         write_file(file, render(report, file))
 
 
-def save_lagged_table(result: Result, path: str | PathLike[str]) -> None:
+def save_lagged_table(
+    result: Result, path: str | PathLike[str], *, monitor: Monitor | None = None
+) -> None:
     """The selected inputs and the target, row by row, as .csv or .xlsx."""
     sheets = {"Lagged table": _with_index(result.lagged_table())}
-    save_sheets(sheets, path, result.prepared.table.paths)
+    save_sheets(sheets, path, result.prepared.table.paths, monitor)
 
 
-def save_method_tables(result: Result, path: str | PathLike[str]) -> None:
+def save_method_tables(
+    result: Result, path: str | PathLike[str], *, monitor: Monitor | None = None
+) -> None:
     """The components and loadings, or the snapshots and knock-out. A CSV file takes the first."""
     if not result.tables:
         raise InputError(f"The method {result.method.name} makes no tables of its own.")
     sheets = {name: _with_index(table) for name, table in result.tables.items()}
-    save_sheets(sheets, path, result.prepared.table.paths)
+    save_sheets(sheets, path, result.prepared.table.paths, monitor)
 
 
 def _with_index(table: pd.DataFrame) -> pd.DataFrame:

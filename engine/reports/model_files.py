@@ -25,16 +25,22 @@ _FIRST_ROWS, _MOST_ROWS = 1000, 50_000
 """The rows that a workbook starts with: more than the first, where its smoothing needs them."""
 
 
-def save_model(model: Model, path: str | PathLike[str], sources: Sequence[Path] = ()) -> None:
+def save_model(
+    model: Model,
+    path: str | PathLike[str],
+    sources: Sequence[Path] = (),
+    *,
+    monitor: Monitor | None = None,
+) -> None:
     """The model's equation: a workbook with live formulas (.xlsx), Python (.py) or text (.txt).
 
     For a model in its best form, that is the equation of the same inputs.
     """
     file = check_destination(path, (*sources, *model.result.prepared.table.paths), MODEL_ENDINGS)
-    equation = equation_of(model)
+    equation = equation_of(model, monitor := monitor or Monitor())
     if file.suffix.lower() == ".xlsx":
         site = model.result.prepared.question.site if equation.clock else None
-        write_file(file, workbook_of(equation, _latest_rows(model, equation), site))
+        write_file(file, workbook_of(equation, _latest_rows(model, equation), site, monitor.check))
     else:
         write_file(
             file, (python_of if file.suffix.lower() == ".py" else text_of)(equation).encode()
@@ -46,13 +52,15 @@ def save_predictions(
     table: Table | pd.DataFrame,
     path: str | PathLike[str],
     sources: Sequence[Path] = (),
+    *,
+    monitor: Monitor | None = None,
 ) -> tuple[str, ...]:
     """The model's predictions for `table`, as .csv or .xlsx. Returns any cautions about them."""
     table = table if isinstance(table, Table) else Table.from_frame(table)
-    with Monitor().running():
+    with (monitor or Monitor()).running():
         predictions = Predictions.of(model, table)
     sources = (*sources, *table.paths, *model.result.prepared.table.paths)
-    save_sheets({"Predictions": predictions.rows}, path, sources)
+    save_sheets({"Predictions": predictions.rows}, path, sources, monitor)
     return predictions.cautions
 
 

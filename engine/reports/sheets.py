@@ -1,6 +1,7 @@
 """Writing tables as CSV and xlsx, with text kept as text."""
 
 import re
+from collections.abc import Callable
 from datetime import datetime
 from io import BytesIO
 from itertools import chain
@@ -12,6 +13,7 @@ from typing import Any
 import pandas as pd
 
 from varsieve.engine.core.errors import InputError
+from varsieve.engine.core.monitor import Monitor, chunks
 from varsieve.engine.reports import tables
 from varsieve.engine.reports.destination import check_destination, replacing
 
@@ -23,15 +25,18 @@ _FORMULA = re.compile(r"\s*[=+\-@](?![\d.]*$)")
 
 
 def save_sheets(
-    sheets: dict[str, pd.DataFrame], path: str | PathLike[str], sources: tuple[Path, ...]
+    sheets: dict[str, pd.DataFrame],
+    path: str | PathLike[str],
+    sources: tuple[Path, ...],
+    monitor: Monitor | None = None,
 ) -> None:
     """A CSV file takes only the first sheet."""
-    file = check_destination(path, sources, SHEET_ENDINGS)
+    file, check = check_destination(path, sources, SHEET_ENDINGS), (monitor or Monitor()).check
     with replacing(file) as draft:
         if file.suffix.lower() == ".csv":
-            _write_csv(next(iter(sheets.values())), draft)
+            _write_csv(next(iter(sheets.values())), draft, check)
         else:
-            _write_workbook(sheets, draft)
+            _write_workbook(sheets, draft, check)
 
 
 def clipboard_text(table: pd.DataFrame) -> str:
@@ -48,7 +53,7 @@ def _inert(table: pd.DataFrame) -> pd.DataFrame:
     return safe.rename(columns=quoted)
 
 
-def _write_csv(table: pd.DataFrame, file: Path) -> None:
+def _write_csv(table: pd.DataFrame, file: Path, check: Callable[[], None]) -> None:
     # Without the byte-order mark, Excel garbles units such as m³/s.
     plain = all(
         str(cell).isascii() for cell in [*table.columns, *table.head(1000).to_numpy(object).ravel()]
@@ -56,10 +61,13 @@ def _write_csv(table: pd.DataFrame, file: Path) -> None:
     encoding = "utf-8" if plain else "utf-8-sig"
     # Small chunks let the window's thread run in between.
     chunk = 1 + 5000 // max(1, table.shape[1])
-    _inert(table).to_csv(file, index=False, encoding=encoding, chunksize=chunk)
+    with file.open("w", encoding=encoding, newline="") as stream:
+        for part in chunks(max(len(table), 1), chunk):
+            check()
+            _inert(table.iloc[part]).to_csv(stream, index=False, header=not part.start)
 
 
-def _write_workbook(sheets: dict[str, pd.DataFrame], file: Path) -> None:
+def _write_workbook(sheets: dict[str, pd.DataFrame], file: Path, check: Callable[[], None]) -> None:
     import xlsxwriter
 
     if any(len(table) > SHEET_ROWS or table.shape[1] > _SHEET_COLUMNS for table in sheets.values()):
@@ -79,7 +87,7 @@ def _write_workbook(sheets: dict[str, pd.DataFrame], file: Path) -> None:
         bold = workbook.add_format({"bold": True})
         wrapped = workbook.add_format({"text_wrap": True, "valign": "top"})
         for name, table in sheets.items():
-            _fill(workbook.add_worksheet(name), table, bold, wrapped)
+            _fill(workbook.add_worksheet(name), table, bold, wrapped, check)
         try:
             workbook.close()
         except xlsxwriter.exceptions.FileCreateError as error:
@@ -87,7 +95,9 @@ def _write_workbook(sheets: dict[str, pd.DataFrame], file: Path) -> None:
     file.write_bytes(zipped.getbuffer())
 
 
-def _fill(sheet: Any, table: pd.DataFrame, bold: Any, wrapped: Any) -> None:
+def _fill(
+    sheet: Any, table: pd.DataFrame, bold: Any, wrapped: Any, check: Callable[[], None]
+) -> None:
     # Left to itself, the writer turns text into formulas and links.
     sheet.add_write_handler(str, lambda sheet, *cell: sheet.write_string(*cell))
     sheet.freeze_panes(1, 0)
@@ -98,6 +108,7 @@ def _fill(sheet: Any, table: pd.DataFrame, bold: Any, wrapped: Any) -> None:
         sheet.set_column(j, j, min(width, _WIDEST))
         has_prose |= is_all_text and width > _WIDEST
     for i, row in enumerate(chain([table.columns], table.itertuples(index=False, name=None))):
+        check()
         style = bold if i == 0 else wrapped if has_prose else None
         if sheet.write_row(i, 0, map(_cell, row), style):
             raise InputError(f"Row {i + 1:,} of '{sheet.name}' does not fit a sheet: save as .csv.")

@@ -16,9 +16,9 @@ from varsieve.engine.project.plan import Plan
 from varsieve.engine.project.project import Project
 from varsieve.engine.project.project_file import ChangedOnDiskError, ProjectFile
 from varsieve.engine.project.sources import Source
-from varsieve.engine.reports.destination import check_replaceable
 from varsieve.gui.files.autosave import Autosave, RecoveryFile
 from varsieve.gui.files.loading import Loader
+from varsieve.gui.files.writing import Writer
 from varsieve.gui.state.document import Document
 from varsieve.gui.widgets.basics import Notice
 from varsieve.gui.widgets.dialogs import ask_how_to_read, beside
@@ -34,7 +34,9 @@ class FileActions(QObject):
         super().__init__(document)
         self._document, self._notice = document, notice
         self.loader, self.autosave = Loader(document), Autosave(document)
+        self.writer = Writer(document)
         self.loader.status.connect(self.status)
+        self.writer.status.connect(self.status)
         self.loader.unreadable.connect(self._offer_other_readings)
         document.opened.connect(self._note_opened)
 
@@ -135,7 +137,7 @@ class FileActions(QObject):
             else:
                 self._notice.tell(str(error))
 
-        self._write(partial(file.save, project), file.path, saved, failed)
+        self.writer.write(partial(file.save, project), file.path, saved, failed)
 
     def _settle_conflict(self, path: Path, then: Callable[[], None]) -> None:
         question = (
@@ -148,33 +150,6 @@ class FileActions(QObject):
             self.save(then, anew=True)
         elif answer == Button.Yes:
             self._save_in(ProjectFile(path), then)
-
-    def export(self, write: Callable[[], None], path: Path) -> None:
-        self._write(write, path, lambda: None, lambda error: self._notice.tell(str(error)))
-
-    def _write(
-        self,
-        write: Callable[[], None],
-        path: Path,
-        then: Callable[[], None],
-        otherwise: Callable[[InputError], None],
-    ) -> None:
-        spreadsheets = tuple(self._document.spreadsheets)
-
-        def work() -> None:
-            check_replaceable(path, spreadsheets)
-            write()
-
-        def finished(nothing: None) -> None:
-            self.status.emit(f"Saved {path.name}.")
-            then()
-
-        def failed(error: InputError) -> None:
-            self.status.emit("")
-            otherwise(error)
-
-        self.status.emit(f"Saving {path.name}…")
-        self._document.jobs.start("files", work, finished, failed)
 
     def _leave_for(self, then: Callable[[], None]) -> None:
         if self.may_leave(then):

@@ -2,7 +2,7 @@
 
 import sys
 from base64 import b64encode
-from collections.abc import Generator
+from collections.abc import Callable, Generator
 from pathlib import Path
 
 from PySide6.QtCore import QSize, Qt
@@ -23,12 +23,14 @@ _REDUCTION = 1.2
 """Charts are drawn larger and then reduced, so that their text is as small as a table's."""
 
 
-def drawing(report: Report) -> Generator[None, None, Pictures]:
-    """On the window's thread, which gets a turn at each `yield`."""
-    pictures = {}
+def drawing(
+    report: Report, is_wanted: Callable[[], bool] = lambda: True
+) -> Generator[None, None, Pictures]:
+    """On the window's thread, which gets a turn at each `yield`. It stops once unwanted."""
+    pictures: Pictures = {}
     for figure in (row for section in report.sections for row in figures_of(section)):
         size = QSize(figure.width, figure.height) * _REDUCTION
-        for chart in figure.charts:
+        for chart in figure.charts if is_wanted() else ():
             pictures[chart] = yield from drawing_of(thinned(chart), size)
     return pictures
 

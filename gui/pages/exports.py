@@ -44,7 +44,7 @@ class ExportMenu(QMenu):
         if self._outcome:
             result = self._outcome.result
             if path := ask_where_to_save(self._parent, beside(result.prepared.table, what), kinds):
-                self._file_actions.export(partial(write, result, path), path)
+                self._file_actions.writer.export(partial(write, result, path), path)
 
     def copy_script(self) -> None:
         document = self._document

@@ -169,7 +169,7 @@ class ModelPage(QWidget):
             what += f" {_ahead(model.result)}"
         sources = self.trial.table.paths if self.trial.table else ()
         if path := ask_where_to_save(self, beside(self._document.table, what), kinds):
-            self._file_actions.export(partial(write, path, sources), path)
+            self._file_actions.writer.export(partial(write, path, sources), path)
 
 
 def _heading(result: Result | None) -> str:

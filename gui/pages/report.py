@@ -1,25 +1,26 @@
 """The report of the run that the Results page shows: a preview, and its exports."""
 
-from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
+from threading import Event
 
-from PySide6.QtGui import QImage, QShowEvent
+from PySide6.QtGui import QHideEvent, QImage, QShowEvent
 from PySide6.QtWidgets import QLineEdit, QWidget
 
 from varsieve.engine.core.chart import Chart
 from varsieve.engine.core.errors import InputError
 from varsieve.engine.evidence.gathering import Outcome
 from varsieve.engine.project.project import Project
-from varsieve.engine.reports import files
 from varsieve.engine.reports.document import Report
 from varsieve.engine.reports.page import page_of
 from varsieve.gui.files.actions import FileActions
-from varsieve.gui.files.reports import Pictures, contents_of, drawing, images_of
+from varsieve.gui.files.reports import Pictures, drawing, images_of
 from varsieve.gui.pages.results import ResultsPage
 from varsieve.gui.state.document import Document
+from varsieve.gui.state.jobs import Channel
 from varsieve.gui.state.runs import Run
+from varsieve.gui.state.tasks import monitor_of
 from varsieve.gui.widgets.basics import Text, button, column, row
 from varsieve.gui.widgets.dialogs import beside
 from varsieve.gui.widgets.messages import ask_where_to_save
@@ -33,6 +34,8 @@ class ReportPage(QWidget):
         super().__init__()
         self._document, self._file_actions, self._results = document, file_actions, results
         self._previewed: tuple[Project, Outcome | None] | None = None
+        self._outdated = Event()
+        """Stops the work on the latest preview."""
         self.preview, self.hint = Paper(), Text(role="muted")
         self._unsaved: list[tuple[Run, Path]] = []
         """Reports that wait for their held-out test."""
@@ -54,6 +57,9 @@ class ReportPage(QWidget):
         results.shown.connect(self._refresh)
         document.runs.changed.connect(self._save_when_tested)
 
+    def hideEvent(self, event: QHideEvent) -> None:
+        self._refresh()
+
     def showEvent(self, event: QShowEvent) -> None:
         super().showEvent(event)
         self._refresh()
@@ -62,6 +68,7 @@ class ReportPage(QWidget):
         document, run, outcome = self._document, self._results.run, self._results.outcome
         if not self.isVisible() or run is None:
             self._previewed = None
+            self._outdated.set()
             self.preview.clear()
             return
         for control in self.buttons.values():
@@ -78,9 +85,9 @@ class ReportPage(QWidget):
         if wanted == self._previewed:
             return
         self._previewed = wanted
-
+        self._outdated.set()
         if outcome:
-            self._preview(outcome, lambda: self._previewed is wanted)
+            self._preview(outcome)
         else:
             self.preview.clear()
 
@@ -92,31 +99,30 @@ class ReportPage(QWidget):
     def _fail(self, error: InputError) -> None:
         self._document.failed.emit(str(error))
 
-    def _preview(self, outcome: Outcome, is_wanted: Callable[[], bool]) -> None:
+    def _preview(self, outcome: Outcome) -> None:
         """Written by a worker, drawn in slices, and laid out by a worker again."""
-        jobs, project, sharpness = (
-            self._document.jobs,
-            self._document.project,
-            self.devicePixelRatio(),
-        )
+        jobs, channel, sharpness = self._document.jobs, Channel(), self.devicePixelRatio()
+        self._outdated = channel.stop
 
-        def draw(report: Report | None) -> None:
-            if report and is_wanted():
-                jobs.run_sliced("preview", drawing(report), partial(lay_out, report))
+        def is_wanted() -> bool:
+            return not channel.stop.is_set()
+
+        def draw(report: Report) -> None:
+            jobs.run_sliced("preview", drawing(report, is_wanted), partial(lay_out, report))
 
         def lay_out(report: Report, pictures: Pictures) -> None:
             def work() -> tuple[str, dict[Chart, QImage]]:
                 return page_of(report, address_of), images_of(pictures, sharpness)
 
-            jobs.start("preview", work, show, self._fail)
+            if is_wanted():
+                jobs.start("preview", work, show, self._fail)
 
         def show(page: tuple[str, dict[Chart, QImage]]) -> None:
             if is_wanted():
                 self.preview.show_page(*page)
 
-        jobs.start(
-            "preview", lambda: project.report(outcome) if is_wanted() else None, draw, self._fail
-        )
+        write = partial(self._document.project.report, outcome, monitor_of(channel))
+        jobs.start("preview", write, draw, self._fail, channel=channel)
 
     def save(self, kinds: dict[str, str] = _KINDS) -> None:
         run, outcome = self._results.run, self._results.outcome
@@ -132,19 +138,5 @@ class ReportPage(QWidget):
         while self._unsaved and not self._document.runs.busy:
             run, path = self._unsaved.pop(0)
             if run.outcome and run in self._document.runs.all:
-                self._write(run.outcome, path)
-
-    def _write(self, outcome: Outcome, path: Path) -> None:
-        def draw(report: Report) -> None:
-            if path.suffix.lower() == ".xlsx":
-                write(report, {})
-            else:
-                jobs.run_sliced("drawing", drawing(report), partial(write, report))
-
-        def write(report: Report, pictures: Pictures) -> None:
-            render = partial(contents_of, pictures)
-            self._file_actions.export(partial(files.save_report, report, path, render), path)
-
-        jobs = self._document.jobs
-        self._file_actions.status.emit(f"Drawing {path.name}…")
-        jobs.start("drawing", partial(self._document.project.report, outcome), draw, self._fail)
+                report_of = partial(self._document.project.report, run.outcome)
+                self._file_actions.writer.export_report(report_of, path)

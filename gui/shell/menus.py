@@ -55,6 +55,7 @@ def fill_menus(
     def cancel() -> None:
         document.cancel()
         model.modelling.cancel()
+        file_actions.writer.cancel()
 
     def has_table() -> bool:
         return document.table is not None

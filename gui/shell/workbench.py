@@ -23,6 +23,7 @@ from varsieve.gui.shell.frame import STEPS, Frame
 from varsieve.gui.shell.menus import fill_menus
 from varsieve.gui.state.document import Document
 from varsieve.gui.state.tasks import Task
+from varsieve.gui.widgets.basics import button
 from varsieve.gui.widgets.queue import StatusProgress
 
 
@@ -66,6 +67,10 @@ class Workbench(QObject):
         self.model.trial.held_back.connect(lambda: self.go_to(self.model))
         document.failed.connect(window.notice.tell)
         file_actions.status.connect(window.statusBar().showMessage)
+        self.cancel_export = button("Cancel", file_actions.writer.cancel, "link")
+        window.statusBar().addPermanentWidget(self.cancel_export)
+        self.cancel_export.hide()
+        file_actions.writer.exporting.connect(self.cancel_export.setVisible)
 
     @cached_property
     def batch(self) -> BatchDialog:

@@ -1,3 +1,5 @@
+from functools import partial
+
 import numpy as np
 import pytest
 from PySide6.QtCore import QPoint, QPointF, Qt
@@ -5,7 +7,7 @@ from PySide6.QtGui import QWheelEvent
 from PySide6.QtWidgets import QApplication
 from tables import noise
 
-from varsieve.engine import example, read_table
+from varsieve.engine import example, read_table, save_lagged_table
 from varsieve.gui.state import modelling
 
 
@@ -64,6 +66,31 @@ def test_from_a_forecast_to_its_effects_and_files(user, page, tmp_path):
     expected = page.model.predict(user.document.table).prediction
     np.testing.assert_allclose(read_table(tmp_path / "predicted.xlsx").frame.prediction, expected)
     assert len(user.document.project.models) == 3
+
+
+@pytest.mark.parametrize("name", ["flow.xlsx", "flow.csv", "flow.pdf"])
+def test_a_cancelled_export_leaves_the_old_file(user, river, tmp_path, name):
+    user.type_lags(horizon="1", lags="0", target_lags="0")
+    user.click(user.window.run_button)
+    writer, outcome, file = (
+        user.bench.file_actions.writer,
+        user.bench.results.outcome,
+        tmp_path / name,
+    )
+    file.write_text("old")
+
+    def write(monitor):
+        monitor.cancelled.wait()  # So that the click comes after the export has begun.
+        save_lagged_table(outcome.result, file, monitor=monitor)
+
+    if name == "flow.pdf":
+        writer.export_report(partial(user.document.project.report, outcome), file)
+    else:
+        writer.export(write, file)
+    user.qtbot.wait(30)
+    user.click(user.bench.cancel_export)
+    assert file.read_text() == "old" and not user.bench.cancel_export.isVisible()
+    assert user.window.statusBar().currentMessage() == f"{name} was not saved."
 
 
 def test_the_model_is_tried_on_a_period_and_on_other_files(user, page, tmp_path):

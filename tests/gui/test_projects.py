@@ -154,7 +154,8 @@ def test_no_export_replaces_an_earlier_spreadsheet(user, river, tmp_path):
     user.name_file(tmp_path / "newer.csv")
     user.bench.file_actions.replace_data()
     user.wait()
-    user.bench.file_actions.export((tmp_path / "river.csv").unlink, tmp_path / "river.csv")
+    data = tmp_path / "river.csv"
+    user.bench.file_actions.writer.export(lambda monitor: data.unlink(), data)
     user.wait()
     assert "holds the data itself" in user.window.notice.message.text()
     assert (tmp_path / "river.csv").read_bytes() == before

@@ -7,6 +7,7 @@ import numpy as np
 
 from varsieve.engine.candidates.clock import Clock
 from varsieve.engine.core.arrays import Floats
+from varsieve.engine.core.monitor import Monitor
 from varsieve.engine.learners.predictor.features import COSINE, SINE, rounded
 from varsieve.engine.learners.predictor.fitting import Predictor
 from varsieve.engine.learners.predictor.sparse import Sparse
@@ -22,13 +23,13 @@ from varsieve.engine.model.export.formulas import (
 )
 from varsieve.engine.model.export.inputs import InputLines, hinge, shared_clock
 from varsieve.engine.model.intervals import WIDEST_TURN, Interval
-from varsieve.engine.model.model import Model, fit
+from varsieve.engine.model.model import Model, fit_model
 
 
-def equation_of(model: Model) -> Equation:
+def equation_of(model: Model, monitor: Monitor | None = None) -> Equation:
     """Of the model, or if that is in its best form, of the equation for the same inputs."""
     if model.form != "equation":
-        model = fit(model.result, "equation")
+        model = fit_model(model.result, "equation", monitor or Monitor())
     result, evaluator = model.result, model.result.prepared.evaluator
     clock, target = shared_clock(result.inputs, evaluator), result.data.target
     inputs = InputLines(evaluator, are_ready_made=clock is None)

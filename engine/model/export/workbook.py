@@ -6,6 +6,7 @@ gap, as it is in the engine, and a new site starts so many steps on that nothing
 
 from collections.abc import Callable
 from io import BytesIO
+from tempfile import TemporaryDirectory
 from typing import Any
 
 import numpy as np
@@ -55,20 +56,25 @@ _HELP = (
 )
 
 
-def workbook_of(equation: Equation, data: pd.DataFrame, site: str | None) -> bytes:
+def workbook_of(
+    equation: Equation, data: pd.DataFrame, site: str | None, check: Callable[[], None]
+) -> bytes:
     """`data` holds the rows to start with: the equation's columns and `site`, by their times."""
     import xlsxwriter
 
     sheet = _Sheet(equation, site)
     zipped = BytesIO()
-    with xlsxwriter.Workbook(zipped, {"constant_memory": True}) as book:
-        _write_rows(book, sheet, data)
+    # Closing the book packs it, which a cancelled one must not wait for.
+    with TemporaryDirectory(ignore_cleanup_errors=True) as scratch:
+        book = xlsxwriter.Workbook(zipped, {"constant_memory": True, "tmpdir": scratch})
+        _write_rows(book, sheet, data, check)
         words = book.add_worksheet("Equation")
         words.set_column(
             0, 0, 120, book.add_format({"font_name": "Courier New", "text_wrap": True})
         )
         for row, text in enumerate([_HELP, "", *text_of(equation).splitlines()]):
             words.write_string(row, 0, text)
+        book.close()
     return zipped.getvalue()
 
 
@@ -204,7 +210,7 @@ def _ticks(clock: Clock, start: str, end: str) -> str:
     return f"({end} - {start}) / {clock.days!r}"
 
 
-def _write_rows(book: Any, sheet: _Sheet, data: pd.DataFrame) -> None:
+def _write_rows(book: Any, sheet: _Sheet, data: pd.DataFrame, check: Callable[[], None]) -> None:
     page = book.add_worksheet("Predictions")
     dates = book.add_format({"num_format": "yyyy-mm-dd hh:mm"})
     # It opens on the latest predictions, with the cursor where the next rows go.
@@ -230,6 +236,7 @@ def _write_rows(book: Any, sheet: _Sheet, data: pd.DataFrame) -> None:
         (j, sheet.formulas[name]) for j, name in enumerate(sheet.headings) if name in sheet.formulas
     ]
     for row in range(1, len(data) + SPARE_ROWS + 1):
+        check()
         for j, column in enumerate(cells if row <= len(data) else ()):
             if not pd.isna(cell := column[row - 1]):
                 is_number = isinstance(cell, int | float) and not isinstance(cell, bool)
