@@ -106,8 +106,10 @@ class CandidatesPage(QWidget):
             candidates_in_words(prepared) if prepared else waiting * bool(document.question)
         )
         self.notes.setText(" ".join(prepared.notes[1:]) if prepared else "")
-        if prepared:
-            self._at_lag_0.setText(_BEFORE_THE_SEARCH * prepared.question.find_lags)
+        if prepared or not document.question:
+            self._at_lag_0.setText(
+                _BEFORE_THE_SEARCH * bool(prepared and prepared.question.find_lags)
+            )
         actions = {"Force out": document.force_out_leaks} if prepared and prepared.leaks else {}
         self.notice.tell(" ".join(prepared.cautions) if prepared else preview.problem, actions)
         if preview.dependence or preview.problem or not document.question:

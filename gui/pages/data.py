@@ -6,7 +6,6 @@ from typing import Any
 
 from PySide6.QtWidgets import QTabWidget, QWidget
 
-from varsieve.engine.candidates.preparation import Prepared
 from varsieve.engine.core.options import options_of
 from varsieve.engine.core.table import distinct_names
 from varsieve.engine.core.wording import count
@@ -17,6 +16,7 @@ from varsieve.engine.reading.settings import Reading
 from varsieve.engine.reports.column_details import column_charts, column_range
 from varsieve.engine.reports.summary import describe_table
 from varsieve.gui.files.loading import Loader
+from varsieve.gui.pages.untimed import LagsOffer
 from varsieve.gui.plots.strip import ChartStrip
 from varsieve.gui.state.document import Document
 from varsieve.gui.widgets.basics import Notice, Text, button, column, panel, row, scrolled, stacked
@@ -31,16 +31,6 @@ _ROW_OPTIONS = ("real_samples", "row_order")
 _READING = "How the file was read"
 _IN_THE_LIST = ("categories", "directions", "totals", "rename", "units")
 """The reading options that are set in the list of columns. `numbers` also brings one back."""
-_SLOW = 0.6
-"""A target that follows the row before it this closely is likely to be a record over time."""
-
-
-def _is_untimed_series(prepared: Prepared) -> bool:
-    data = prepared.data
-    if prepared.table.has_times or prepared.question.has_lags or data.is_classes:
-        return False
-    y = data.y[:5000] - data.y[:5000].mean()
-    return bool(data.serial and y[1:] @ y[:-1] > _SLOW * (y @ y))
 
 
 class DataPage(QWidget):
@@ -64,11 +54,7 @@ class DataPage(QWidget):
                 "Add a second file's columns by time, such as lab samples beside plant tags."
             ),
         )
-        self.lags_button = button(
-            "Find the lags",
-            lambda: document.change_question(find_lags=True),
-            explanation="Take the rows to be in order of time, and search for delays in rows.",
-        )
+        self.lags = LagsOffer(lambda: document.change_question(find_lags=True))
         self.unjoin_button = button(
             "Remove", self._unjoin, explanation="Take this joined table away again."
         )
@@ -89,15 +75,14 @@ class DataPage(QWidget):
         self.rows_form.setFixedWidth(340)
         self._rows = panel(row((self.row_notes, 1), self.rows_form, margin=10, spacing=16), "card")
         views = stacked(self.columns, self.tabs, 0.45)
-        lists = column(self.first_notes, self._rows, self.notice, (views, 1))
+        lists = column(self.first_notes, self._rows, self.lags, self.notice, (views, 1))
         self.setLayout(
             column(
-                row((heading, 1), self.lags_button, self.join_button, self.reading_button),
+                row((heading, 1), self.join_button, self.reading_button),
                 (row((lists, 1), self.reading, spacing=16), 1),
             )
         )
         self.reading.hide()
-        self.lags_button.hide()
         self._rows.hide()
 
         self.columns.target_chosen.connect(lambda name: document.change_question(target=name))
@@ -179,16 +164,9 @@ class DataPage(QWidget):
     def _show_target(self) -> None:
         question = self._document.question
         self.columns.show_target(question.target if question else None)
-        prepared = self._document.prepared
-        may_have_lags = prepared is not None and _is_untimed_series(prepared)
-        self.lags_button.setVisible(may_have_lags)
-        advice = (
-            "The table has no times. If its rows are in order of time, press Find the lags first."
-            if may_have_lags
-            else "Press Run, or ask for a forecast under Candidates."
-        )
+        self.lags.offer(self._document.prepared)
         self.prompt.setText(
-            f"The target is {question.target}. {advice}"
+            f"The target is {question.target}. Press Run, or ask for a forecast under Candidates."
             if question
             else "Click Predict beside the column that you want to predict."
         )

@@ -160,9 +160,9 @@ class QuestionForm(QWidget):
         if prepared:
             settled = prepared.question
             guesses = {"step": prepared.step, "site": settled.site, "roles": settled.roles}
-            for form in self.forms:
-                form.show_unit(_LENGTHS, _unit(prepared.step))
         for form in self.forms:
+            if prepared or not question:  # The unit stays while the candidates are built again.
+                form.show_unit(_LENGTHS, _unit(prepared.step) if prepared else "")
             form.show_values(values, guesses)
             form.setEnabled("target" in form.editors or question is not None)
         (self.forecast if horizons else self.now).setChecked(True)

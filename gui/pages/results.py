@@ -13,6 +13,7 @@ from varsieve.engine.evidence.gathering import Outcome
 from varsieve.engine.methods.result import Result
 from varsieve.engine.reports import tables
 from varsieve.gui.files.actions import FileActions
+from varsieve.gui.pages.answer import Answer
 from varsieve.gui.pages.budgets import BudgetsTab
 from varsieve.gui.pages.comparison import ComparisonTab
 from varsieve.gui.pages.evidence import TITLES, EvidenceTab
@@ -25,7 +26,7 @@ from varsieve.gui.plots.strip import ChartStrip
 from varsieve.gui.state.document import Document
 from varsieve.gui.state.runs import Run
 from varsieve.gui.state.telling import Teller
-from varsieve.gui.widgets.basics import Notice, Text, button, column, menu_button, panel, row
+from varsieve.gui.widgets.basics import button, column, menu_button, panel, row
 from varsieve.gui.widgets.dialogs import ask_for_inputs
 from varsieve.gui.widgets.form import Choice
 from varsieve.gui.widgets.queue import Queue
@@ -51,17 +52,14 @@ class ResultsPage(QWidget):
         )
         self.export_menu = ExportMenu(document, file_actions, self)
         self.export_button = menu_button("Export", self.export_menu)
-        self.answer, self.warnings = Text(role="answer"), Notice(closable=False)
-        self.warnings.setProperty("role", "alarm")
-        self.stale, self.cautions = Notice(closable=False), Notice(closable=False)
+        self.answer = Answer(document, self._look_further)
         self._add_tabs()
         self.testing = TestingMenu(document, self._retest, self)
         testing = menu_button("Testing options", self.testing)
         controls = row(
             (self.runs, 1), self.remove_button, testing, self.edit_button, self.export_button
         )
-        words = column(self.answer, self.warnings, self.cautions, spacing=6)
-        self.setLayout(column(controls, self.stale, words, (self.tabs, 1), self.queue))
+        self.setLayout(column(controls, self.answer, (self.tabs, 1), self.queue))
 
         for view in {*self.findChildren(FrameView)} - {self.budgets.costs}:
             view.picked.connect(self._inspect)
@@ -143,12 +141,11 @@ class ResultsPage(QWidget):
         )
         is_busy = bool(run and run.busy)
         self._teller.ask(self.outcome)
-        self._show_answer(is_busy)
-        cause = plan.outdates(result) if result else ""
-        self.stale.tell(
-            cause and f"{cause} since this run.",
-            {"Run again": document.run} if plan.question else {},
+        self.answer.show_run(run, self._teller.told)
+        self.verdict.test_button.setVisible(
+            bool(run and run.lacks_test(plan.testing)) and not is_busy
         )
+        self._turn_to_verdict()
         self.queue.show_tasks(document.runs.busy)
         self.verdict.show_focus(plan.testing.focus)
         self.testing.retest_button.setEnabled(result is not None and not is_busy)
@@ -159,25 +156,8 @@ class ResultsPage(QWidget):
         self._show_tab()
         self.shown.emit()
 
-    def _show_answer(self, is_busy: bool) -> None:
-        verdict, problem = self._teller.told.verdict, self._teller.told.problem
-        problem = problem or (self.run.problem if self.run else "")
-        if verdict:
-            self.answer.setText(verdict.headline)
-        elif is_busy or (self.result and not problem):
-            self.answer.setText(" " if self.result else "Selecting…")
-        else:
-            self.answer.setText("No result" if problem else "Cancelled before it began.")
-        cautions = verdict.cautions if verdict else ()
-        is_current = self.result and not self._document.plan.outdates(self.result)
-        self.warnings.tell(
-            "\n".join(c.text for c in cautions if c.is_grave),
-            {"Force out and run again": self._run_without_leaks} if is_current else {},
-        )
-        milder = [problem, *(c.text for c in cautions if not c.is_grave)]
-        self.cautions.tell("\n".join(filter(None, milder)))
-        lacks_test = bool(self.run and self.run.lacks_test(self._document.plan.testing))
-        self.verdict.test_button.setVisible(lacks_test and not is_busy)
+    def _turn_to_verdict(self) -> None:
+        verdict = self._teller.told.verdict
         if verdict and self._awaits_answer:
             self._awaits_answer = False
             if verdict.variables:
@@ -186,12 +166,8 @@ class ResultsPage(QWidget):
 
     def _show_tab(self) -> None:
         """Only the one in view, since drawing them all would hold up the window."""
-        tab, run, result, document = (
-            self.tabs.currentWidget(),
-            self.run,
-            self.result,
-            self._document,
-        )
+        tab, document = self.tabs.currentWidget(), self._document
+        run, result = self.run, self.result
         self.selection.show_run(run if tab is self.selection else None, self._teller.told)
         verdict, chart = self._teller.told[:2]
         if tab is self.verdict:
@@ -251,10 +227,6 @@ class ResultsPage(QWidget):
             own = None if asked.horizon else asked.target_lags
             document.change_question(lags=None, target_lags=own, find_lags=True)
             document.run()
-
-    def _run_without_leaks(self) -> None:
-        self._document.force_out_leaks()
-        self._document.run()
 
     def _compare(self) -> None:
         if self.result:

@@ -174,7 +174,7 @@ class OptionsForm(QWidget):
         """After those of the named fields that this form has."""
         for name in self._units.keys() & {*names}:
             self._units[name].setText(unit)
-            self._units[name].setVisible(not self.editors[name].isHidden())
+            self._units[name].setVisible(bool(unit) and not self.editors[name].isHidden())
 
     def forget_problems(self) -> None:
         self._problems.clear()

@@ -41,7 +41,11 @@ def test_a_project_opens_whole_after_its_spreadsheet_is_gone(start, user, river,
     again = start()
     again.press("study.varsieve")
     page = again.bench.results
-    assert page.isVisible() and not page.stale.isVisible() and not again.window.isWindowModified()
+    assert (
+        page.isVisible()
+        and not page.answer.stale.isVisible()
+        and not again.window.isWindowModified()
+    )
     assert page.result.selected == result.selected
     assert again.bench.candidates.editor("lags").text() == "0-3"
     again.tab(page.tabs, "Validation")
@@ -58,12 +62,12 @@ def test_undo_and_redo_mark_results_as_they_go(user, river):
     user.go("Candidates")
     user.type(lags, "0-5")
     user.go("Results")
-    assert "candidates have changed" in page.stale.message.text()
+    assert "candidates have changed" in page.answer.stale.message.text()
     assert page.runs.currentText().endswith("(out of date)")
     user.keys("Ctrl+Z")
-    assert (lags.text(), page.stale.isVisible()) == ("0-3", False)
+    assert (lags.text(), page.answer.stale.isVisible()) == ("0-3", False)
     user.keys("Ctrl+Shift+Z")
-    assert (lags.text(), page.stale.isVisible()) == ("0-5", True)
+    assert (lags.text(), page.answer.stale.isVisible()) == ("0-5", True)
 
 
 def test_lags_may_be_typed_as_a_time_or_left_to_be_found(user, river):
@@ -86,12 +90,12 @@ def test_reloading_a_newer_spreadsheet(user, river, tmp_path):
     run(user)
     page = user.bench.results
     user.keys("F5")
-    assert not page.stale.isVisible()
+    assert not page.answer.stale.isVisible()
     example("river").frame[:900].to_csv(tmp_path / "river.csv")
     user.keys("F5")
-    assert "data have changed" in page.stale.message.text()
+    assert "data have changed" in page.answer.stale.message.text()
     user.press("Run again")
-    assert (page.result.data.rows, page.stale.isVisible()) == (897, False)
+    assert (page.result.data.rows, page.answer.stale.isVisible()) == (897, False)
 
 
 def test_closing_with_unsaved_work_asks(user, river, tmp_path):

@@ -49,7 +49,7 @@ def test_a_table_without_times_is_searched_once_a_forecast_is_asked_for(user, tm
     plain().assign(same=1).to_csv(tmp_path / "a.csv", index=False)
     user.open(tmp_path / "a.csv")
     user.choose_target("y")
-    assert not user.bench.data.lags_button.isVisible()
+    assert not user.bench.data.lags.isVisible()
     user.go("Candidates")
     page = user.bench.candidates
     uses = page.variables.view.cells.frame.set_index("Variable").Use
@@ -90,6 +90,12 @@ def test_a_record_without_times_is_offered_the_lag_search(user, tmp_path):
     example("heater").frame[:1500].to_csv(tmp_path / "heater.csv", index=False)
     user.open(tmp_path / "heater.csv")
     user.choose_target("Outlet temperature")
-    user.click(user.bench.data.lags_button)
+    user.press("Find the lags")
     assert user.document.prepared.question.find_lags
-    assert not user.bench.data.lags_button.isVisible()
+    assert not user.bench.data.lags.isVisible()
+
+    user.keys("Ctrl+Z")
+    user.click(user.window.run_button)
+    user.press("Find the lags")
+    assert "Steam smooth" in user.bench.results.result.selected[0].label
+    assert not user.bench.results.answer.lags.isVisible()

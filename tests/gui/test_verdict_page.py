@@ -32,8 +32,10 @@ def advice(page):
 def test_a_run_ends_on_its_verdict_and_one_click_takes_the_smallest_set(user, page):
     user.document.change_question(force=("Spare(t)",))
     user.click(user.window.run_button)
-    assert page.verdict.isVisible() and not page.cautions.isVisible()
-    assert page.answer.text().startswith("Yield can be estimated from Feed, Heat and Spare, with")
+    assert page.verdict.isVisible() and not page.answer.cautions.isVisible()
+    assert page.answer.headline.text().startswith(
+        "Yield can be estimated from Feed, Heat and Spare, with"
+    )
     tree = page.verdict.variables
     user.click_item(tree, tree.model().index(0, 0), double=True)
     feed = tree.items_shown[0]
@@ -50,7 +52,7 @@ def test_a_run_ends_on_its_verdict_and_one_click_takes_the_smallest_set(user, pa
 
     page.verdict.inputs_asked.emit(["Spare(t)"])
     user.wait()
-    assert page.answer.text().startswith("No inputs are recommended")
+    assert page.answer.headline.text().startswith("No inputs are recommended")
     assert advice(page) == {"Spare": "drop"} and not page.verdict.smallest_button.isVisible()
 
 
@@ -97,7 +99,7 @@ def test_a_report_gets_its_test_even_if_the_run_had_none(user, page, tmp_path):
     plan = user.document.plan
     user.document.change("", replace(plan, testing=replace(plan.testing, test="none")))
     user.click(user.window.run_button)
-    assert page.answer.text() == "For Yield, the choice is Feed and Heat."
+    assert page.answer.headline.text() == "For Yield, the choice is Feed and Heat."
     assert page.verdict.test_button.isVisible()
     user.go("Report")
     report = user.bench.report

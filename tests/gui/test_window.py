@@ -26,7 +26,7 @@ def test_from_a_file_to_an_export(user, river, tmp_path):
         == set(page.selection.inputs.cells.frame["Column name"])
         == {"Flow(t)", "Rain(t)", "Rain(t-2)"}
     )
-    assert "Flow 1 day ahead can be forecast" in page.answer.text()
+    assert "Flow 1 day ahead can be forecast" in page.answer.headline.text()
     assert [len(series.x) for series in page.selection.live.views[0].chart.series] == [3, 1, 4]
     user.name_file(tmp_path / "lagged")
     page.export_button.menu().actions()[1].trigger()
@@ -62,7 +62,7 @@ def test_cancel_keeps_the_steps_so_far(user, tmp_path):
     assert page.selection.live.views[0].chart.x_names[0] == "a"
     user.click(page.queue.rows[0].cancel_button)
     assert page.run.result.cancelled
-    assert "The inputs so far were a" in page.answer.text()
+    assert "The inputs so far were a" in page.answer.headline.text()
 
 
 def test_a_wide_table_runs_and_cancels(user, tmp_path):
@@ -71,7 +71,7 @@ def test_a_wide_table_runs_and_cancels(user, tmp_path):
     user.choose_target("y")
     user.click(user.window.run_button, wait=False)
     user.click(user.bench.results.queue.rows[0].cancel_button)
-    assert "Cancelled" in user.bench.results.answer.text()
+    assert "Cancelled" in user.bench.results.answer.headline.text()
     user.click(user.window.run_button)
     assert len(user.bench.results.run.result.data.candidates) == 5000
 
@@ -96,7 +96,7 @@ def test_a_fault_in_a_method_ends_only_its_run(user, river, monkeypatch):
     user.type_lags()
     monkeypatch.setattr(Auto, "run", lambda *_: 1 / 0)
     user.click(user.window.run_button)
-    assert "unexpected fault" in user.bench.results.cautions.message.text()
+    assert "unexpected fault" in user.bench.results.answer.cautions.message.text()
     assert not user.bench.results.run.busy
 
 
@@ -163,8 +163,8 @@ def test_a_leak_is_forced_out_in_one_click(user, tmp_path):
     user.click(user.window.run_button)
     page = user.bench.results
     assert labels(page.result) == {"b", "e"}
-    user.press("Force out and run again", within=page.warnings)
-    assert not labels(page.result) & {"b", "e"} and not page.warnings.isVisible()
+    user.press("Force out and run again", within=page.answer.warnings)
+    assert not labels(page.result) & {"b", "e"} and not page.answer.warnings.isVisible()
 
 
 def test_evidence_a_dragged_cut_and_a_set_by_hand(user, river):
