@@ -1,13 +1,11 @@
 """The tabs of the Model page. Each asks for what it shows, and is blank until that is known."""
 
-from collections.abc import Sequence
 from functools import partial
 
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QFontDatabase
 from PySide6.QtWidgets import QApplication, QListWidget, QPlainTextEdit, QWidget
 
-from varsieve.engine.core.chart import Chart, XYChart
 from varsieve.engine.core.monitor import Monitor
 from varsieve.engine.core.table import Table
 from varsieve.engine.model.export.text import equation_text
@@ -16,12 +14,14 @@ from varsieve.engine.reports.effect_sections import effect_sections
 from varsieve.engine.reports.model_sections import equation_section, record_section
 from varsieve.engine.reports.predictions import Predictions
 from varsieve.engine.reports.section import Section
+from varsieve.gui.plots.charts import Charts
 from varsieve.gui.plots.strip import ChartStrip
-from varsieve.gui.plots.timeline import Timeline
 from varsieve.gui.state.jobs import Jobs
 from varsieve.gui.state.modelling import Modelling
 from varsieve.gui.widgets.basics import Text, button, column, row, stacked
 from varsieve.gui.widgets.tables import FrameView
+
+_TAKEN_AWAY = "The workbook and the other files under Take away hold this equation."
 
 
 def told_of(model: Model, table: Table, monitor: Monitor) -> tuple[list[str], tuple[str, ...]]:
@@ -36,23 +36,6 @@ def latest_forecast(modelling: Modelling, model: Model) -> list[str] | None:
     work = partial(told_of, model, model.result.prepared.table)
     told = modelling.part(model.result, "The latest forecast", work)
     return told[0] if told else None
-
-
-class Charts(QWidget):
-    """Those along the record go above each other, and any others side by side."""
-
-    def __init__(self, jobs: Jobs) -> None:
-        super().__init__()
-        self.timeline, self.strip = Timeline(jobs), ChartStrip(jobs)
-        self.setLayout(column(self.timeline, self.strip))
-        self.timeline.hide()
-
-    def show_charts(self, charts: Sequence[Chart]) -> None:
-        along = [c for c in charts if isinstance(c, XYChart) and c.x_kind != "number"]
-        self.timeline.show_charts(along)
-        self.strip.show_charts([] if along else charts)
-        self.timeline.setVisible(bool(along))
-        self.strip.setVisible(not along)
 
 
 class ModelTab(QWidget):
@@ -138,7 +121,7 @@ class EquationTab(ModelTab):
             )
         if self.is_new(told):
             section, text = told or (Section(""), "")
-            self.words.setText(" ".join(section.paragraphs))
+            self.words.setText(" ".join([*section.paragraphs, _TAKEN_AWAY]) if told else "")
             self.text.setPlainText(text)
             for part in (self.table, self.text, self.copy_button):
                 part.setVisible(told is not None)

@@ -16,7 +16,8 @@ from varsieve.engine.model.scoring import groupings
 from varsieve.engine.reports.model_sections import trial_section
 from varsieve.engine.reports.section import Section
 from varsieve.gui.files.loading import Loader
-from varsieve.gui.pages.model_tabs import Charts, ModelTab, told_of
+from varsieve.gui.pages.model_tabs import ModelTab, told_of
+from varsieve.gui.plots.charts import Charts
 from varsieve.gui.plots.strip import ChartStrip
 from varsieve.gui.state.document import Document
 from varsieve.gui.state.modelling import Modelling
@@ -36,7 +37,7 @@ _INVITATION = (
 class TrialTab(ModelTab):
     changed = Signal()
     save_asked = Signal()
-    held_back = Signal()
+    ran_again = Signal()
 
     def __init__(self, modelling: Modelling, document: Document, loader: Loader) -> None:
         super().__init__(modelling)
@@ -49,6 +50,12 @@ class TrialTab(ModelTab):
         self.file_button = button("Choose a file…", self._choose_file)
         self.hold_back_button = button("Hold back the last quarter", self._hold_back)
         self.left_out_button = button("Use the periods left out", self._use_left_out)
+        self.all_rows_button = button(
+            "Use all rows again",
+            self._use_all_rows,
+            explanation="Run again with the rows that were held back, for the model to take away.",
+        )
+        self._held_back = ""
         self.period = QLineEdit(placeholderText="All rows, or such as 2020-01-01..2020-06-30")
         self.period.setAccessibleName("The period to score")
         self.by = Choice()
@@ -68,6 +75,7 @@ class TrialTab(ModelTab):
             self.file_button,
             self.hold_back_button,
             self.left_out_button,
+            self.all_rows_button,
             (self.period, 1000),
             self.by,
             self.save_button,
@@ -83,9 +91,10 @@ class TrialTab(ModelTab):
         prepared = model.result.prepared if model else None
         skip = prepared.question.skip if prepared else ()
         self._left_out = (prepared.table, skip) if prepared and skip else None
-        self.left_out_button.setVisible(bool(skip))
+        self.left_out_button.setVisible(bool(skip) and self._left_out != (self.table, self.periods))
         is_current = bool(model and not self._document.plan.outdates(model.result))
         self.hold_back_button.setVisible(is_current and self.table is None)
+        self.all_rows_button.setVisible(is_current and self._held_back in skip)
         ways = groupings(model) if model else []
         by = self._by if self._by in ways else next(iter(ways), None)
         self.by.show_items([f"By {way}" for way in ways], ways.index(by) if by else -1)
@@ -117,7 +126,7 @@ class TrialTab(ModelTab):
             self.skills.show_frame(section.table)
 
     def _forget(self) -> None:
-        self._left_out = None
+        self._left_out, self._held_back = None, ""
         self._use(None)
 
     def _use(self, table: Table | None, periods: tuple[str, ...] = ()) -> None:
@@ -139,8 +148,17 @@ class TrialTab(ModelTab):
         rule = period_rule(table, known[3 * len(known) // 4], len(table.frame) - 1)
         document.change_question(skip=(*question.skip, rule))
         document.run()
+        self._held_back = rule
         self._use(table, (rule,))
-        self.held_back.emit()
+        self.ran_again.emit()
+
+    def _use_all_rows(self) -> None:
+        document = self._document
+        skip = document.plan.complete()[1].skip
+        document.change_question(skip=tuple(rule for rule in skip if rule != self._held_back))
+        document.run()
+        self._forget()
+        self.ran_again.emit()
 
     def _use_left_out(self) -> None:
         if self._left_out:

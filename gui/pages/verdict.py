@@ -10,14 +10,14 @@ from varsieve.engine.core.table import Table
 from varsieve.engine.evidence.options import EvidenceOptions
 from varsieve.engine.evidence.verdict import Verdict
 from varsieve.engine.reports.verdicts import not_needed
-from varsieve.gui.plots.strip import ChartStrip
+from varsieve.gui.plots.charts import Charts
 from varsieve.gui.state.jobs import Jobs
 from varsieve.gui.widgets.advice import AdviceTree
 from varsieve.gui.widgets.basics import Text, button, column, row
 from varsieve.gui.widgets.form import OptionsForm, parse
 
 (_FOCUS,) = (option for option in options_of(EvidenceOptions) if option.name == "focus")
-_ROWS_IN_VIEW = 9
+_LINES_IN_VIEW = 10
 
 
 class VerdictTab(QWidget):
@@ -29,7 +29,7 @@ class VerdictTab(QWidget):
         super().__init__()
         self.verdict: Verdict | None = None
         self._table: Table | None = None
-        self.variables, self.chart = AdviceTree(), ChartStrip(jobs)
+        self.variables, self.chart = AdviceTree(), Charts(jobs)
         self.not_needed, self.smaller, self.further = Text(), Text(), Text()
         self.on_the_focus, self.test = Text(), Text(role="muted")
         self.smallest_button = button(
@@ -55,7 +55,7 @@ class VerdictTab(QWidget):
                 row(self.test_button, None),
                 (self.chart, 2),
                 self.on_the_focus,
-                row((self.test, 1), self.focus, spacing=16),
+                row((self.test, 1000), None, self.focus, spacing=16),
                 margin=6,
                 spacing=6,
             )
@@ -92,7 +92,8 @@ class VerdictTab(QWidget):
     def _fit(self) -> None:
         """The chart gets the room that the table does not need."""
         tree = self.variables
-        rows = sum(1 + item.childCount() * item.isExpanded() for item in tree.items_shown)
-        height = min(rows, _ROWS_IN_VIEW + (rows == _ROWS_IN_VIEW + 1)) * tree.sizeHintForRow(0)
-        tree.setMaximumHeight(height + tree.header().sizeHint().height() + 4)
+        most = tree.header().sizeHint().height() + _LINES_IN_VIEW * (
+            tree.fontMetrics().height() + 8
+        )
+        tree.setMaximumHeight(min(tree.viewportSizeHint().height(), most) + 4)
         tree.setMinimumHeight(min(tree.maximumHeight(), 110))

@@ -64,7 +64,7 @@ class Workbench(QObject):
         # Filling the pages and first showing one each take long enough for a turn of their own.
         document.opened.connect(lambda: window.jobs.next_turn(self._show_opened))
         document.queued.connect(lambda: self.go_to(self.results))
-        self.model.trial.held_back.connect(lambda: self.go_to(self.model))
+        self.model.trial.ran_again.connect(lambda: self.go_to(self.model))
         document.failed.connect(window.notice.tell)
         file_actions.status.connect(window.statusBar().showMessage)
         self.cancel_export = button("Cancel", file_actions.writer.cancel, "link")

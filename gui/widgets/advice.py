@@ -17,6 +17,8 @@ _COLOURS = {"keep": "accent", "doubtful": "text", "drop": "problem"}
 _NAME = Qt.ItemDataRole.UserRole
 _RIGHT = Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter
 _NUMBERS, _WIDEST, _MOST_ROWS = (2, 3), 360, 300
+_LONGEST_LINE = 50
+"""Longer timings get a line each, or all but the first would be cut off."""
 
 
 class AdviceTree(QTreeWidget):
@@ -27,7 +29,6 @@ class AdviceTree(QTreeWidget):
     def __init__(self) -> None:
         super().__init__()
         self.setAlternatingRowColors(True)
-        self.setUniformRowHeights(True)
         self.setAccessibleName("Variables")
         self.setHeaderLabels(list(HEADINGS))
         for j, explanation in enumerate(HEADINGS.values()):
@@ -49,7 +50,8 @@ class AdviceTree(QTreeWidget):
         self._rows = rows
         self.clear()
         for row in rows[:_MOST_ROWS]:
-            self.addTopLevelItem(item := self._item(row, cells_of(row)))
+            timing = row.timing.replace("; ", "\n") if row.timing[_LONGEST_LINE:] else row.timing
+            self.addTopLevelItem(item := self._item(row, cells_of(row) | {"Timing": timing}))
             for own in row.inputs[:_MOST_ROWS]:
                 words = {"Variable": own.timing or own.name, "Timing": ""}
                 item.addChild(self._item(own, cells_of(own) | words))

@@ -131,6 +131,9 @@ def test_the_last_quarter_is_held_back_in_one_click(user, river, tmp_path):
     user.name_file(tmp_path / "simulated")
     user.click(page.trial.save_button)
     assert read_table(tmp_path / "simulated.xlsx").frame.prediction[-200:].notna().all()
+    user.click(page.trial.all_rows_button)
+    assert page.isVisible() and page.model.data.index.max() == times[-1]
+    assert "on 2017-03-11" in page.forecasts.text() and page.trial.hold_back_button.isVisible()
 
 
 def test_a_fit_that_fails_can_be_tried_again(user, monkeypatch):
