@@ -127,7 +127,7 @@ class Effects:
             levels=levels,
             **self._curve(own, steady.__getitem__),
             slope=float(np.sum(lasting)),
-            rise=1.0 if 0.3 < spread < 100 else 10.0 ** np.floor(np.log10(spread) + 0.3),
+            rise=1.0 if 0.3 < spread < 1000 else 10.0 ** np.floor(np.log10(spread) + 0.3),
             is_own_past=is_own_past,
             step=None if is_own_past else step_response(slopes, self._feedback, self._prepared),
         )

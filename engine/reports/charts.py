@@ -17,12 +17,12 @@ from varsieve.engine.evidence.stability import Stability
 from varsieve.engine.evidence.validation import Validation
 from varsieve.engine.evidence.variables import selected_variables
 from varsieve.engine.methods.result import Result
+from varsieve.engine.reports.series import broken, dots
 from varsieve.engine.stats.dependence import BinnedDensity, as_correlation
 from varsieve.engine.stats.mi_scorer import MiScorer
 from varsieve.engine.stats.scaling import standardised
 
 _MOST_BARS = 25
-_MOST_POINTS = 4000
 _SIGNS = {"added": "", "forced": "", "dropped": "− ", "rejected": "× "}
 
 
@@ -50,20 +50,17 @@ def target_positions(data: Dataset) -> Floats:
 def input_charts(data: Dataset, position: int) -> tuple[XYChart, XYChart]:
     """One candidate against the target, as a scatter and over time."""
     candidate, values = data.candidates[position], data.values(position)
-    shown = spread_rows(data.rows, _MOST_POINTS)
 
     def jittered(named: Candidate, column: Floats) -> Floats:
         """Categories are scattered a little, or their points would hide each other."""
-        jitter = np.random.default_rng(len(named.label)).uniform(-0.2, 0.2, len(column[shown]))
-        return column[shown] + 1 + jitter if named.levels else column[shown]
+        jitter = np.random.default_rng(len(named.label)).uniform(-0.2, 0.2, len(column))
+        return column + 1 + jitter if named.levels else column
 
     scatter = XYChart(
         title=f"{data.target.label} against {candidate.label}",
         x_title=_axis_title(candidate),
         y_title=_axis_title(data.target),
-        series=(
-            Series("Row", jittered(candidate, values), jittered(data.target, data.y), "points"),
-        ),
+        series=(dots("Row", jittered(candidate, values), jittered(data.target, data.y)),),
         x_names=candidate.levels,
         y_names=data.target.levels,
     )
@@ -75,12 +72,7 @@ def input_charts(data: Dataset, position: int) -> tuple[XYChart, XYChart]:
         x_title="Time" if timed else "Row",
         y_title="Standardised value",
         series=tuple(
-            Series(
-                c.label,
-                np.insert(x, breaks, x[breaks]),
-                np.insert(_standardised_where_known(v), breaks, np.nan),
-            )
-            for c, v in pairs
+            broken(Series(c.label, x, _standardised_where_known(v)), breaks) for c, v in pairs
         ),
         x_kind="time" if timed else "count",
     )
@@ -239,7 +231,6 @@ def validation_charts(result: Result, validation: Validation) -> tuple[Chart, Ch
             texts=texts,
         )
         return matrix, curve
-    shown = spread_rows(len(skill.rows), _MOST_POINTS)
     observed = data.y[skill.rows]
     span = np.array([observed.min(), observed.max()])
     scatter = XYChart(
@@ -247,7 +238,7 @@ def validation_charts(result: Result, validation: Validation) -> tuple[Chart, Ch
         x_title=with_unit("Predicted", data.target.unit),
         y_title=with_unit("Observed", data.target.unit),
         series=(
-            Series("Held-out rows", skill.predicted[shown], observed[shown], "points"),
+            dots("Held-out rows", skill.predicted, observed),
             Series("Perfect", span, span, "limit"),
         ),
     )

@@ -86,7 +86,7 @@ def report_of(
 
     told = [_of_the_model(verdict, models, monitor) for verdict in found]
     forecasts = tuple(sentence for latest, _ in told for sentence in latest)[:_MOST_FORECASTS]
-    sections = [Section("Latest forecast", (" ".join(forecasts),))] * bool(forecasts)
+    sections = [Section("Latest forecast", forecasts)] * bool(forecasts)
     sections += [s for v in found for s in dated(v.outcome.result, _variables(v, found[0]))]
     front = len(sections)
     for verdict, (_, each) in zip(found, told, strict=True):
@@ -152,8 +152,9 @@ def _facts(results: Sequence[Result], author: str) -> dict[str, str]:
 def _variables(verdict: Verdict, first: Verdict) -> Section:
     """What holds for the `first` horizon too is said only there."""
     words = " ".join(filter(None, [verdict.smaller, verdicts.not_needed(verdict), verdict.further]))
-    key = [verdicts.KEY] * any(row.rise is not None for row in verdict.variables)
-    test = " ".join([verdict.test, *key]) * (verdict is first or verdict.test != first.test)
+    test = " ".join([verdict.test, *verdicts.key(verdict)]) * (
+        verdict is first or verdict.test != first.test
+    )
     chart = verdicts.record_chart(verdict)
     return Section(
         "Variables",

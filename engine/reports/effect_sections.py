@@ -91,7 +91,8 @@ class _Teller:
                     f"{'highest' if sign > 0 else 'lowest'} {self._level(effect, turn)}, and up to "
                     f"{self._size(span)} {'lower' if sign > 0 else 'higher'} elsewhere."
                 )
-        words = f"{rise} of {effect.name} {self._timed(effect, step)}."
+        lasting = "A lasting " * bool(step and step.settled > step.start)
+        words = f"{lasting}{rise} of {effect.name} {self._timed(effect, step)}."
         return " ".join(filter(None, [words, self._unevenness(effect)]))
 
     def _timed(self, effect: Effect, step: StepResponse | None) -> str:

@@ -8,14 +8,12 @@ import pandas as pd
 from varsieve.engine.core.arrays import Floats
 from varsieve.engine.core.chart import Chart, HeatMap, Series, XYChart
 from varsieve.engine.core.dataset import Candidate
-from varsieve.engine.core.sampling import spread_rows
 from varsieve.engine.learners.predictor.targets import errors_of
 from varsieve.engine.model.model import Model, codes_of
 from varsieve.engine.reports.charts import row_positions, with_unit
+from varsieve.engine.reports.series import broken, dots, gaps_in
 
-_GAP = 10
-"""A line breaks where rows are this many times further apart than usual."""
-_MOST_POINTS, _MOST_SPANS = 4000, 20
+_MOST_SPANS = 20
 
 
 def prediction_charts(model: Model, rows: pd.DataFrame) -> tuple[Chart, ...]:
@@ -26,8 +24,6 @@ def prediction_charts(model: Model, rows: pd.DataFrame) -> tuple[Chart, ...]:
     target = model.data.target
     if target.levels:
         return (_confusion(target, predicted, observed),)
-    shown = spread_rows(len(rows), _MOST_POINTS)
-    predicted, observed = predicted[shown], observed[shown]
     errors = errors_of(predicted, observed, model.predictor.target.kind)
     span = np.array([predicted.min(), predicted.max()])
     chart = partial(XYChart, x_title=with_unit(f"Predicted {target.label}", target.unit))
@@ -36,14 +32,14 @@ def prediction_charts(model: Model, rows: pd.DataFrame) -> tuple[Chart, ...]:
             title="Observed against predicted",
             y_title=with_unit(f"Observed {target.label}", target.unit),
             series=(
-                Series("Rows", predicted, observed, "points"),
+                dots("Rows", predicted, observed),
                 Series("Perfect", span, span, "limit"),
             ),
         ),
         chart(
             title="Errors",
             y_title=with_unit("Observed − predicted", target.unit),
-            series=(Series("Error", predicted, errors, "points"),),
+            series=(dots("Error", predicted, errors),),
         ),
     )
 
@@ -72,9 +68,10 @@ def _along_rows(model: Model, rows: pd.DataFrame) -> tuple[Chart, Chart]:
     x = row_positions(rows.index if by_time else pd.RangeIndex(len(rows)))
     if not (by_time or has_sites):
         x = rows.index.to_numpy(float)
-    apart = np.diff(x)
-    breaks = 1 + np.flatnonzero(apart > _GAP * np.median(apart if len(apart) else 0))
-    broken, along = partial(np.insert, obj=breaks, values=np.nan), np.insert(x, breaks, x[breaks])
+
+    def line(name: str, y: Floats, high: Floats | None = None) -> Series:
+        return broken(Series(name, x, y, "line" if high is None else "band", high), gaps_in(x))
+
     predicted, observed = codes_of(rows[["prediction", "observed"]]).T
     chart = partial(
         XYChart,
@@ -90,13 +87,13 @@ def _along_rows(model: Model, rows: pd.DataFrame) -> tuple[Chart, Chart]:
             y_title=target.variable,
             y_names=target.levels,
             series=(
-                Series("Observed", along, broken(observed + 1)),
-                Series("Predicted", along, broken(predicted + 1)),
+                line("Observed", observed + 1),
+                line("Predicted", predicted + 1),
             ),
         ), chart(
             title="The probability given to the observed class",
             y_title="Probability [%]",
-            series=(Series("Probability", along, broken(100 * given)),),
+            series=(line("Probability", 100 * given),),
         )
     low, high = (
         predicted + errors_of(predicted, rows[end].to_numpy(), kind) for end in ("low", "high")
@@ -105,14 +102,14 @@ def _along_rows(model: Model, rows: pd.DataFrame) -> tuple[Chart, Chart]:
         title="Observed and predicted",
         y_title=with_unit(target.variable, target.unit),
         series=(
-            Series("90% interval", along, broken(low), "band", broken(high)),
-            Series("Observed", along, broken(observed)),
-            Series("Predicted", along, broken(predicted)),
+            line("90% interval", low, high),
+            line("Observed", observed),
+            line("Predicted", predicted),
         ),
     ), chart(
         title="Errors",
         y_title=with_unit("Observed − predicted", target.unit),
-        series=(Series("Error", along, broken(errors_of(predicted, observed, kind))),),
+        series=(line("Error", errors_of(predicted, observed, kind)),),
     )
 
 

@@ -14,7 +14,7 @@ from varsieve.engine.model.scoring import beside_observed, held_out, skill_by
 from varsieve.engine.reports.charts import with_unit
 from varsieve.engine.reports.model_charts import prediction_charts
 from varsieve.engine.reports.section import Section
-from varsieve.engine.reports.tables import cell_text
+from varsieve.engine.reports.tables import amount_text, cell_text
 
 
 def record_section(model: Model, monitor: Monitor) -> Section:
@@ -43,9 +43,9 @@ def trial_section(
     skills = skill_by(model, rows, by)
     skill = _skill_sentence(model, skills.iloc[0])
     words = [f"Tried on {count(len(rows), 'row')} of {table.name}. {skill}"]
-    if isinstance(rows.index, pd.DatetimeIndex) and (
-        seen := rows.index.isin(model.data.index).sum()
-    ):
+    words += _offset(model, skills.iloc[0])
+    is_timed = isinstance(rows.index, pd.DatetimeIndex)
+    if is_timed and (seen := rows.index.isin(model.data.index).sum()):
         words.append(f"The model was fitted to {seen:,} of these times, which flatters it.")
     charts = prediction_charts(model, rows)
     if len(skills) > 2:
@@ -82,6 +82,15 @@ def _skill_sentence(model: Model, skill: pd.Series) -> str:
         f"The RMSE is {rmse}, R² is {skill['R² (NSE)']:.2f}, and "
         f"{skill['In the interval (%)']:.0f}% of the values lie in their 90% interval."
     )
+
+
+def _offset(model: Model, skill: pd.Series) -> list[str]:
+    """Said where it is over half of the error, as when a plant has drifted since the fit."""
+    if model.data.is_classes or abs(skill["Bias"]) <= skill["RMSE"] / 2:
+        return []
+    size = amount_text(abs(skill["Bias"]), skill["RMSE"], model.data.target.unit, 2)
+    way = "high" if skill["Bias"] > 0 else "low"
+    return [f"Much of the error is an offset: the predictions are {size} too {way} on average."]
 
 
 def _spikes(model: Model) -> list[str]:

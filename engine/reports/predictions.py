@@ -50,8 +50,7 @@ class Predictions:
         unit, known = f" {target.unit}".rstrip(), self.known
         sentences = []
         for _, row in (known.groupby(site, observed=True) if site else known).tail(1).iterrows():
-            when = row.iloc[0]
-            place = f"at {cell_text(when)}" if isinstance(when, pd.Timestamp) else f"in row {when}"
+            place = self._place(row.iloc[0])
             place += f" for {cell_text(row[site], 12)}" if site else ""
             value = row["prediction"]
             if target.levels:
@@ -64,6 +63,12 @@ class Predictions:
                 what = f"{value}{unit} (90% interval: {low} to {high})"
             sentences.append(f"{target.variable} {place} is predicted to be {what}.")
         return sentences
+
+    def _place(self, when: object) -> str:
+        if not isinstance(when, pd.Timestamp):
+            return f"in row {when}"
+        are_days = pd.DatetimeIndex(self.rows.iloc[:, 0]).is_normalized
+        return f"on {cell_text(when)}" if are_days else f"at {when}"
 
     def of_the_end(self, table: Table) -> list[str]:
         """The latest, unless the table's end is left out, which would make them old news."""

@@ -6,7 +6,7 @@ import numpy as np
 
 from varsieve.engine.core.arrays import Ints
 from varsieve.engine.core.chart import Chart, Series, XYChart
-from varsieve.engine.core.sampling import spread_rows
+from varsieve.engine.reports.series import dots
 
 _STRETCHES, _POINTS = 800, 600
 
@@ -14,22 +14,21 @@ _STRETCHES, _POINTS = 800, 600
 def thinned(chart: Chart) -> Chart:
     if not isinstance(chart, XYChart):
         return chart
-    rows = [_shown(series) for series in chart.series]
-    return replace(
-        chart,
-        cut=None,  # It cannot be dragged there.
-        series=tuple(
-            replace(s, x=s.x[own], y=s.y[own], high=None if s.high is None else s.high[own])
-            for s, own in zip(chart.series, rows, strict=True)
-        ),
-    )
+    # The cut cannot be dragged there.
+    return replace(chart, cut=None, series=tuple(map(_thinned, chart.series)))
+
+
+def _thinned(series: Series) -> Series:
+    if series.style == "points":
+        return dots(series.name, series.x, series.y, _POINTS)
+    shown = _shown(series)
+    high = None if series.high is None else series.high[shown]
+    return replace(series, x=series.x[shown], y=series.y[shown], high=high)
 
 
 def _shown(series: Series) -> Ints:
     """A line keeps the lowest and the highest point of each stretch, and a break if it has one."""
     count = len(series.x)
-    if series.style == "points":
-        return spread_rows(count, _POINTS)
     size = -(-count // _STRETCHES)
     if size <= 2:
         return np.arange(count)

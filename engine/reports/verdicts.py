@@ -15,6 +15,7 @@ from varsieve.engine.evidence.variables import by_variable
 from varsieve.engine.evidence.verdict import Verdict
 from varsieve.engine.methods.result import Result
 from varsieve.engine.reports.charts import target_positions, validation_charts, with_unit
+from varsieve.engine.reports.series import broken, gaps_in
 from varsieve.engine.reports.tables import filled, in_words, worded_inputs_table
 
 HEADINGS = {
@@ -23,21 +24,31 @@ HEADINGS = {
         "Keep: it is needed, and is chosen again in at least half of the trials. Doubtful: only "
         "one of those holds. Drop: the set is about as good without it."
     ),
-    "Error added": "How much the held-out error grows without it.",
+    "Error added": "How much the held-out error grows without it, in the rows that matter.",
     "Chosen again": "How often it came back when the selection was repeated on part of the rows.",
     "Direction": "What more of it does to the prediction, with the others as they were recorded.",
     "Best stand-in": "The unused variable that replaces it best, and the error that this adds.",
     "Timing": "In a forecast, counted from the time when it is made.",
 }
-KEY = (
-    "Error added is how much the held-out error grows without the variable. Chosen again counts "
-    "the selections that were repeated on part of the rows."
-)
-_GAP = 10
-"""The line breaks where rows are this many times further apart than usual."""
 _MOST_NAMES, _CLEAR_GAIN = 20, 0.1
 _NEARLY_EXACT = 0.99
 """Past this gain over the naive forecast, the errors that remain are not worth comparing."""
+
+
+def key(verdict: Verdict) -> list[str]:
+    """What the figures mean, for a reader who has only the report."""
+    validation, words = verdict.outcome.evidence.validation, []
+    if validation and verdict.overall and not verdict.outcome.result.data.is_classes:
+        is_forecast = validation.naive_name == "persistence"
+        words.append(f"{'NSE' if is_forecast else 'R²'} is 1 if perfect, and 0 for a constant.")
+        words += ["Persistence assumes that the latest value stays."] * is_forecast
+    if any(row.rise is not None for row in verdict.variables):
+        words.append(
+            "Error added is how much the held-out error grows without the variable"
+            f"{', in the rows that matter' * bool(verdict.focus)}. Chosen again counts the "
+            "selections that were repeated on part of the rows."
+        )
+    return words
 
 
 def cells_of(row: Advice) -> dict[str, str]:
@@ -141,16 +152,12 @@ def record_chart(verdict: Verdict) -> Chart | None:
     in_turn = data.dependence.batches is not None
     by_time = isinstance(data.index, pd.DatetimeIndex) and not in_turn
     x = skill.rows + 1.0 if in_turn else target_positions(data)[skill.rows]
-    breaks = 1 + np.flatnonzero(np.diff(x) > _GAP * np.median(np.diff(x)))
     lines = {"Observed": data.y[skill.rows], "Predicted while held out": skill.predicted}
     return XYChart(
         title=f"Observed and predicted: {shortened(subject(result), 60)}",
         x_title="" if by_time else "Row" if data.sites is None else "Row, site by site",
         y_title=with_unit(data.target.variable, data.target.unit),
-        series=tuple(
-            Series(name, np.insert(x, breaks, x[breaks]), np.insert(y, breaks, np.nan))
-            for name, y in lines.items()
-        ),
+        series=tuple(broken(Series(name, x, y), gaps_in(x)) for name, y in lines.items()),
         x_kind="time" if by_time else "count",
     )
 

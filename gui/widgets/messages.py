@@ -41,9 +41,8 @@ def ask_for_table(parent: QWidget, projects: bool = False, title: str = "Open") 
 
 
 def ask_for_tables(parent: QWidget) -> list[str]:
-    return QFileDialog.getOpenFileNames(parent, "Add", filter=f"Tables ({_TABLES});;All files (*)")[
-        0
-    ]
+    kinds = f"Tables ({_TABLES});;All files (*)"
+    return QFileDialog.getOpenFileNames(parent, "Add", filter=kinds)[0]
 
 
 def file_name(words: str) -> str:

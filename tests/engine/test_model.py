@@ -148,7 +148,7 @@ def test_plain_parts_give_the_same_model_and_broken_trees_are_refused():
 
 def test_effects_are_told_in_the_users_units(process):
     _, feed, steam = effect_sections(process, Monitor())  # The wider effect comes first.
-    assert steam.paragraphs[0].startswith("+1 of steam lowers y by 0.")
+    assert steam.paragraphs[0].startswith("A lasting +1 of steam lowers y by 0.")
     assert steam.paragraphs[0].endswith(", starting after 2 h and settled in 10 h.")
     assert steam.charts[1].series[0].y[-1] == pytest.approx(-0.8, abs=0.04)
     assert "goes both ways: y is lowest near" in feed.paragraphs[0]

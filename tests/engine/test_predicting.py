@@ -43,7 +43,7 @@ def test_predictions_are_the_models_and_run_past_the_end(run, river):
         own = saved[saved.horizon == ahead]
         assert own.index[-1] == river.index[459 + ahead]
         np.testing.assert_allclose(own[["prediction", "low"]], expected[["prediction", "low"]])
-        assert f"Flow at {own.index[-1]:%Y-%m-%d} is predicted" in said
+        assert f"Flow on {own.index[-1]:%Y-%m-%d} is predicted" in said
 
 
 def test_a_few_new_rows_take_the_projects_date_order(run, river):

@@ -85,7 +85,7 @@ def test_the_report_of_a_forecast_opens_on_the_latest_one():
     result = select(river, "Flow", horizon=1, lags=range(3), target_lags=[0])
     report = report_of([verdict(result, folds=2).outcome])
     (sentence,) = report.sections[0].paragraphs
-    assert sentence.startswith("Flow at 2016-02-05 is predicted") and "90% interval" in sentence
+    assert sentence.startswith("Flow on 2016-02-05 is predicted") and "90% interval" in sentence
     assert report.front == 2
 
 

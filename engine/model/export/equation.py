@@ -47,6 +47,7 @@ def equation_of(model: Model, monitor: Monitor | None = None) -> Equation:
         clock=clock,
         ahead=evaluator.clock,
         horizon=evaluator.question.horizon if clock else 0,
+        error=model.measures.get("RMSE"),
         keeps_month_ends=bool(np.all(getattr(result.data.index, "is_month_end", False))),
     )
 
@@ -133,13 +134,13 @@ class _Writer:
         return outputs
 
     def interval(self, interval: Interval) -> dict[str, Name]:
-        add, target, logs = (
-            self._line("interval"),
-            self._model.predictor.target,
-            interval.log_spread,
-        )
+        add, target = self._line("interval"), self._model.predictor.target
+        logs = interval.log_spread
         (total,) = self._sums(logs, logs.target.unit, logs.target.centres)
-        spread = add("spread", call("exp", _between(add("log_spread", total), *interval.limits)))
+        size: Expression = Sum(float(np.exp(np.clip(total.constant, *interval.limits))), ())
+        if total.terms:
+            size = call("exp", _between(add("log_spread", total), *interval.limits))
+        spread = add("spread", size)
         ends = {}
         for name, way, multiple in zip(
             ("low", "high"), ("minus", "plus"), interval.multiples, strict=True

@@ -90,6 +90,8 @@ class Equation:
     """A row's prediction is for this many steps of `ahead` later."""
     keeps_month_ends: bool
     """Whether rows are stamped with their month's last day."""
+    error: float | None
+    """The typical error of a number, which says how many of its digits are worth showing."""
 
     @property
     def has_times(self) -> bool:

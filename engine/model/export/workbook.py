@@ -52,7 +52,9 @@ _TEMPLATES = {
 """A millisecond is added to times, which may be held as a hair short of midnight."""
 _HELP = (
     "Paste new rows under the last ones, in the blue columns of the sheet Predictions. Keep the "
-    "earlier rows, which delays and smoothing need. For more rows, copy the formulas down."
+    "earlier rows, which delays and smoothing need. For more rows, copy the formulas down. The "
+    "green columns are the results, and the grey ones are the steps to them. These are the "
+    "predictions of the equation below, which differ somewhat from those of the model's best form."
 )
 
 
@@ -212,18 +214,24 @@ def _ticks(clock: Clock, start: str, end: str) -> str:
 
 def _write_rows(book: Any, sheet: _Sheet, data: pd.DataFrame, check: Callable[[], None]) -> None:
     page = book.add_worksheet("Predictions")
-    dates = book.add_format({"num_format": "yyyy-mm-dd hh:mm"})
+    are_days = isinstance(data.index, pd.DatetimeIndex) and data.index.is_normalized
+    dates = book.add_format({"num_format": "yyyy-mm-dd" + " hh:mm" * (not are_days)})
+    error = sheet.equation.error
+    decimals = max(0, 2 - int(np.floor(np.log10(error)))) if error else 3
+    results = book.add_format({"num_format": f"{0:.{min(decimals, 15)}f}"})
+    steps = book.add_format({"font_color": "#8A949E"})
     # It opens on the latest predictions, with the cursor where the next rows go.
     page.freeze_panes(1, 0, max(1, len(data) - _ROWS_IN_VIEW), 0)
     page.set_selection(len(data) + 1, 0, len(data) + 1, 0)
     for j, (name, heading) in enumerate(sheet.headings.items()):
-        colour = (
-            "#DDEBF7" if name in sheet.given else "#E2EFDA" if name in sheet.shown else "#EDEDED"
-        )
+        colour, style = "#EDEDED", steps
+        if name in sheet.given:
+            colour, style = "#DDEBF7", None
+        elif name in sheet.shown:
+            colour, style = "#E2EFDA", None if heading == "out_of_range" else results
         is_time = name in (_TIME, WHEN)
-        page.set_column(
-            j, j, min(max(len(heading) + 3, 17 * is_time, 11), 40), dates if is_time else None
-        )
+        width = min(max(len(heading) + 3, 17 * is_time, 11), 40)
+        page.set_column(j, j, width, dates if is_time else style)
         page.write_string(0, j, heading, book.add_format({"bold": True, "bg_color": colour}))
     given = [
         (data.index.tz_localize(None) - pd.Timestamp("1899-12-30")) / pd.Timedelta(days=1)
@@ -240,9 +248,10 @@ def _write_rows(book: Any, sheet: _Sheet, data: pd.DataFrame, check: Callable[[]
         for j, column in enumerate(cells if row <= len(data) else ()):
             if not pd.isna(cell := column[row - 1]):
                 is_number = isinstance(cell, int | float) and not isinstance(cell, bool)
-                page.write_number(row, j, cell) if is_number else page.write_string(
-                    row, j, str(cell)
-                )
+                if is_number:
+                    page.write_number(row, j, cell)
+                else:
+                    page.write_string(row, j, str(cell))
         for j, formula in formulas:
             own = formula.replace(_THIS_ROW, str(row + 1)).replace(_ROW_ABOVE, str(row))
             # With no stored value, every spreadsheet works the formula out on opening.
