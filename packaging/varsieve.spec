@@ -16,7 +16,7 @@ HERE, WORK = Path(SPECPATH), Path(workpath)
 PACKAGES = [f"varsieve.{name}" for name in ("engine", "gui", "resources", "docs")]
 UNUSED_MODULES = """
     tkinter readline curses sqlite3 PIL matplotlib setuptools pkg_resources distutils pip
-    distributed dask yaml IPython pytest pandas.tests scipy.io scipy.datasets
+    distributed dask yaml IPython pytest pandas.tests scipy.io scipy.signal scipy.datasets
     pyqtgraph.examples pyqtgraph.opengl pyqtgraph.jupyter PySide6.QtNetwork PySide6.QtQml
 """.split()
 UNUSED_FILES = re.compile(

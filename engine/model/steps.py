@@ -55,14 +55,19 @@ def step_response(slopes: Slopes, feedback: Slopes, prepared: Prepared) -> StepR
         length = len(pulses) + 8 * np.abs(echo) @ np.arange(len(echo)) / (1 - echo.sum())
         padded = np.pad(pulses, (0, int(min(length, _MOST_STEPS))))
         if len(padded) * len(echo) < _MOST_STEPS**2:
-            from scipy.signal import lfilter  # Slow to import, and only a forecast needs it.
-
-            whole = StepResponse(
-                clock, start, lfilter([1], np.r_[1, -echo[1:]], padded).cumsum(), False
-            )
+            whole = StepResponse(clock, start, _echoed(padded, echo).cumsum(), False)
             if whole.settled - start < 0.7 * len(padded):
                 return whole
     return StepResponse(clock, start, pulses.cumsum(), bool(feedback))
+
+
+def _echoed(pulses: Floats, echo: Floats) -> Floats:
+    """An autoregressive filter. Importing SciPy's takes longer than a whole small run."""
+    order, weights = len(echo) - 1, echo[:0:-1].copy()
+    response = np.pad(pulses, (order, 0))
+    for t in range(len(pulses)):
+        response[order + t] += weights @ response[t : order + t]
+    return response[order:]
 
 
 def _pulses(slopes: Slopes, later: int) -> Floats:
