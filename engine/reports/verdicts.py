@@ -149,7 +149,7 @@ def record_chart(verdict: Verdict) -> Chart | None:
     data, skill = result.data, validation.selected
     if data.is_classes or not data.is_series:
         return validation_charts(result, validation)[0]
-    in_turn = data.dependence.batches is not None
+    in_turn = data.sites is not None and data.dependence.batches is not None
     by_time = isinstance(data.index, pd.DatetimeIndex) and not in_turn
     x = skill.rows + 1.0 if in_turn else target_positions(data)[skill.rows]
     lines = {"Observed": data.y[skill.rows], "Predicted while held out": skill.predicted}

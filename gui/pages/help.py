@@ -1,5 +1,6 @@
 """The manual, which is the project's own docs, and the About box."""
 
+import re
 from importlib.resources import files
 from typing import Any
 
@@ -11,9 +12,22 @@ from varsieve.engine.core.version import VERSION
 from varsieve.gui.widgets.basics import button, column, row
 
 _PICTURE_WIDTH = 800
+_UNKNOWN = QTextDocument.ResourceType.UnknownResource
 
 
 class _Page(QTextBrowser):
+    def doSetSource(self, name: QUrl | str, type: QTextDocument.ResourceType = _UNKNOWN) -> None:
+        """Qt's Markdown makes no anchors of the headings."""
+        super().doSetSource(name, type)
+        block, wanted = self.document().begin(), QUrl(name).fragment()
+        while wanted and block.isValid():
+            anchor = re.sub(r"[^\w -]", "", block.text().lower()).replace(" ", "-")
+            if block.blockFormat().headingLevel() and anchor == wanted:
+                top = self.document().documentLayout().blockBoundingRect(block).top()
+                self.verticalScrollBar().setValue(round(top))
+                return
+            block = block.next()
+
     def loadResource(self, kind: int, name: QUrl | str) -> Any:
         found = super().loadResource(kind, name)
         if kind != QTextDocument.ResourceType.ImageResource or not found:

@@ -7,7 +7,9 @@ from PySide6.QtWidgets import QRadioButton, QWidget
 
 from varsieve.engine.candidates.clock import Clock
 from varsieve.engine.candidates.durations import in_steps
+from varsieve.engine.candidates.offers import calendar_offers
 from varsieve.engine.core.options import Option
+from varsieve.engine.core.recipe import SEASON, TIME_OF_DAY, WEEKDAY
 from varsieve.engine.core.wording import listing, shortened
 from varsieve.engine.project.plan import QUESTION_OPTIONS
 from varsieve.gui.state.document import Document
@@ -18,9 +20,11 @@ from varsieve.gui.widgets.form import OptionsForm
 _COLUMN_OPTIONS = {"target", "site", "roles"}
 _LAGS = ("lags", "target_lags")
 _LENGTHS = ("horizon", "longest_delay", *_LAGS, "sums", "means", "differences", "carry")
+_CALENDAR = {"season": SEASON, "time_of_day": TIME_OF_DAY, "weekday": WEEKDAY}
+_UNASKED: dict[str, Any] = dict.fromkeys(_CALENDAR, False)
 MORE_INPUTS = "More inputs to offer"
 _FOLDED = {
-    MORE_INPUTS: ("sums", "means", "differences", "season", "time_of_day", "weekday"),
+    MORE_INPUTS: ("sums", "means", "differences", *_CALENDAR),
     "Time step, sites and gaps": ("step", "site", "carry", "skip", "roles"),
     "Which rows count": ("real_samples", "row_order"),
 }
@@ -119,6 +123,8 @@ class QuestionForm(QWidget):
             changes = self._at_horizons(value or (0,))
         elif name == "find_lags":
             changes = self._finding(value)
+        elif name in _CALENDAR:
+            changes |= self._offering(_CALENDAR[name], value)
         self._document.change_question(**changes)
 
     def _at_horizons(self, horizons: tuple[int, ...]) -> dict[str, Any]:
@@ -138,6 +144,14 @@ class QuestionForm(QWidget):
             return {"find_lags": not table.has_times, "lags": None, "target_lags": None}
         own_past = (0,) if question.horizon else None
         return {"find_lags": False, "lags": (0,), "target_lags": own_past}
+
+    def _offering(self, part: str, is_offered: bool) -> dict[str, Any]:
+        """The lag search offers parts of the calendar unasked, so those are forced out."""
+        table, question = self._document.plan.complete()
+        others = tuple(name for name in question.exclude if name != part)
+        unasked = replace(question, find_lags=question.finds_lags_in(table), **_UNASKED)
+        stays = not is_offered and part in {r.variable for r in calendar_offers(table, unasked)}
+        return {"exclude": others + (part,) * stays}
 
     def _offer_columns(self) -> None:
         for form in self.forms:
@@ -160,6 +174,8 @@ class QuestionForm(QWidget):
         if prepared:
             settled = prepared.question
             guesses = {"step": prepared.step, "site": settled.site, "roles": settled.roles}
+            offered = {c.variable for c in prepared.data.candidates if c.is_calendar}
+            values |= {name: part in offered for name, part in _CALENDAR.items()}
         for form in self.forms:
             if prepared or not question:  # The unit stays while the candidates are built again.
                 form.show_unit(_LENGTHS, _unit(prepared.step) if prepared else "")

@@ -19,7 +19,7 @@ from varsieve.gui.widgets.ticks import TickList
 def beside(table: Table | None, what: str = "") -> Path:
     """A name to suggest for something made from the table, in its folder."""
     folder = table.paths[0].parent if table and table.paths else Path.home()
-    name = file_name(f"{Path(table.name).stem if table else ''} {what}")
+    name = file_name(f"{Path(table.name.removesuffix('.gz')).stem if table else ''} {what}")
     return (folder if folder.is_dir() else Path.home()) / name
 
 

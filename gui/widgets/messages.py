@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QFileDialog, QMessageBox, QWidget
 
 Button = QMessageBox.StandardButton
 SHEET_KINDS = {".xlsx": "Excel workbook", ".csv": "CSV"}
-_TABLES = "*.csv *.tsv *.txt *.dat *.data *.dt *.xlsx *.xlsm *.xls *.ods"
+_TABLES = "*.csv *.tsv *.txt *.dat *.data *.dt *.xlsx *.xlsm *.xls *.ods *.gz"
 
 
 def ask(

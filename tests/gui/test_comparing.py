@@ -118,6 +118,10 @@ def test_the_manual_opens_and_its_links_work(user):
     page = user.window.findChild(Manual).page
     page.setSource(QUrl("first-analysis.md"))
     assert "A first analysis" in page.toPlainText() and "##" not in page.toPlainText()
+    page.setSource(QUrl("README.md"))
+    page.setSource(QUrl("first-analysis.md#3-methods"))
+    user.qtbot.wait(50)
+    assert page.cursorForPosition(page.viewport().rect().topLeft()).block().text() == "3. Methods"
 
 
 def test_a_run_by_keyboard_alone(user, river):

@@ -99,3 +99,13 @@ def test_a_record_without_times_is_offered_the_lag_search(user, tmp_path):
     user.press("Find the lags")
     assert "Steam smooth" in user.bench.results.result.selected[0].label
     assert not user.bench.results.answer.lags.isVisible()
+
+
+def test_the_calendar_that_the_lag_search_offers_can_be_unticked(user, river):
+    page = user.bench.candidates
+    page.question.folds["More inputs to offer"].unfold(True)
+    user.wait()
+    for is_offered in (True, False, True):
+        offered = {candidate.variable for candidate in user.document.prepared.data.candidates}
+        assert page.editor("season").isChecked() == ("Season" in offered) == is_offered
+        user.click(page.editor("season"))

@@ -14,7 +14,9 @@ def forecast_with_pmis(user, lags):
     user.type_lags(horizon="1", lags=lags, target_lags=lags)
     user.choose_method("Partial mutual information")
     user.click(user.window.run_button)
-    return user.bench.results.run.result
+    run = user.bench.results.run
+    assert not (run.problem or run.evidence.untested)
+    return run.result
 
 
 def test_from_a_file_to_an_export(user, river, tmp_path):
