@@ -66,12 +66,8 @@ def save_summaries(report: Report, folder: Path, render: Renderer) -> None:
 
 class _Progress:
     def __init__(self, folder: Path, expected: int, threads: int, monitor: Monitor) -> None:
-        self._folder, self._expected, self._threads, self._monitor = (
-            folder,
-            expected,
-            threads,
-            monitor,
-        )
+        self._folder, self._monitor = folder, monitor
+        self._expected, self._threads = expected, threads
         self._ended, self._wrote = 0, False
         self.answers: Answers = {}
         try:

@@ -52,9 +52,8 @@ class Grnn(Learner):
         used = spread_rows(inputs.shape[1], MAX_ANCHORS)
         anchors, values = inputs.take(used, axis=1), targets.take(used, axis=1)
         dimensions, count = anchors.shape
-        widest = np.float32(
-            2 * (4 / ((dimensions + 2) * count)) ** (1 / (dimensions + 4))
-        )  # Twice the reference rule.
+        # Twice the reference rule.
+        widest = np.float32(2 * (4 / ((dimensions + 2) * count)) ** (1 / (dimensions + 4)))
         points, anchors = (np.ascontiguousarray(part / widest) for part in (unseen, anchors))
         predictions, shares = kernel_regression(points, anchors, values, self._WIDTHS)
         return Fits(predictions, shares.sum(axis=1))

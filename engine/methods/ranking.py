@@ -20,6 +20,18 @@ KEEP_HELP = (
 )
 
 
+def tell_added(
+    data: Dataset,
+    position: int,
+    score: float,
+    monitor: Monitor,
+    bound: float | None = None,
+    error: float | None = None,
+) -> None:
+    action: Action = "forced" if position in data.forced else "added"
+    monitor.emit(Step(action, data.candidates[position], score, bound, error))
+
+
 def tell_chain(
     data: Dataset,
     order: Iterable[int],
@@ -34,12 +46,7 @@ def tell_chain(
         chain[j] = regression.partial_information(
             j, list(chain), estimator or BinnedDensity(data.rows)
         )
-        error = regression.residuals(list(chain), []).error
-        monitor.emit(
-            Step(
-                "forced" if j in data.forced else "added", data.candidates[j], chain[j], None, error
-            )
-        )
+        tell_added(data, j, chain[j], monitor, error=regression.residuals(list(chain), []).error)
     return chain
 
 
@@ -53,14 +60,8 @@ def keep_leaders(
     missed = [j for j in order if j not in chosen][:1] if len(chosen) < room else []
     for j in [*chosen, *missed]:
         action: Action = "forced" if j in data.forced else "added" if j in chosen else "rejected"
-        monitor.emit(
-            Step(
-                action,
-                data.candidates[j],
-                float(scores[j]),
-                None if bounds is None else float(bounds[j]),
-            )
-        )
+        bound = None if bounds is None else float(bounds[j])
+        monitor.emit(Step(action, data.candidates[j], float(scores[j]), bound))
     return chosen
 
 
@@ -98,9 +99,7 @@ def tell_all(data: Dataset, chosen: dict[int, float], monitor: Monitor) -> dict[
     """Emit a step for each input of a finished selection, and return it."""
     monitor.hold(chosen)
     for j, score in chosen.items():
-        monitor.emit(
-            Step("forced" if j in data.forced else "added", data.candidates[j], score, None)
-        )
+        tell_added(data, j, score, monitor)
     return chosen
 
 

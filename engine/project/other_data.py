@@ -77,9 +77,8 @@ def carried_over(
                 yield new + match[0] if new and match else entry
 
     kept = replace(testing, focus=tuple(moved(testing.focus)), costs=tuple(moved(testing.costs)))
-    return kept, f"The data have no column for {listing(lost)}, which no longer counts." * bool(
-        lost
-    )
+    told = f"The data have no column for {listing(lost)}, which no longer counts."
+    return kept, told if lost else ""
 
 
 def check_needed(question: Question, gone: Collection[str]) -> None:

@@ -23,9 +23,7 @@ DATE_ORDERS = {"dmy": "Day first", "mdy": "Month first", "ymd": "Year first"}
 class Reading(Settings):
     """How to read a file. Whatever is left as `None` is worked out from the file."""
 
-    sheet: Annotated[str | None, Option("Sheet", "The workbook's sheet that holds the data.")] = (
-        None
-    )
+    sheet: Annotated[str | None, Option("Sheet", "The sheet that holds the data.")] = None
     encoding: Annotated[
         str | None, Option("Encoding", "The text encoding, such as utf-8 or cp1250.")
     ] = None

@@ -103,9 +103,8 @@ class ShiftedHistogram(BinnedDensity):
 
     def weights(self, distances: Floats) -> Floats:
         """Averaging histograms over all shifts weights the fine bins by a triangle."""
-        return np.asarray(
-            np.maximum(1 - distances / np.sqrt(6), 0)
-        )  # As wide, in variance, as the Gaussian.
+        # It is as wide, in variance, as the Gaussian.
+        return np.asarray(np.maximum(1 - distances / np.sqrt(6), 0))
 
 
 class ExactDensity(Estimator):

@@ -58,16 +58,9 @@ class Eann(Method):
         return why_no_network(data) or super().why_unsuitable(data)
 
     def run(self, data: Dataset, monitor: Monitor) -> dict[int, float]:
-        samples, rng, everything = (
-            Samples(data, monitor),
-            monitor.random(),
-            range(len(data.candidates)),
-        )
-        inputs, owners, rows = (
-            samples.inputs(everything),
-            np.array(samples.owners(everything)),
-            samples.data.rows,
-        )
+        samples, rng = Samples(data, monitor), monitor.random()
+        everything, rows = range(len(data.candidates)), samples.data.rows
+        inputs, owners = samples.inputs(everything), np.array(samples.owners(everything))
         forced, spare = frozenset(data.forced), self.room(data) - len(data.forced)
         free = [j for j in everything if j not in forced]
 
@@ -105,10 +98,8 @@ class Eann(Method):
             )
             for _ in range(self.population)
         ]
-        course, members = (
-            Generations(self.generations, self.patience, "Log error plus penalty", monitor),
-            list[_Individual](),
-        )
+        course = Generations(self.generations, self.patience, "Log error plus penalty", monitor)
+        members: list[_Individual] = []
         while True:
             members = sorted(
                 [*members[:2], *monitor.map(raised, young)], key=lambda member: member.cost
@@ -116,9 +107,8 @@ class Eann(Method):
             monitor.hold(members[0].switches)
             if not course.go_on([member.cost for member in members], least_gain=0.005):
                 break
-            parents = rng.integers(len(members), size=(self.population, 2, 2)).min(
-                axis=2
-            )  # Tournaments.
+            # Each parent is the better of two drawn at random.
+            parents = rng.integers(len(members), size=(self.population, 2, 2)).min(axis=2)
             young = [child_of(members[mother], members[father]) for mother, father in parents]
         best = members[0]
         weights = sizes_by_input(

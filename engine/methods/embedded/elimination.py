@@ -3,6 +3,8 @@
 from abc import abstractmethod
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from functools import partial
+from itertools import chain
 from typing import Annotated
 
 import numpy as np
@@ -66,40 +68,29 @@ class _Elimination(Method):
         unseen = samples.targets[:, fold.test]
         scores: dict[frozenset[int], Score] = {}
         weights: dict[frozenset[int], dict[int, float]] = {}
-        nothing: list[Stage] = (
-            []
-            if data.forced
-            else [({}, samples.targets[:, fold.train].mean(axis=1, keepdims=True))]
-        )
-        for stages in (self.stages(samples, fold, monitor), nothing):
-            for left, predictions in stages:
-                subset, score = (
-                    frozenset(left),
-                    Score.of_losses(((predictions - unseen) ** 2).sum(axis=0)),
-                )
-                if subset not in scores or score.value < scores[subset].value:
-                    scores[subset], weights[subset] = score, left
-                monitor.hold(subset)
-                curve = Series(
-                    "Error",
-                    np.array([float(len(s)) for s in scores]),
-                    np.array([s.value for s in scores.values()]),
-                    "marked",
-                )
-                monitor.show(
-                    XYChart(
-                        title="Hold-out error as inputs go",
-                        x_title="Inputs left",
-                        y_title="Share of the variance",
-                        series=(curve,),
-                        x_kind="count",
-                    )
-                )
-                monitor.progress(
-                    f"{len(subset):,} inputs left", 1 - len(subset) / len(data.candidates)
-                )
+        mean = samples.targets[:, fold.train].mean(axis=1, keepdims=True)
+        nothing: list[Stage] = [] if data.forced else [({}, mean)]
+        for left, predictions in chain(self.stages(samples, fold, monitor), nothing):
+            subset = frozenset(left)
+            score = Score.of_losses(((predictions - unseen) ** 2).sum(axis=0))
+            if subset not in scores or score.value < scores[subset].value:
+                scores[subset], weights[subset] = score, left
+            monitor.hold(subset)
+            monitor.show(_error_chart(scores))
+            monitor.progress(f"{len(subset):,} inputs left", 1 - len(subset) / len(data.candidates))
         kept = weights[simplest(scores, self.room(data))]
         return tell_all(data, dict(sorted(kept.items(), key=lambda pair: -pair[1])), monitor)
+
+
+def _error_chart(scores: dict[frozenset[int], Score]) -> XYChart:
+    sizes, errors = np.array([(len(subset), score.value) for subset, score in scores.items()]).T
+    return XYChart(
+        title="Hold-out error as inputs go",
+        x_title="Inputs left",
+        y_title="Share of the variance",
+        series=(Series("Error", sizes, errors, "marked"),),
+        x_kind="count",
+    )
 
 
 def _reach(net: Perceptron) -> Floats:
@@ -135,9 +126,8 @@ class Rfe(_Elimination):
                 net = net.trained(inputs[:, fold.train], targets, 250)
                 sizes, predictions = _reach(net).sum(axis=0), net.predict(inputs[:, fold.test])
             yield (weights := sizes_by_input(samples.owners(left), sizes)), predictions
-            weakest = sorted(set(left) - set(forced), key=lambda j: (weights[j], j))[
-                : 1 + len(left) // 15
-            ]
+            free = sorted(set(left) - set(forced), key=lambda j: (weights[j], j))
+            weakest = free[: 1 + len(left) // 15]
             left = [j for j in left if j not in weakest] if weakest else []
 
 
@@ -145,16 +135,11 @@ def _svm(inputs: Floats, targets: Floats, unseen: Floats) -> tuple[Floats, Float
     """One machine for the target, or for each class against the rest."""
     from sklearn.svm import LinearSVR
 
+    machine = partial(LinearSVR, epsilon=0.1, loss="squared_epsilon_insensitive", dual=False)
     with without_convergence_warnings():
-        machines = [
-            LinearSVR(epsilon=0.1, loss="squared_epsilon_insensitive", dual=False).fit(
-                inputs.T, row
-            )
-            for row in targets
-        ]
-    return np.linalg.norm([m.coef_ for m in machines], axis=0), np.array(
-        [m.predict(unseen.T) for m in machines]
-    )
+        machines = [machine().fit(inputs.T, row) for row in targets]
+    sizes = np.linalg.norm([m.coef_ for m in machines], axis=0)
+    return sizes, np.array([m.predict(unseen.T) for m in machines])
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -130,8 +130,6 @@ def _path(x: Floats, y: Floats, penalties: Floats, monitor: Monitor) -> Floats:
         monitor.check()
         with without_convergence_warnings():
             start = found[-1].copy() if len(y) > 1 else found[-1][0].copy()
-            coefficients = lasso_path(inputs, targets, alphas=part, coef_init=start, max_iter=300)[
-                1
-            ]
-        found += list(np.moveaxis(coefficients.reshape(len(y), len(x), -1), 2, 0))
+            path = lasso_path(inputs, targets, alphas=part, coef_init=start, max_iter=300)[1]
+        found += list(np.moveaxis(path.reshape(len(y), len(x), -1), 2, 0))
     return np.array(found[1:])

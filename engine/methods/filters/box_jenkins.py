@@ -80,9 +80,8 @@ class BoxJenkins(ByPartialCorrelation):
         for j in chosen:
             partial[j] = linear.partial([other for other in chosen if other != j])[j]
         delays = []
-        for name in sorted(variables, key=lambda name: -np.abs(partial[variables[name]]).max())[
-            :_MOST_VARIABLES_SHOWN
-        ]:
+        leading = sorted(variables, key=lambda name: -np.abs(partial[variables[name]]).max())
+        for name in leading[:_MOST_VARIABLES_SHOWN]:
             own = variables[name]
             lags = np.array([data.candidates[j].lag for j in own], float)
             shown = (
@@ -109,18 +108,9 @@ class BoxJenkins(ByPartialCorrelation):
         variances = (1 + 2 * np.append(0, np.cumsum(plain[:-1] ** 2))) / data.rows
         bartlett = critical * np.sqrt(variances)
         name = data.target.column
-        monitor.show(
-            _correlogram(
-                f"Autocorrelation of {name}", (Series("ACF", lags, plain, "stems"),), bartlett
-            )
-        )
-        monitor.show(
-            _correlogram(
-                f"Partial autocorrelation of {name}",
-                (Series("PACF", lags, partial, "stems"),),
-                band,
-            )
-        )
+        acf, pacf = Series("ACF", lags, plain, "stems"), Series("PACF", lags, partial, "stems")
+        monitor.show(_correlogram(f"Autocorrelation of {name}", (acf,), bartlett))
+        monitor.show(_correlogram(f"Partial autocorrelation of {name}", (pacf,), band))
         p, q = (
             int(lags[np.abs(values) > limit].max(initial=0))
             for values, limit in ((partial, band), (plain, bartlett))

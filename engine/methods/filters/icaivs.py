@@ -9,8 +9,9 @@ from varsieve.engine.core.arrays import Floats
 from varsieve.engine.core.chart import Series, XYChart
 from varsieve.engine.core.dataset import Dataset
 from varsieve.engine.core.method import Method, Traits
-from varsieve.engine.core.monitor import Monitor, Step
+from varsieve.engine.core.monitor import Monitor
 from varsieve.engine.core.options import Option
+from varsieve.engine.methods.ranking import tell_added
 from varsieve.engine.stats.dependence import BinnedDensity
 from varsieve.engine.stats.linear import Linear
 from varsieve.engine.stats.mi_scorer import MiScorer
@@ -89,7 +90,7 @@ class Icaivs(Method):
 
         chosen = dict.fromkeys(data.forced, 0.0)
         for j in chosen:
-            monitor.emit(Step("forced", data.candidates[j], 0.0, None))
+            tell_added(data, j, 0.0, monitor)
         bounds = np.maximum(bounds, least)
         for k in order[scores[order] > bounds[order]]:
             carriers = linear.with_target(components[[k]])
@@ -101,7 +102,7 @@ class Icaivs(Method):
                 shares[list(chosen)] = -1
                 best = int(np.argmax(shares))
                 chosen[best] = float(scores[k])
-                monitor.emit(Step("added", data.candidates[best], chosen[best], float(bounds[k])))
+                tell_added(data, best, chosen[best], monitor, float(bounds[k]))
         return chosen
 
     def _information(self, components: Floats, linear: Linear) -> tuple[Floats, Floats]:

@@ -11,6 +11,7 @@ from varsieve.engine.core.method import Traits
 from varsieve.engine.core.monitor import Monitor, Step
 from varsieve.engine.core.options import Option
 from varsieve.engine.methods.filters.mi_rank import Relevance
+from varsieve.engine.methods.ranking import tell_added
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -56,9 +57,7 @@ class _LessRedundancy(Relevance):
                 monitor.emit(Step("rejected", data.candidates[best], float(scores[best]), bound))
                 break
             chosen[best] = float(scores[best])
-            monitor.emit(
-                Step("forced" if forced else "added", data.candidates[best], chosen[best], bound)
-            )
+            tell_added(data, best, chosen[best], monitor, bound)
             if len(chosen) < self.room(data):
                 shared = scorer.information(scorer.candidates, scorer.candidates[[best]])[:, 0]
                 redundancy += shared - bias

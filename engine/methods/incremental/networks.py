@@ -39,11 +39,8 @@ def _error_chart(
     title: str, x_title: str, task: ScaledProblem, stages: dict[str, Floats], kept: list[bool]
 ) -> XYChart:
     """`stages` holds each run's error at each named stage."""
-    x, runs, chosen = (
-        np.arange(1.0, len(stages) + 1),
-        np.array(list(stages.values())),
-        np.array(kept),
-    )
+    x, chosen = np.arange(1.0, len(stages) + 1), np.array(kept)
+    runs = np.array(list(stages.values()))
     mean, spread = runs.mean(axis=1), runs.std(axis=1)
     bars = np.column_stack([mean - spread, mean + spread, np.full(len(x), np.nan)]).ravel()
     series = (
@@ -190,12 +187,8 @@ class Mse3(_KnockOut):
             )
         order, nets = _by_weight(data, weights), [Network.empty(task)] * self.runs
         gains: dict[int, float] = {}
-        stages, rows, kept, error = (
-            dict[str, Floats](),
-            list[dict[str, object]](),
-            list[bool](),
-            0.0,
-        )
+        stages: dict[str, Floats] = {}
+        rows, kept, error = list[dict[str, object]](), list[bool](), 0.0
         for place, j in enumerate(order):
             label = data.candidates[j].label
             monitor.progress(f"Adding {label}", place / len(order))
@@ -219,15 +212,8 @@ class Mse3(_KnockOut):
                 }
             )
             monitor.tables["Snapshots"] = pd.DataFrame(rows).set_index("Input")
-            monitor.show(
-                _error_chart(
-                    "Error as each input enters",
-                    "Input, with its reduction rate",
-                    task,
-                    stages,
-                    kept,
-                )
-            )
+            titles = "Error as each input enters", "Input, with its reduction rate"
+            monitor.show(_error_chart(*titles, task, stages, kept))
         return sorted(gains, key=lambda j: -gains[j])
 
 

@@ -10,9 +10,10 @@ from varsieve.engine.core.arrays import Floats
 from varsieve.engine.core.chart import HeatMap, Series, XYChart
 from varsieve.engine.core.dataset import Dataset
 from varsieve.engine.core.method import Method, Traits
-from varsieve.engine.core.monitor import Monitor, Step
+from varsieve.engine.core.monitor import Monitor
 from varsieve.engine.core.options import Option
 from varsieve.engine.core.wording import count
+from varsieve.engine.methods.ranking import tell_added
 from varsieve.engine.stats.linear import unit_columns
 from varsieve.engine.stats.unmixing import principal, unmixing
 
@@ -81,8 +82,8 @@ class Pca(Method):
         self._report(data, components, loadings, owners, monitor)
         monitor.findings.append(
             f"The {count(kept, 'component')} kept carry {carried[kept - 1]:.0%} of the "
-            "variance. Components "
-            "still need every sensor; the variables selected are the most representative ones."
+            "variance. Components still need every sensor; the variables selected are the most "
+            "representative ones."
         )
         return _representatives(
             data, loadings, owners, min(self.room(data), max(kept, len(data.forced))), monitor
@@ -99,7 +100,8 @@ class Pca(Method):
         names = tuple(f"{self.prefix}{k + 1}" for k in range(len(components)))
         labels = pd.Index([data.candidates[j].label for j in owners], name="Candidate")
         table = pd.DataFrame(components.T, data.index, names)
-        monitor.tables["Components"] = table if data.serial else table.sort_index()
+        is_in_order = data.serial and data.batches is None
+        monitor.tables["Components"] = table if is_in_order else table.sort_index()
         monitor.tables["Loadings"] = pd.DataFrame(loadings, labels, names)
         shown = np.sort(np.argsort(-np.abs(loadings).max(axis=1))[:_SHOWN])
         monitor.show(
@@ -170,7 +172,5 @@ def _representatives(
             direction = left[row] / (np.linalg.norm(left[row]) + 1e-12)
             left -= np.outer(left @ direction, direction)
         chosen[best] = float(before - (left**2).sum()) / len(owners)
-        monitor.emit(
-            Step("forced" if forced else "added", data.candidates[best], chosen[best], None)
-        )
+        tell_added(data, best, chosen[best], monitor)
     return chosen

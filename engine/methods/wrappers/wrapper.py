@@ -67,8 +67,7 @@ class Wrapper(Method):
             number = f"{subsets:,}" if subsets < 10**15 else f"about 10^{log10(subsets):.0f}"
             return (
                 f"{self.title} would score {number} subsets, which cannot finish in an "
-                "hour: use forward "
-                "selection or the genetic algorithm, or offer fewer candidates."
+                "hour: use forward selection or the genetic algorithm, or offer fewer candidates."
             )
         return too_few_rows(data) or super().why_unsuitable(data)
 
