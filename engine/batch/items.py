@@ -200,13 +200,4 @@ def _aimed_at(question: Question, target: str) -> Question:
 def _read_like(read: Callable[..., Table], reading: Mapping[str, Any], columns: list[str]) -> Table:
     """In the project's spelling, so that 'PREC' and 'Prec' are one input of the summary."""
     table, _ = read_without_lapsed(read, reading, columns)
-    names = respellings(table.columns, columns)
-    return replace(
-        table,
-        frame=table.frame.rename(columns=names),
-        units={names.get(name, name): unit for name, unit in table.units.items()},
-        site=table.site and names.get(table.site, table.site),
-        directions=tuple(names.get(name, name) for name in table.directions),
-        totals=tuple(names.get(name, name) for name in table.totals),
-        groups=tuple(tuple(names.get(name, name) for name in group) for group in table.groups),
-    )
+    return table.renamed(respellings(table.columns, columns))

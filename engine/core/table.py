@@ -129,6 +129,23 @@ class Table:
         merged, names = pd.factorize(levels.astype(str).to_numpy(), sort=True)
         return np.append(merged, np.nan)[codes], tuple(names)
 
+    def renamed(self, names: Mapping[str, str]) -> Self:
+        """With new names for some of its columns."""
+
+        def new(name: str) -> str:
+            return names.get(name, name)
+
+        return replace(
+            self,
+            frame=self.frame.rename(columns=new),
+            units={new(name): unit for name, unit in self.units.items()},
+            site=self.site and new(self.site),
+            roles=self.roles and new(self.roles),
+            groups=tuple(tuple(map(new, group)) for group in self.groups),
+            directions=tuple(map(new, self.directions)),
+            totals=tuple(map(new, self.totals)),
+        )
+
     def join(self, other: "Table | pd.DataFrame") -> Self:
         """This table and `other` on one time axis. No value is moved, filled or interpolated."""
         other = other if isinstance(other, Table) else Table.from_frame(other)
@@ -142,23 +159,19 @@ class Table:
         if site and not (site in self.frame and site in other.frame):
             raise InputError(f"To be joined, both tables need the site column '{site}'.")
         incoming = [name for name in other.columns if name != site]
-        names = dict(
-            zip(incoming, distinct_names(self.columns + incoming)[len(self.columns) :], strict=True)
-        )
-        right = other.frame.rename(columns=names)
-        frame = _merge_on_time(self.frame, right.tz_convert(zones[0]) if zones[0] else right, site)
-        added = [
-            tuple(names[c] for c in g if c in names) for g in other.groups or [tuple(incoming)]
-        ]
+        added = distinct_names(self.columns + incoming)[len(self.columns) :]
+        other = other.renamed(dict(zip(incoming, added, strict=True)))
+        right = other.frame.tz_convert(zones[0]) if zones[0] else other.frame
+        groups = (tuple(c for c in group if c != site) for group in other.groups or [tuple(added)])
         return replace(
             self,
-            frame=frame,
+            frame=_merge_on_time(self.frame, right, site),
             site=site,
             paths=self.paths + other.paths,
-            units={**self.units, **{names[c]: u for c, u in other.units.items() if c in names}},
-            directions=(*self.directions, *(names[c] for c in other.directions)),
-            totals=(*self.totals, *(names[c] for c in other.totals)),
-            groups=(*(self.groups or [tuple(self.columns)]), *added),
+            units={**other.units, **self.units},
+            directions=self.directions + other.directions,
+            totals=self.totals + other.totals,
+            groups=(*(self.groups or [tuple(self.columns)]), *groups),
             notes=(
                 *self.notes,
                 *(f"{other.name}: {note}" for note in other.notes),
@@ -179,6 +192,12 @@ def _merge_on_time(left: pd.DataFrame, right: pd.DataFrame, site: str | None) ->
 
     merged = pd.concat([keyed(left), keyed(right)], axis=1, sort=True).droplevel(-1)
     return (merged.reset_index(site) if site else merged).rename_axis(index=left.index.name)
+
+
+def role_numbers(cells: pd.Series) -> np.ndarray:
+    """Each cell's place in ROLES, known by its first letters, or -1."""
+    starts = cells.astype(str).str.lower().str[:3]
+    return np.asarray(pd.Index([role[:3] for role in ROLES]).get_indexer(starts))
 
 
 def distinct_names(names: Iterable[str]) -> list[str]:

@@ -42,14 +42,11 @@ def corrected(table: Table, asked: Reading, written: Sequence[str] = ()) -> Tabl
     names = _new_names(table.columns, assignments(asked.rename, table.columns))
     return replace(
         table,
-        frame=frame.set_axis(list(names.values()), axis=1),
-        units={names[column]: unit for column, unit in units.items() if unit},
-        site=table.site and names[table.site],
-        roles=table.roles and names[table.roles],
-        groups=tuple(tuple(names[column] for column in group) for group in table.groups),
-        directions=tuple(names[column] for column in names if column in directions),
-        totals=tuple(names[column] for column in names if column in totals),
-    )
+        frame=frame,
+        units={column: unit for column, unit in units.items() if unit},
+        directions=tuple(column for column in names if column in directions),
+        totals=tuple(column for column in names if column in totals),
+    ).renamed(names)
 
 
 def assignments(pairs: Names, columns: Sequence[str]) -> dict[str, str]:
