@@ -55,6 +55,12 @@ def named_months(rng):
     return _driven(rng, columns, 0.3 * days.dt.month, "month")
 
 
+def dates_in_parts(rng):
+    days = pd.Series(pd.date_range("2020", periods=400, freq="5h")).dt
+    columns = {"month": days.month, "day": days.day, "of the year": days.day_of_year}
+    return _driven(rng, columns, 0)
+
+
 def set_points(rng):
     speed = np.repeat(rng.permutation([5, 10, 15, 20, 30, 40, 50, 60, 75, 80, 100, 120]), 30)
     columns = {"rpm": speed, "load": rng.choice([0, 20, 40, 60, 80, 100], len(speed))}
@@ -113,7 +119,5 @@ BATCHED = {
     "many-subjects": lambda rng: subjects(rng, 80),
     "gaps": with_gaps,
 }
-UNBATCHED = {
-    make.__name__: make
-    for make in (months, named_months, set_points, kinds, designed, designed_runs, daily_values)
-}
+_COARSE = (months, named_months, dates_in_parts, daily_values, set_points, kinds)
+UNBATCHED = {make.__name__: make for make in (*_COARSE, designed, designed_runs)}

@@ -15,6 +15,8 @@ from varsieve.engine.candidates.samples import codes_of, refined
 from varsieve.engine.core.arrays import Flags, Floats, Ints
 from varsieve.engine.core.sampling import spread_rows
 from varsieve.engine.core.table import Table
+from varsieve.engine.core.wording import listing
+from varsieve.engine.stats.folds import drifts
 
 _UNIT = "batch|lot|subject|patient|participant|person|speaker|animal|specimen|wafer|campaign"
 _NAME = re.compile(
@@ -34,8 +36,9 @@ _PARTLY, _WHOLLY = 0.2, 0.97
 class Batches(NamedTuple):
     codes: Ints
     """Each row's batch, numbered from 0."""
-    columns: list[str]
-    """Those with one value for each batch. The first told them apart."""
+    note: str
+    label: str
+    """The column of text that names them, if there is one."""
 
 
 def find_batches(table: Table, columns: list[str], rows: Ints, y: Floats) -> Batches | None:
@@ -54,7 +57,12 @@ def find_batches(table: Table, columns: list[str], rows: Ints, y: Floats) -> Bat
         sizes = np.bincount(codes)
         are_batches = np.median(sizes) >= _USUAL_ROWS and sizes.max() < len(rows) / 2
         if are_batches and (is_named or not _drifts_across(codes, y)):
-            return Batches(codes, [sample.names[j] for j in parts + fixed])
+            note = (
+                f"The rows come in {len(sizes):,} batches, each with one value of "
+                f"{listing((sample.names[j] for j in parts + fixed), most=4)}. "
+                "What a batch shares counts once."
+            )
+            return Batches(codes, note, "" if sample.is_number[anchor] else name)
     return None
 
 
@@ -78,6 +86,7 @@ class _Sample:
         values = np.vstack(
             [part.frame[numbers].to_numpy(float).T, *(part.numbers(c)[0] for c in labels)]
         )
+        values[np.isinf(values)] = np.nan
         ordered = np.sort(values)
         repeats = (ordered[:, 1:] == ordered[:, :-1]).sum(axis=1)
         levels = (ordered[:, 1:] > ordered[:, :-1]).sum(axis=1) + 1
@@ -120,12 +129,13 @@ class _Sample:
         """Whether any of a group's columns is a measurement, and no restatement of the first."""
         anchor, *rest = columns
         numbers = [j for j in rest if self.is_number[j] and self.levels[j] >= _FEWEST]
-        if not self.is_number[anchor]:
-            return not all(_is_even(self._steps(j)) for j in numbers)
         if not numbers:
             return self._is_irregular(anchor)
-        own, others = self.values[anchor], self.values[numbers]
-        return not all(_is_curve(own, other) or _is_curve(other, own) for other in others)
+        # Codes and parts of dates count in even steps.
+        own, others = self.values[anchor], [j for j in numbers if not _is_even(self._steps(j))]
+        if not self.is_number[anchor]:
+            return bool(others)
+        return not all(_is_curve(own, x) or _is_curve(x, own) for x in self.values[others])
 
     def _kappa(self, groups: Floats, most: int) -> Floats:
         """For each column, how far beyond chance two rows of one group agree in it."""
@@ -177,6 +187,4 @@ def _drifts_across(codes: Ints, y: Floats) -> bool:
     spells = np.cumsum(np.diff(codes, prepend=codes[0]) != 0)
     if spells[-1] > 2 * codes.max():
         y = y - (np.bincount(codes, y) / np.bincount(codes))[codes]
-    means = np.bincount(spells, y) / np.bincount(spells)
-    means -= means.mean()
-    return bool(means[1:] @ means[:-1] > (0.1 + 2 / np.sqrt(len(means))) * (means @ means))
+    return drifts(np.bincount(spells, y) / np.bincount(spells))

@@ -8,15 +8,9 @@ import numpy as np
 import pandas as pd
 
 from varsieve.engine.candidates.batches import find_batches
-from varsieve.engine.candidates.offers import (
-    calendar_offers,
-    describe_target,
-    described,
-    lags_of,
-    offers_of,
-    unusable,
-)
+from varsieve.engine.candidates.offers import describe_target, lags_of, unusable
 from varsieve.engine.candidates.ordering import is_sorted_by_target
+from varsieve.engine.candidates.planning import offers_for
 from varsieve.engine.candidates.question import Question
 from varsieve.engine.candidates.targets import OVERRULE, on_real_samples, steps_of
 from varsieve.engine.core.arrays import Flags, Floats, Ints
@@ -24,11 +18,9 @@ from varsieve.engine.core.dataset import Candidate, Dataset, fill_gaps
 from varsieve.engine.core.errors import InputError
 from varsieve.engine.core.monitor import chunks, parallel_map
 from varsieve.engine.core.recipe import Recipe
-from varsieve.engine.core.table import ROLES, Table
-from varsieve.engine.core.wording import count, find_name, listing
+from varsieve.engine.core.table import ROLES, Table, role_numbers
+from varsieve.engine.core.wording import listing
 
-MAX_CANDIDATES = 20_000
-MAX_VALUES = 250_000_000
 _FEWEST_VALUES, _LEAST_SHARE = 30, 0.25
 """A candidate is nearly empty if it is known in fewer rows than both of these."""
 
@@ -57,8 +49,13 @@ class Builder:
         self._check_target(self.y[self.evaluator.rows], "")
         self.columns: dict[Candidate, Floats] = {}
         self.costs: dict[str, int] = {}
-        self.forced: set[str] = set()
-        self.excluded: set[str] = set()
+        self.offers = offers_for(self.evaluator)
+
+    def _is_forced(self, candidate: Candidate) -> bool:
+        return not self.offers.forced.isdisjoint(candidate.names)
+
+    def _is_kept(self, column: str, offers: list[Candidate]) -> bool:
+        return column in self.question.keep or any(map(self._is_forced, offers))
 
     def _check_target(self, values: Floats, where: str) -> None:
         if not len(values):
@@ -70,70 +67,13 @@ class Builder:
                 "nothing to predict."
             )
 
-    def plan(self) -> dict[str, list[Candidate]]:
-        """What each column offers. Refuses too much work before any memory is taken."""
-        table, question = self.table, self.question
-        self._check_size(
-            sum(
-                len(lags_of(column, question))
-                for column in self._wanted()
-                if column not in question.exclude
-            )
-        )
-        plan = {c: self._described(offers_of(c, question)) for c in self._wanted()}
-        offered = [*chain(*plan.values()), *self._described(calendar_offers(table, question))]
-        names = dict.fromkeys(
-            [*table.columns, *(n for c in offered for n in (c.variable, c.column, c.label))]
-        )
-        self.forced = {find_name(name, names, "column or input") for name in question.force}
-        self.excluded = {find_name(name, names, "column or input") for name in question.exclude}
-        plan = {
-            column: [o for o in offers if not _named(o, self.excluded)]
-            for column, offers in plan.items()
-        }
-        self._check_size(sum(map(len, plan.values())))
-        for column, offers in plan.items():
-            deepest = max((offer.depth for offer in offers), default=0)
-            # With joined tables, the horizon counts in the steps of the target's table.
-            back = deepest if table.groups else deepest + question.horizon
-            if back and 0 < (span := self.evaluator.source(column).steps) <= back:
-                raise InputError(
-                    "The lags and the horizon reach back "
-                    f"{count(deepest + question.horizon, 'step')}, "
-                    f"but the record is only {count(span, 'step')} long."
-                )
-        return {column: offers for column, offers in plan.items() if offers}
-
-    def _described(self, recipes: list[Recipe]) -> list[Candidate]:
-        return [described(recipe, self.table, self.question) for recipe in recipes]
-
-    def _wanted(self) -> list[str]:
-        question = self.question
-        if question.candidates is None:
-            return [
-                column
-                for column in self.table.columns
-                if column not in (question.site, question.roles) or column in question.keep
-            ]
-        forced = [column for column in self.table.columns if column in question.force]
-        return list(dict.fromkeys([*question.candidates, *forced, question.target]))
-
-    def _check_size(self, candidates: int) -> None:
-        rows = len(self.evaluator.rows)
-        if candidates > MAX_CANDIDATES or candidates * rows > MAX_VALUES:
-            raise InputError(
-                f"{candidates:,} candidates on {rows:,} rows is past the limit of "
-                f"{MAX_CANDIDATES:,} candidates or {MAX_VALUES:,} values: "
-                "use fewer lags or columns, or a shorter period."
-            )
-
     def add(self, column: str, offers: list[Candidate]) -> None:
         question = self.question
         if self.table.kind(column) == "time":
             self.set_aside[column] = "it holds dates"
             return
         values, levels = self.table.numbers(column)
-        kept = column in question.keep or any(_named(o, self.forced) for o in offers)
+        kept = self._is_kept(column, offers)
         alone = column == question.target or len(self.table.frame.columns) <= 2
         if reason := unusable(values, levels, kept, alone):
             self.set_aside[column] = reason
@@ -188,9 +128,7 @@ class Builder:
         if len(rows) < 2:
             raise InputError(f"No rows are left where an input is known: {self.remedy()}.")
         self._check_target(self.y[rows], " where the inputs are known")
-        for candidate in self._described(calendar_offers(table, question)):
-            if not _named(candidate, self.excluded):
-                self.columns[candidate] = self.evaluator.values(candidate)
+        self.columns |= {c: self.evaluator.values(c) for c in self.offers.calendar}
         batches = self._batches(rows)
         candidates, x, gaps = self._matrix(informed)
         is_series = table.has_times or question.has_lags or any(c.window for c in candidates)
@@ -217,7 +155,7 @@ class Builder:
             lead=question.horizon + min(own_lags, default=0),
             sites=None if self.sites is None else self.sites[rows],
             batches=batches,
-            forced=tuple(j for j, c in enumerate(candidates) if _named(c, self.forced)),
+            forced=tuple(j for j, c in enumerate(candidates) if self._is_forced(c)),
             serial=serial,
             is_series=is_series,
             roles=self._roles(rows),
@@ -232,15 +170,11 @@ class Builder:
         columns = [c for c in table.columns if c not in (question.target, question.roles)]
         if (found := find_batches(table, columns, rows, self.y[rows])) is None:
             return None
-        name = found.columns[0]
-        self.row_notes.append(
-            f"The rows come in {found.codes.max() + 1:,} batches, each with one value of "
-            f"{listing(found.columns, most=4)}. What a batch shares counts once. {OVERRULE}"
-        )
-        labels = [c for c in self.columns if c.variable == name and c.levels]
-        is_wanted = name in question.keep or any(_named(c, self.forced) for c in labels)
-        if labels and not is_wanted and len(labels) < len(self.columns):
-            self.columns = {c: v for c, v in self.columns.items() if c not in labels}
+        self.row_notes.append(f"{found.note} {OVERRULE}")
+        name = found.label
+        labels = [c for c in self.columns if c.variable == name]
+        if 0 < len(labels) < len(self.columns) and not self._is_kept(name, labels):
+            self.columns = {c: v for c, v in self.columns.items() if c.variable != name}
             self.set_aside[name] = "it only names the batches"
         return found.codes
 
@@ -280,7 +214,7 @@ class Builder:
             if absent is not None:
                 gaps[len(candidates)] = absent
             candidates.append(candidate)
-        for name in self.forced - {n for c in candidates for n in (c.variable, c.column, c.label)}:
+        for name in self.offers.forced.difference(*(c.names for c in candidates)):
             raise InputError(
                 f"'{name}' cannot be forced in: "
                 f"{self.set_aside.get(name, 'it is not among the candidates')}."
@@ -296,13 +230,12 @@ class Builder:
     def _roles(self, rows: Ints) -> Ints | None:
         if self.question.roles is None:
             return None
-        named = self.table.frame[self.question.roles].iloc[rows].astype(str).str.lower().str[:3]
-        roles = pd.Index([role[:3] for role in ROLES]).get_indexer(named)
+        roles = role_numbers(self.table.frame[self.question.roles].iloc[rows])
         if (roles < 0).any():
             raise InputError(
                 f"Every row of '{self.question.roles}' must say {listing(ROLES, last='or')}."
             )
-        return np.asarray(roles)
+        return roles
 
     def _last_known(self, informed: Flags) -> Floats | None:
         name = self.question.target
@@ -311,7 +244,3 @@ class Builder:
         if not lags:
             return None
         return self.evaluator.values(Recipe(variable=name, lag=lags[0]), self.y)[informed]
-
-
-def _named(candidate: Candidate, names: set[str]) -> bool:
-    return not names.isdisjoint((candidate.variable, candidate.column, candidate.label))

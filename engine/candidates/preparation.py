@@ -81,7 +81,7 @@ def prepare(table: Table, question: Question, check: Callable[[], None] = lambda
     """Build the candidates. `check` is called often, and may raise to cancel."""
     asked, question = question, _with_exact_names(question, table)
     builder = Builder(table, question)
-    for column, offers in builder.plan().items():
+    for column, offers in builder.offers.by_column.items():
         check()
         builder.add(column, offers)
     data = builder.finish()

@@ -102,7 +102,7 @@ def interpolated_samples(y: Floats, dependence: Dependence) -> Ints | None:
     inner = np.flatnonzero(dependence.follows[1:-1] & dependence.follows[2:]) + 1
     if len(inner) < 2 * _FEWEST_SAMPLES:
         return None
-    digit = _last_digit(y)
+    digit = last_digit(y)
     bends = np.abs(y[inner + 1] - 2 * y[inner] + y[inner - 1])
     is_corner = bends > 2.01 * digit  # Rounding three values can bend a line by two digits.
     corners = inner[is_corner]
@@ -127,7 +127,24 @@ def interpolated_samples(y: Floats, dependence: Dependence) -> Ints | None:
     return np.asarray(corners[(own >= sharpness[corners - 1]) & (own > sharpness[corners + 1])])
 
 
-def _last_digit(y: Floats) -> float:
+def spline_samples(y: Floats, dependence: Dependence) -> Ints | None:
+    """The rows of the real samples, if cubic pieces join them."""
+    digit, is_unbroken = last_digit(y), dependence.run[4:] >= 4
+    # A cubic has no fourth difference, and rounding five values gives it up to eight digits.
+    jolts = np.abs(np.diff(y, 4)) * is_unbroken
+    is_jolt = jolts > 8.01 * digit
+    starts, ends = np.flatnonzero(np.diff(is_jolt, prepend=False, append=False)).reshape(-1, 2).T
+    is_curved = np.abs(np.diff(y, 2)[1:-1]) > 2.01 * digit
+    if len(starts) < _FEWEST_SAMPLES or np.mean(is_curved & ~is_jolt) < 1 / 3:
+        return None
+    knots = 2 + (starts + ends - 1) // 2
+    spans = np.diff(knots)
+    # A smooth curve rounded in its last digit also jolts now and then, but at no regular pace.
+    is_regular = np.mean(np.abs(spans - np.median(spans)) <= 1) > 0.7 and np.median(spans) > 4
+    return knots if is_regular and np.mean(ends - starts <= 4) > _NEARLY_ALL else None
+
+
+def last_digit(y: Floats) -> float:
     """The step to which the values were rounded, or else that of single precision."""
     finest, some = float(np.abs(y).max()) * 2.0**-23, y[:1000]
     for decimals in range(_MOST_DECIMALS + 1):

@@ -6,6 +6,7 @@ from dataclasses import replace
 import numpy as np
 
 from varsieve.engine.candidates.evaluator import Evaluator
+from varsieve.engine.candidates.near_copies import near_copies
 from varsieve.engine.candidates.offers import unusable
 from varsieve.engine.candidates.question import Question
 from varsieve.engine.candidates.samples import (
@@ -13,6 +14,7 @@ from varsieve.engine.candidates.samples import (
     copies,
     held_samples,
     interpolated_samples,
+    spline_samples,
     without_strays,
 )
 from varsieve.engine.core.arrays import Floats, Ints
@@ -31,12 +33,15 @@ def on_real_samples(table: Table, question: Question) -> tuple[Evaluator, list[s
     evaluator, notes = Evaluator.on_targets(table, question), list[str]()
     if question.real_samples == "all" or not len(evaluator.rows):
         return evaluator, notes
-    copied = copies(_compared(evaluator), len(evaluator.rows))
+    copied, kind = copies(_compared(evaluator), len(evaluator.rows)), "copies"
     if table.has_times and copied.any():
         copied = without_strays(copied, ~table.frame.index[evaluator.rows].duplicated())
+    # A plant at rest gives nearly equal rows too, and lags need them all.
+    if not (copied.any() or table.has_times or question.has_lags):
+        copied, kind = near_copies(table, question.target, evaluator.rows), "near copies"
     if copied.any():
         notes.append(
-            f"Each row counts once, although {copied.sum():,} of {len(copied):,} are copies of "
+            f"Each row counts once, although {copied.sum():,} of {len(copied):,} are {kind} of "
             f"earlier rows. {OVERRULE}"
         )
         evaluator = evaluator.at(evaluator.rows[~copied])
@@ -49,6 +54,8 @@ def on_real_samples(table: Table, question: Question) -> tuple[Evaluator, list[s
         samples = held_samples(y[rows], dependence)
         if samples is None:
             how, samples = "interpolated", interpolated_samples(y[rows], dependence)
+        if samples is None:
+            samples = spline_samples(y[rows], dependence)
     if samples is None:
         return evaluator, notes
     notes.append(

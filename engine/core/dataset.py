@@ -27,6 +27,11 @@ class Candidate(Recipe):
     levels: tuple[str, ...] = ()
     """The categories that its values number; empty for a quantity."""
 
+    @property
+    def names(self) -> tuple[str, str, str]:
+        """Those by which a user may force it in or out."""
+        return self.variable, self.column, self.label
+
 
 @dataclass(frozen=True, kw_only=True, eq=False)
 class Dataset:

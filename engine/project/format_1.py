@@ -26,11 +26,11 @@ from varsieve.engine.candidates.offers import (
 from varsieve.engine.candidates.preparation import Prepared, prepare
 from varsieve.engine.candidates.question import Question
 from varsieve.engine.candidates.targets import steps_of
-from varsieve.engine.core.arrays import Flags, Floats, Ints
+from varsieve.engine.core.arrays import Flags, Floats
 from varsieve.engine.core.dataset import Candidate
 from varsieve.engine.core.errors import InputError
 from varsieve.engine.core.recipe import WEEKDAY, Recipe
-from varsieve.engine.core.table import ROLES, Table
+from varsieve.engine.core.table import Table, role_numbers
 from varsieve.engine.evidence.gathering import Evidence
 from varsieve.engine.project.codec import Decoder
 from varsieve.engine.project.other_data import respelled
@@ -214,10 +214,8 @@ class _Release:
         if reason := unusable(values, levels, kept, alone):
             self.set_aside[column] = reason
             return
-        sparse, offers = (
-            [],
-            [replace(c, levels=levels) for c in offers if not (levels and c.window)],
-        )
+        offers = [replace(c, levels=levels) for c in offers if not (levels and c.window)]
+        sparse = []
         for offer in offers:
             if (absent := np.isnan(lagged := self._values(offer))).any():
                 reach = self.evaluator.reaches(offer)
@@ -289,7 +287,7 @@ class _Release:
             index=frame.index[rows] if table.has_times else pd.Index(rows + 1, name="Row"),
             table_rows=rows,
             sites=pd.Categorical(frame[question.site])[rows] if question.site else None,
-            roles=_roles(frame[question.roles].iloc[rows]) if question.roles else None,
+            roles=role_numbers(frame[question.roles].iloc[rows]) if question.roles else None,
             forced=tuple(j for j, c in enumerate(candidates) if _is_named(c, question.force)),
             serial=is_series or not _is_sorted(y[rows], len(levels)),
             is_series=is_series,
@@ -303,18 +301,13 @@ def _order(candidate: Candidate) -> tuple[Any, ...]:
     return name, candidate.variable, candidate.form != "value", candidate.lag, candidate.column
 
 
-def _roles(named: pd.Series) -> Ints:
-    starts = named.astype(str).str.lower().str[:3]
-    return np.asarray(pd.Index([role[:3] for role in ROLES]).get_indexer(starts))
-
-
 def _is_sorted(y: Floats, classes: int) -> bool:
     signs = np.sign(np.diff(y)[np.diff(y) != 0])
     return len(signs) <= 3 * classes if classes else bool(abs(signs.sum()) > 0.9 * len(signs))
 
 
 def _is_named(candidate: Candidate, names: Iterable[str]) -> bool:
-    own = {name.casefold() for name in (candidate.variable, candidate.column, candidate.label)}
+    own = {name.casefold() for name in candidate.names}
     return any(name.strip().casefold() in own for name in names)
 
 

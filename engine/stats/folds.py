@@ -6,7 +6,7 @@ from typing import Annotated
 import numpy as np
 import pandas as pd
 
-from varsieve.engine.core.arrays import Ints
+from varsieve.engine.core.arrays import Floats, Ints
 from varsieve.engine.core.dataset import Dataset
 from varsieve.engine.core.errors import InputError
 from varsieve.engine.core.method import MIN_ROWS
@@ -67,14 +67,15 @@ def split_for(data: Dataset, testing: ValidationOptions) -> str:
         or (not isinstance(data.index, pd.DatetimeIndex) and batches.max() + 1 >= testing.folds > 1)
     ):
         return "grouped"
-    return "time" if data.is_series or _drifts(data) else "stratified"
+    # Rows without times may still be in order of time, and neighbours would then leak.
+    return "time" if data.is_series or (data.serial and drifts(data.y)) else "stratified"
 
 
-def _drifts(data: Dataset) -> bool:
-    """Rows without times may still be in order of time, and neighbours would then leak."""
-    centred = ranks(data.y) - 0.5
-    bound = _LEAST_DRIFT + 2 / np.sqrt(data.rows)
-    return data.serial and bool(centred[1:] @ centred[:-1] > bound * (centred @ centred))
+def drifts(series: Floats) -> bool:
+    """Whether neighbouring values are clearly alike."""
+    centred = ranks(series) - 0.5
+    bound = _LEAST_DRIFT + 2 / np.sqrt(len(series))
+    return bool(centred[1:] @ centred[:-1] > bound * (centred @ centred))
 
 
 def _blocks_of_time(data: Dataset, count: int) -> Ints:

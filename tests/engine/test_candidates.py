@@ -177,6 +177,23 @@ def test_leaks_are_named():
     assert not prepared(plain()).leaks
 
 
+@pytest.mark.parametrize(
+    ("leak", "names"),
+    [
+        (lambda t: np.log(t.y), {"leak"}),
+        (lambda t: (1.8 * t.y + 32).round(), {"leak"}),
+        (lambda t: t.y * t.b, {"leak", "b"}),
+        (lambda t: (t.y - t.b).round(1), {"leak", "b"}),
+        (lambda t: t.y + 0.1 * t.c, {"leak", "c"}),
+        (lambda t: t.y + np.random.default_rng(5).normal(0, 0.3, len(t)), set()),
+    ],
+)
+def test_leaks_on_other_scales(leak, names):
+    table = 5 * np.exp(0.5 * noise(500, "abcy"))
+    table = table.assign(leak=leak).assign(y=table.y.round(1))
+    assert {c.column for c in prepared(table).leaks} == names
+
+
 def test_the_leak_in_the_bike_record(public_data):
     found = prepared(read_table(public_data / "records" / "bike_hour.csv"), "cnt")
     assert {leak.column for leak in found.leaks} == {"casual", "registered"}

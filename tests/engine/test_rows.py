@@ -57,6 +57,14 @@ def test_the_real_samples_of_a_filled_target_are_found(every, fill, word):
     assert prepared(filled, real_samples="all").data.rows == 1197
 
 
+@pytest.mark.parametrize("method", ["cubicspline", "pchip", "akima"])
+def test_the_real_samples_of_a_spline_are_found(method):
+    real = sampled(24)
+    rows = prepared(hourly(real.interpolate(method, limit_area="inside"))).data.table_rows
+    assert 45 <= len(rows) <= 50
+    assert np.isin(rows, np.flatnonzero(real.y.notna())).mean() > 0.9
+
+
 def test_an_interpolated_target_does_not_give_its_next_sample_away():
     data = prepared(sampled(10).interpolate(), horizon=1, target_lags=[0]).data
     np.testing.assert_array_equal(data.values(data.latest_own)[1:], data.y[:-1])
@@ -75,6 +83,7 @@ TRUE_REPEATS = {
     "coarse rounding": (3 * slow(_RNG, 2000, 1, 0.998)[:, 0]).round(),
     "three digits": [float(f"{v:.3g}") for v in np.exp(2 + _SMOOTH / 2000)],
     "a smooth curve": _SMOOTH.round(),
+    "a tide": np.sin(np.arange(2000) / 16) + np.sin(np.arange(2000) / 17),
     "rounded noise": _RNG.normal(size=2000).round(),
     "a valve at its limits": np.clip(3 * slow(_RNG, 2000, 1, 0.98)[:, 0], -1, 1),
     "spells of a class": np.repeat(_RNG.choice([*"abc"], 80), 25),
@@ -88,6 +97,16 @@ TRUE_REPEATS = {
 def test_true_repeats_are_not_taken_for_filling(name):
     found = prepared(hourly(noise(2000, "x").assign(y=TRUE_REPEATS[name])))
     assert (found.data.rows, found.row_notes) == (2000, ())
+
+
+def test_copies_with_noise_added_count_once():
+    rng = np.random.default_rng(0)
+    first = noise(60, "abcdefgy").assign(y=lambda t: t.a + 0.7 * t.y)
+    table = first.iloc[rng.permutation(480) % 60] + rng.normal(0, 0.02, (480, 8))
+    result = select(table.assign(number=range(480)), "y")
+    assert (result.data.rows, labels(result)) == (60, {"a"})
+    assert "420 of 480 are near copies" in result.prepared.row_notes[0]
+    assert prepared(table.assign(y=table.y + rng.normal(size=480))).data.rows == 480
 
 
 def test_copies_count_once_whatever_their_ids_and_times():
