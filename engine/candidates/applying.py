@@ -11,6 +11,7 @@ from varsieve.engine.candidates.clock import Clock
 from varsieve.engine.candidates.evaluator import Evaluator
 from varsieve.engine.candidates.question import Question
 from varsieve.engine.candidates.skipping import skipped_rows
+from varsieve.engine.candidates.sources import LEAST_WEIGHT
 from varsieve.engine.core.arrays import Floats
 from varsieve.engine.core.dataset import Candidate
 from varsieve.engine.core.errors import InputError
@@ -25,7 +26,10 @@ def decoded(values: Floats, levels: Sequence[str]) -> Floats | pd.Categorical:
 
 
 def inputs_on(
-    given: Table | pd.DataFrame, inputs: Sequence[Candidate], first: Evaluator
+    given: Table | pd.DataFrame,
+    inputs: Sequence[Candidate],
+    first: Evaluator,
+    least_weight: float = LEAST_WEIGHT,
 ) -> pd.DataFrame:
     """A column for each input, in the table's order of rows, and then the rows past its end."""
     table = given if isinstance(given, Table) else Table.from_frame(given)
@@ -50,6 +54,7 @@ def inputs_on(
         evaluator = Evaluator(_extended(evaluator.at(rows)), question, clocks)
         rows = np.r_[rows, len(table.frame) : len(evaluator.rows)]
     evaluator = evaluator.at(rows)
+    evaluator.least_weight = least_weight
     frame = evaluator.table.frame
     columns = {candidate.label: _built(candidate, evaluator) for candidate in inputs}
     index = frame.index[rows]

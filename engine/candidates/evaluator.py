@@ -12,7 +12,7 @@ import pandas as pd
 from varsieve.engine.candidates.clock import Clock
 from varsieve.engine.candidates.question import Question
 from varsieve.engine.candidates.skipping import skipped_rows
-from varsieve.engine.candidates.sources import Source, rows_of
+from varsieve.engine.candidates.sources import LEAST_WEIGHT, Source, rows_of
 from varsieve.engine.candidates.timeline import Timeline
 from varsieve.engine.core.arrays import Flags, Floats, Ints
 from varsieve.engine.core.errors import InputError
@@ -27,6 +27,8 @@ class Evaluator:
 
     The table needs no target column. `clocks` gives the columns' own steps, where they are known.
     """
+
+    least_weight = LEAST_WEIGHT
 
     def __init__(
         self, table: Table, question: Question, clocks: Mapping[str, Clock] | None = None
@@ -134,7 +136,9 @@ class Evaluator:
             ticks = self.present(column) - lag * source.clock.size
             if source is self.home and lag > max(0, -self.question.horizon):
                 ticks = ticks + source.slack
-            return source.store(values, recipe.time_constant, ticks, self.row_sites)
+            return source.store(
+                values, recipe.time_constant, ticks, self.row_sites, self.least_weight
+            )
         if recipe.form == "diff":
             now, before = (self._lagged(column, values, k, carry) for k in (lag, recipe.depth))
             return now - before

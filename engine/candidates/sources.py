@@ -93,7 +93,9 @@ class Source:
             block, before, window = block + block[before], before[before], window // 2
         return total[:-1]
 
-    def store(self, values: Floats, time_constant: float, ticks: Ints, sites: Ints) -> Floats:
+    def store(
+        self, values: Floats, time_constant: float, ticks: Ints, sites: Ints, least_weight: float
+    ) -> Floats:
         """`values`, smoothed, as they stand at each of the ticks."""
         line, rate = self.line, 1 / (time_constant * self.clock.size)
         if not len(line.rows):
@@ -104,7 +106,7 @@ class Source:
         places = line.places(ticks, sites)
         idle = np.maximum(line.distances(places, ticks, sites) - (self.spacing - 1), 0)
         weight = weights[places] * np.exp(-rate * idle)
-        return np.where(weight >= LEAST_WEIGHT, levels[places], np.nan)
+        return np.where(weight >= least_weight, levels[places], np.nan)
 
     @cached_property
     def _intervals(self) -> Floats:
