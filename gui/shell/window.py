@@ -4,7 +4,7 @@ It opens without the engine. `workbench.py` adds the other pages once that has l
 """
 
 import gc
-from functools import cached_property
+from collections.abc import Iterator
 from importlib import import_module
 from typing import TYPE_CHECKING, cast
 
@@ -25,6 +25,8 @@ class Window(Frame):
     def __init__(self) -> None:
         super().__init__()
         self._was_painted, self._may_close = False, False
+        self._workbench: Workbench | None = None
+        self._building = self._build()
         self.start = StartPage(
             lambda: self.workbench.file_actions.choose_file(),
             lambda: self.workbench.file_actions.paste(),
@@ -37,18 +39,29 @@ class Window(Frame):
         self.resize(self.screen().availableSize().boundedTo(QSize(1280, 760)))
         self.restoreGeometry(cast(QByteArray, QSettings().value("geometry", QByteArray())))
 
-    @cached_property
+    @property
     def workbench(self) -> "Workbench":
+        """Finished at once if the user gets there first."""
+        for _ in self._building:
+            pass
+        assert self._workbench
+        return self._workbench
+
+    def _build(self) -> Iterator[None]:
+        import_module("pyqtgraph")
+        yield
         from varsieve.gui.shell.workbench import Workbench
 
         workbench = Workbench(self)
+        yield
+        yield from workbench.building()
         workbench.file_actions.used.connect(self.start.remember)
-        return workbench
+        self._workbench = workbench
 
     def load(self, path: str | None) -> None:
         """Import the engine while the user looks for a file."""
 
-        def loaded(module: object) -> None:
+        def built(nothing: None) -> None:
             gc.freeze()
             self.workbench.file_actions.start(path)
             self.workbench.warm_up()
@@ -56,7 +69,7 @@ class Window(Frame):
         self.jobs.start(
             "warm-up",
             lambda: import_module("varsieve.gui.state.document"),
-            loaded,
+            lambda _: self.jobs.run_sliced("turns", self._building, built),
             lambda error: self.notice.tell(str(error)),
         )
 
@@ -79,7 +92,7 @@ class Window(Frame):
         self.close()
 
     def closeEvent(self, event: QCloseEvent) -> None:
-        if "workbench" in vars(self):
+        if self._workbench:
             if not (
                 self._may_close or self.workbench.file_actions.may_leave(self.close_without_asking)
             ):

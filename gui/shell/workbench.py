@@ -1,6 +1,7 @@
 """The pages that need the engine, and the wiring between them and the window."""
 
 import gc
+from collections.abc import Iterator
 from functools import cached_property
 
 from PySide6.QtCore import QObject
@@ -30,18 +31,25 @@ from varsieve.gui.widgets.queue import StatusProgress
 class Workbench(QObject):
     def __init__(self, window: Frame) -> None:
         super().__init__(window)
-        self.window = window
-        self.document = document = Document(window.jobs)
-        self.file_actions = file_actions = FileActions(document, window.notice)
+        self.window, self.document = window, Document(window.jobs)
+        self.file_actions = FileActions(self.document, window.notice)
+
+    def building(self) -> Iterator[None]:
+        """The pages take tens of milliseconds each, so the window gets a turn at each `yield`."""
+        window, document, file_actions = self.window, self.document, self.file_actions
         self.inspector = Inspector(window, window.jobs)
         self.data = DataPage(document, file_actions.loader)
+        yield
         self.candidates = CandidatesPage(document, self.inspector)
+        yield
         self.methods = MethodsPage(document)
         self.results = ResultsPage(document, file_actions, self.inspector)
+        yield
         self.model = ModelPage(document, file_actions, self.results)
         self.report = ReportPage(document, file_actions, self.results)
         pages = self.data, self.candidates, self.methods, self.results, self.model, self.report
         for page in pages:
+            yield
             window.pages.addWidget(page)
         self._enable_menus = fill_menus(
             window,
