@@ -25,6 +25,9 @@ from varsieve.engine.methods.result import Result
 from varsieve.engine.model import plain
 from varsieve.engine.model.intervals import Interval
 
+_SETTLED = 0.95
+"""The share of a filter's weight that lies on known values after three time constants."""
+
 
 @dataclass(frozen=True, kw_only=True, eq=False)
 class Model:
@@ -41,19 +44,40 @@ class Model:
 
         For classes, `probability of A` and so on take the interval's place. The index is that of
         `Result.inputs_for`, and a row with an unknown input is NaN. A category that the model
-        has not seen brings a warning.
+        has not seen brings a warning. A row whose smoothing lacks history is out of range too.
         """
-        monitor = Monitor()
-        with monitor.running():
+        with Monitor().running():
             inputs = self.result.inputs_for(table)
-            predictions = self.predict_from(inputs)
+            predictions = self.predict_from(inputs, self.unsettled(table, inputs))
         for sentence in self.unseen_categories(inputs):
             warnings.warn(sentence, stacklevel=2)
         return predictions
 
-    def predict_from(self, inputs: pd.DataFrame) -> pd.DataFrame:
-        """As `predict`, from what `Result.inputs_for` gave."""
-        return self.predict_codes(codes_of(inputs)).set_axis(inputs.index)
+    def predict_from(self, inputs: pd.DataFrame, unsettled: Flags) -> pd.DataFrame:
+        """As `predict`, from what `Result.inputs_for` and `unsettled` gave."""
+        found = self.predict_codes(codes_of(inputs)).set_axis(inputs.index)
+        found["out_of_range"] |= unsettled & found["prediction"].notna().to_numpy()
+        return found
+
+    def unsettled(self, table: Table | pd.DataFrame, inputs: pd.DataFrame) -> Flags:
+        """The rows where a smoothed input lacks history, as at a table's start or after a gap.
+
+        The interval allows only for the rows that were fitted, and for their share of gaps.
+        """
+        places = [j for j, c in enumerate(self.data.candidates) if c.time_constant]
+        unsettled = np.zeros(len(inputs), bool)
+        if places:
+            smoothed, first = (
+                [self.result.inputs[j] for j in places],
+                self.result.prepared.evaluator,
+            )
+            columns = (first.prepared_column(c)[first.source(c.variable).rows] for c in smoothed)
+            usual = min(float(np.isfinite(column).mean()) for column in columns)
+            lacking = inputs_on(table, smoothed, first, _SETTLED * usual).isna().to_numpy()
+            for j, lacks in zip(places, lacking.T, strict=True):
+                values = inputs.iloc[:, j].to_numpy()[lacks]
+                unsettled[lacks] |= ~np.isin(values, self.data.x[:, j])
+        return unsettled
 
     def predict_codes(self, x: Floats) -> pd.DataFrame:
         levels = self.result.data.target.levels

@@ -59,7 +59,8 @@ def beside_observed(model: Model, table: Table, periods: Sequence[str] = ()) -> 
     except InputError as error:
         raise InputError(f"To score the model, the table needs its target. {error}") from None
     model = readmitting(model, periods)
-    rows = model.predict_from(model.result.inputs_for(table))
+    inputs = model.result.inputs_for(table)
+    rows = model.predict_from(inputs, model.unsettled(table, inputs))
     rows["observed"] = model.alongside(table, question.target).array
     if question.site:
         rows["site"] = model.alongside(table, question.site).array

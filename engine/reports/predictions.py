@@ -1,5 +1,6 @@
 """A model's predictions as a sheet, and the latest of them as a sentence."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Self
@@ -23,7 +24,8 @@ class Predictions:
     @classmethod
     def of(cls, model: Model, table: Table) -> Self:
         prepared, inputs = model.result.prepared, model.result.inputs_for(table)
-        question, found = prepared.question, model.predict_from(inputs)
+        unsettled = model.unsettled(table, inputs)
+        question, found = prepared.question, model.predict_from(inputs, unsettled)
         rows = found.reset_index(drop=True)
         if site := question.site:
             sites = model.alongside(table, site).to_numpy()
@@ -33,7 +35,10 @@ class Predictions:
         else:
             rows.insert(0, f"Row of {question.target}", range(1, len(rows) + 1))
         cautions = model.unseen_categories(inputs)
-        if outside := int(found["out_of_range"].sum()):
+        marked = found["out_of_range"].to_numpy()
+        if early := int((marked & unsettled).sum()):
+            cautions.append(_lack_of_history(model, early))
+        if outside := int((marked & ~unsettled).sum()):
             cautions.append(
                 f"The inputs of {count(outside, 'row')} are outside the range that the model has "
                 "seen, so trust the predictions marked out_of_range less."
@@ -74,6 +79,16 @@ class Predictions:
         """The latest, unless the table's end is left out, which would make them old news."""
         skip = self.model.result.prepared.question.skip
         return [] if any(skipped_rows(table, rule)[-1] for rule in skip) else self.latest()
+
+
+def _lack_of_history(model: Model, rows: int) -> str:
+    slowest = max(model.result.inputs, key=lambda c: c.time_constant)
+    clock = model.result.prepared.evaluator.source(slowest.variable).clock
+    needed = clock.duration(math.ceil(slowest.lag + 3 * slowest.time_constant))
+    return (
+        f"In {count(rows, 'row')}, marked out_of_range, the smoothing lacks earlier values, so the "
+        f"interval is too narrow. A prediction needs the {needed} before it, without gaps."
+    )
 
 
 def sheet_of(each_horizon: Sequence[Predictions]) -> pd.DataFrame:

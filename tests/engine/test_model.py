@@ -5,10 +5,12 @@ from tables import noise, plain
 
 from varsieve.engine import InputError, Model, Recipe, edit, fit, score, select, validate
 from varsieve.engine.core.monitor import Monitor
+from varsieve.engine.core.table import Table
 from varsieve.engine.kernels import trees
 from varsieve.engine.model.effects import Effects
 from varsieve.engine.reports import model_sections
 from varsieve.engine.reports.effect_sections import effect_sections
+from varsieve.engine.reports.predictions import Predictions
 from varsieve.engine.stats.folds import ValidationOptions, folds_of
 
 forms = pytest.mark.parametrize("form", ["best", "equation"])
@@ -92,9 +94,20 @@ def test_later_rows_change_nothing_and_strange_rows_are_marked(process):
     later.iloc[100, 1], later.iloc[200, 1] = 9, np.nan
     said = process.predict(later)
     pd.testing.assert_frame_equal(process.predict(later[:150]), said[:150])
-    assert said.out_of_range.iloc[100] and said.out_of_range.sum() < 5
+    assert said.out_of_range.iloc[100] and said.out_of_range[10:].sum() < 5
     assert list(np.flatnonzero(said.prediction[10:].isna())) == [190]
     assert process.predict(later[:2]).prediction.isna().all()
+
+
+def test_rows_whose_smoothing_lacks_history_are_marked(process):
+    later = plant(100, seed=1).clip(-1, 1)
+    later.iloc[50, 0] = np.nan
+    marked = np.flatnonzero(process.predict(later).out_of_range)
+    # After the lag of 2: 3 time constants from the start, and until the gap weighs under 5%.
+    assert list(marked) == [*range(4, 10), *range(52, 58)]
+    (caution,) = Predictions.of(process, Table.from_frame(later)).cautions
+    assert "In 12 rows" in caution and "the 11 h before it" in caution
+    assert not process.predict(plant(1500)).out_of_range.any()
 
 
 @forms
