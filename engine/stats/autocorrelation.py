@@ -12,6 +12,7 @@ from varsieve.engine.stats.scaling import standardised
 _HIGHEST_ORDER, _ROWS_PER_ORDER = 12, 25
 _CLIPPED = 0.01
 """Of the residuals at each end, since one spike would hide their autocorrelation."""
+_FEW_LAGS = 24
 LONGEST_SPAN = 200
 """Lags of a HAC estimate. Each further lag adds more noise than it finds dependence."""
 
@@ -19,7 +20,7 @@ LONGEST_SPAN = 200
 def autocorrelation(series: Floats, lags: int) -> Floats:
     """At lags 1 to `lags`, pooled over the rows of `series`, which are centred."""
     rows = series.shape[1]
-    if rows > 50 * lags:  # Few lags are quicker one by one.
+    if lags <= _FEW_LAGS:  # Few lags are quicker one by one.
         covariances = np.array(
             [sum(np.dot(row[k:], row[: rows - k]) for row in series) for k in range(lags + 1)]
         )

@@ -3,26 +3,56 @@
 Work on the threads uses `np.dot`, since `@` keeps the GIL where its result is small.
 """
 
-from collections.abc import Callable
 from functools import reduce
-from typing import TypeVar
 
 import numpy as np
 
 from varsieve.engine.core.arrays import Floats
 from varsieve.engine.core.monitor import chunks, parallel_map
 from varsieve.engine.kernels.cholesky import inverse_factor
+from varsieve.engine.kernels.products import add_cross, add_product
 
-T = TypeVar("T")
-_BLOCK_ROWS = 4096
+_BLOCK_ROWS, _BLOCK_WORK = 4096, 10**7
+"""The least that is worth handing to another thread, in rows and in multiplications."""
 _SPANNED = 1e-10
 """Among columns of length one, a direction with a smaller squared length is rounding."""
 
 
-def _in_blocks(columns: Floats, work: Callable[[Floats, slice], T]) -> list[T]:
-    """In double precision, a block of rows at a time, so that a long record is never copied."""
-    blocks = chunks(columns.shape[1], _BLOCK_ROWS)
-    return parallel_map(lambda rows: work(np.asarray(columns[:, rows], float), rows), blocks)
+def _for_kernel(values: Floats, dtype: type | None = None) -> Floats:
+    """Any other layout would be compiled apart."""
+    flags = values.flags
+    is_fit = flags.c_contiguous and flags.writeable and (dtype is None or values.dtype == dtype)
+    return values if is_fit else np.array(values, dtype, order="C")
+
+
+def cross(these: Floats, columns: Floats, rows: slice = slice(None)) -> Floats:
+    """`these @ columns.T` in double precision, over some of the rows."""
+    start, stop, _ = rows.indices(columns.shape[1])
+    if columns.dtype != np.float32:
+        return np.asarray(np.dot(these[:, rows], columns[:, rows].T))
+    is_gram, columns = these is columns, _for_kernel(columns)
+    these = columns if is_gram else _for_kernel(these, None if these.dtype == np.float32 else float)
+
+    def of_block(block: slice) -> Floats:
+        total = np.zeros((len(these), len(columns)))
+        add_cross(total, these, columns, start + block.start, start + block.stop, is_gram)
+        return total
+
+    size = max(_BLOCK_ROWS, _BLOCK_WORK // max(len(these) * len(columns), 1))
+    return reduce(np.add, parallel_map(of_block, chunks(stop - start, size) or [slice(0, 0)]))
+
+
+def combined(weights: Floats, columns: Floats) -> Floats:
+    """`weights @ columns`, in double precision."""
+    if columns.dtype != np.float32:
+        return np.asarray(np.dot(weights, columns))
+    total = np.zeros((len(weights), columns.shape[1]))
+    weights, columns = _for_kernel(weights, float), _for_kernel(columns)
+    parallel_map(
+        lambda block: add_product(total, weights, columns, block.start, block.stop),
+        chunks(columns.shape[1], max(_BLOCK_ROWS, _BLOCK_WORK // max(weights.size, 1))),
+    )
+    return total
 
 
 def inverse_root(gram: Floats) -> Floats:
@@ -38,19 +68,9 @@ def _spectral_root(gram: Floats) -> Floats:
     return np.asarray((directions[:, keep] / np.sqrt(sizes[keep])).T / lengths)
 
 
-def combined(weights: Floats, columns: Floats, dtype: type = float) -> Floats:
-    result: Floats = np.empty((len(weights), columns.shape[1]), dtype)
-    _in_blocks(
-        columns,
-        lambda block, rows: np.matmul(weights, block, out=result[:, rows], casting="same_kind"),
-    )
-    return result
-
-
 def orthonormal(columns: Floats, dtype: type = float) -> Floats:
     """Orthonormal rows that span `columns`."""
-    gram = reduce(np.add, _in_blocks(columns, lambda block, _: np.dot(block, block.T)))
-    return combined(inverse_root(gram), columns, dtype)
+    return np.asarray(combined(inverse_root(cross(columns, columns)), columns), dtype)
 
 
 def slopes_of(columns: Floats, responses: Floats, shortest: bool = False) -> tuple[Floats, int]:
@@ -58,20 +78,14 @@ def slopes_of(columns: Floats, responses: Floats, shortest: bool = False) -> tup
 
     Where many slopes fit equally, a spanned column gets none, unless the `shortest` are asked for.
     """
-
-    def products(block: Floats, rows: slice) -> Floats:
-        return np.vstack([np.dot(block, block.T), np.dot(responses[:, rows], block.T)])
-
-    sums = reduce(np.add, _in_blocks(columns, products))
-    gram, cross = sums[: len(columns)], sums[len(columns) :]
-    root = _spectral_root(gram) if shortest else inverse_root(gram)
-    return cross @ root.T @ root, len(root)
+    root = (_spectral_root if shortest else inverse_root)(cross(columns, columns))
+    return cross(responses, columns) @ root.T @ root, len(root)
 
 
-def solved(gram: Floats, cross: Floats) -> Floats:
-    """The normal equations' solution. `cross` has a row for each response, as the result has."""
+def solved(gram: Floats, sums: Floats) -> Floats:
+    """The normal equations' solution. `sums` has a row for each response, as the result has."""
     root = inverse_root(gram)
-    return np.asarray(cross @ root.T @ root)
+    return np.asarray(sums @ root.T @ root)
 
 
 def least_squares(columns: Floats, responses: Floats) -> Floats:

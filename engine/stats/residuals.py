@@ -138,7 +138,7 @@ class Regression:
         columns += [*curves[: 2 * len(scores)], *twists, *curves[2 * len(scores) :]][
             : data.rows // 8
         ]
-        return orthonormal(np.array(columns), np.float32)
+        return orthonormal(np.array(columns, np.float32), np.float32)
 
     def _left_over(
         self, chosen: list[int], wanted: list[int], further: Floats, basis: Floats
