@@ -1,4 +1,4 @@
-"""Regression columns: standardised, shaped, multiplied, whitened and weighted."""
+"""Candidates as regression columns: standardised, or as waves in their ranks."""
 
 import numpy as np
 
@@ -8,6 +8,8 @@ from varsieve.engine.kernels.elementary import f32, half_wave
 
 RANK_STEPS = 65534
 """Ranks from 0 to 1 are kept as 16-bit whole numbers of this many steps."""
+RANK_SCALE = 3.5
+"""About the root of 12, which gives a rank a variance of 1."""
 
 
 @kernel
@@ -50,7 +52,7 @@ def rank_waves(ranks: Ints, variables: Ints, count: int, rows: int) -> Floats:
         steps, plain = ranks[variables[place]], shapes[0, place]
         for i in range(rows):
             rank = f32(steps[i]) * f32(1 / RANK_STEPS)
-            plain[i], first[i], before[i] = (rank - f32(0.5)) * f32(3.5), half_wave(rank), 1
+            plain[i], first[i], before[i] = (rank - f32(0.5)) * f32(RANK_SCALE), half_wave(rank), 1
         latest = first
         for k in range(1, count):
             wave = shapes[k, place]
@@ -60,43 +62,3 @@ def rank_waves(ranks: Ints, variables: Ints, count: int, rows: int) -> Floats:
                 before[i] = latest[i]
             latest = wave
     return shapes
-
-
-@kernel
-def products_of(features: Floats, factors: Ints, start: int, stop: int) -> Floats:
-    """For each row of `factors`, the product of those three features from `start` to `stop`."""
-    columns = np.empty((len(factors), stop - start), f32)
-    for term in range(len(factors)):
-        a = features[factors[term, 0]][start:stop]
-        b = features[factors[term, 1]][start:stop]
-        c = features[factors[term, 2]][start:stop]
-        column = columns[term]
-        for i in range(len(column)):
-            column[i] = a[i] * b[i] * c[i]
-    return columns
-
-
-@kernel
-def whiten(columns: Floats, weights: Floats, ar: Floats, breaks: Ints, carried: Floats) -> Floats:
-    """In place: less `ar[k]` times the value k + 1 rows earlier, and then weighted.
-
-    The rows at `breaks` instead lose `carried` times the row before.
-    """
-    rows, order = len(weights), len(ar)
-    plain = np.empty(rows if order else 0, f32)
-    for j in range(len(columns)):
-        column = columns[j]
-        for i in range(len(plain)):
-            plain[i] = column[i]
-        later = column[order:]
-        for k in range(order):
-            earlier, share = plain[order - 1 - k :], ar[k]
-            for i in range(len(later)):
-                later[i] -= share * earlier[i]
-        for k in range(len(breaks)):
-            row = breaks[k]
-            if row > 0:
-                column[row] = plain[row] - carried[k] * plain[row - 1]
-        for i in range(rows):
-            column[i] *= weights[i]
-    return columns

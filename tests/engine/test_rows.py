@@ -214,13 +214,15 @@ def test_whitening_runs_across_neither_gaps_nor_sites(broken_record):
 def test_whitening_in_blocks_and_backwards_agrees_with_the_whole(broken_record):
     errors, dependence = broken_record
     gls = Gls.filtering(fit_autoregression(errors, dependence), dependence)
-    features = np.vstack([np.ones_like(errors), noise(errors.size, "ab").T], dtype=np.float32)
+    column, other = noise(errors.size, "ab").to_numpy().T[:, None]
     for each in (gls, gls.with_batches(gls(errors), dependence.batches, 1)):
-        whole = each.products(features, factors := np.array([[1, 2, 0]]))
-        parts = [each.products(features, factors, block) for block in each.blocks]
-        np.testing.assert_allclose(np.hstack(parts), whole, atol=1e-5)
-        assert (features[1] * features[2]) @ each.transposed(features[2:])[0] == pytest.approx(
-            whole[0] @ features[2], abs=1e-2
+        whole = each(column)
+        for block in each.blocks:
+            start, part = each.within(block)
+            found = part(column[:, start : block.stop])[:, block.start - start :]
+            np.testing.assert_allclose(found, whole[:, block], atol=1e-5)
+        assert np.vdot(column, each.transposed(other)) == pytest.approx(
+            np.vdot(whole, other), abs=1e-2
         )
 
 

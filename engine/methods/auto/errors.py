@@ -17,7 +17,14 @@ from varsieve.engine.core.sampling import spread_rows
 from varsieve.engine.methods.auto.gls import Gls
 from varsieve.engine.stats.autocorrelation import fit_autoregression, intraclass
 from varsieve.engine.stats.box_cox import BoxCox, BoxCoxFamily
-from varsieve.engine.stats.regression import least_squares, logistic, orthonormal, slopes_of
+from varsieve.engine.stats.regression import (
+    combined,
+    cross,
+    inverse_root,
+    least_squares,
+    logistic,
+    slopes_of,
+)
 from varsieve.engine.stats.scaling import ranks
 
 _JUDGED_ROWS = 8000
@@ -137,9 +144,9 @@ class ErrorModel:
 
     def _huber(self, columns: Floats, y: Floats) -> tuple[Floats, Floats]:
         """The fit, and the pseudo-response on which least squares gives it."""
-        basis, response = orthonormal(columns), y
+        root, response = inverse_root(cross(columns, columns)), y
         for _ in range(_HUBER_ROUNDS):
-            fitted = response @ basis.T @ basis
+            fitted = combined(cross(response, columns) @ root.T @ root, columns)
             sizes = np.sort(np.abs((left := y - fitted)[0, self.judged]))
             # Where most rows fit exactly, the rest must not all pass for outliers.
             limit = max(
@@ -157,11 +164,13 @@ class ErrorModel:
             return None
         sizes = np.abs(residual[judged])
         logs = np.log(sizes + _LOG_FLOOR * (np.median(sizes) + 0.1 * sizes.mean()) + 1e-9)
-        cubic = np.vander(ranks(fitted) * 2 - 1, 4, increasing=True).T
-        columns = np.clip(np.vstack([cubic, spare], dtype=np.float32), -2.5, 2.5)
+        place = ranks(fitted) * 2 - 1
+        cubic = [np.ones_like(place), place, place * place, place * place * place]
+        columns = np.vstack([*cubic, spare], dtype=np.float32)
+        np.clip(columns, -2.5, 2.5, out=columns)
         best, lowest = None, len(logs) * np.log(logs.var() + 1e-12)
         for used in (columns[: len(cubic)], columns):
-            smooth = slopes_of(used[:, judged], logs[None])[0][0].astype(np.float32) @ used
+            smooth = combined(slopes_of(used.take(judged, axis=1), logs[None])[0], used)[0]
             # Twice AIC's penalty, since weights that fit chance would make false evidence.
             cost = len(logs) * np.log(np.mean((logs - smooth[judged]) ** 2) + 1e-12) + 4 * len(used)
             if cost < lowest:

@@ -2,16 +2,18 @@
 
 from collections.abc import Iterable
 from functools import lru_cache
-from itertools import chain, count
+from itertools import chain
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from varsieve.engine.core.arrays import Floats, Ints
+from varsieve.engine.core.arrays import Floats
 from varsieve.engine.core.dataset import Dataset
 from varsieve.engine.core.monitor import chunks, parallel_map
-from varsieve.engine.kernels.columns import RANK_STEPS, rank_waves, standardisers
+from varsieve.engine.kernels import terms as kernels
+from varsieve.engine.kernels.columns import RANK_SCALE, RANK_STEPS, rank_waves, standardisers
 from varsieve.engine.methods.auto.gaps import Bridge
+from varsieve.engine.methods.auto.gls import Gls
 from varsieve.engine.stats.scaling import ranks, standardised
 
 CLOCK = -1
@@ -33,12 +35,17 @@ Term = tuple[Feature, ...]
 KNOTTED = ("above", "below", "on", "off", "sign")
 LONG_RECORD = 16_000
 """Past this many rows, the terms are explored on a sample and then judged on all rows."""
-SAMPLE_ROWS = 8000
-"""In this many, the least gain that is of any use is also clear evidence."""
-_STACKED_VALUES, _REMEMBERED_VALUES = 8_000_000, 3_000_000
-"""Limits on the features that are kept for reuse, 44 MB in all."""
-_RANK_SCALE = 3.5
-"""About the root of 12, which gives a rank a variance of 1."""
+_COMPUTED = {
+    "square": ("line", kernels.SQUARE),
+    "wave": ("rank", kernels.WAVE),
+    "above": ("line", kernels.ABOVE),
+    "below": ("line", kernels.BELOW),
+    "on": ("line", kernels.ON),
+    "off": ("line", kernels.OFF),
+    "sign": ("line", kernels.SIGN),
+    "is": ("level", kernels.IS),
+}
+"""The shapes that the kernels make, each from a row that is kept. Other shapes are kept whole."""
 _LOG_SHIFT = 0.05
 """A logarithm starts below the lowest value by half the distance up to this quantile."""
 _KNOTS = (1 / 32, 1 / 8, 1 / 4, 3 / 8, 1 / 2, 5 / 8, 3 / 4, 7 / 8, 31 / 32)
@@ -58,6 +65,7 @@ _ALL = (
     *((shape, knot) for shape in ("above", "below", "on") for knot in _KNOTS),
 )
 SHAPES = {"core": _CORE, "factors": _FACTORS, "all": _ALL}
+_UNCHANGED = Gls()
 
 
 def term_of(features: Iterable[Feature]) -> Term:
@@ -74,8 +82,24 @@ def _of_quantity(variable: int, group: str) -> tuple[Feature, ...]:
     return tuple(Feature(variable, shape, at) for shape, at in SHAPES[group])
 
 
+class _Rows(dict[Feature, int]):
+    """A table that grows, and each key's row in it."""
+
+    def __init__(self, first: Floats) -> None:
+        self.table = np.empty((64, len(first)), np.float32)
+        self.table[0] = first
+
+    def add(self, key: Feature, row: Any) -> int:
+        place = self[key] = len(self) + 1
+        if place == len(self.table):
+            full, self.table = self.table, np.empty((2 * place, len(row)), np.float32)
+            self.table[:place] = full
+        self.table[place] = row
+        return place
+
+
 class Features:
-    """The values of any feature of one dataset."""
+    """The values of any term of one dataset. Only the run's own thread may ask for terms."""
 
     def __init__(self, data: Dataset, time: Floats) -> None:
         self.data, self.time = data, time
@@ -84,10 +108,9 @@ class Features:
         self._ranks = np.empty((size, data.rows), np.uint16)
         self._centres, self._scales = np.empty((2, size, 1))
         self.two_valued = np.zeros(size, bool)
-        self.is_short = data.rows <= SAMPLE_ROWS
-        self._known: dict[Feature, Floats] = {}
-        self._stack: Floats = np.empty(0, np.float32)
-        self._places: dict[Feature, int] = {}
+        self._sources = _Rows(np.ones(data.rows))
+        self._features = _Rows(np.zeros(5))
+        self._sorted: dict[int, Floats] = {}
         self._bridges: dict[int, Bridge] = {}
         self._levels: dict[int, list[float]] = {}
 
@@ -104,6 +127,8 @@ class Features:
             self._ranks[j] = np.rint(self._bridged(j, places) * RANK_STEPS)
             self._centres[j], self._scales[j] = standardisers(values[None])
             self.two_valued[j] = ((own == own.min()) | (own == own.max())).all()
+            if self.two_valued[j] or self.data.candidates[j].levels:
+                self._levels[j] = np.unique(self.columns[j]).tolist()
 
     def _bridged(self, variable: int, values: Floats) -> Floats:
         return self._bridges[variable].fill(values) if variable in self._bridges else values
@@ -135,94 +160,84 @@ class Features:
 
     def of(self, variable: int, group: str) -> list[Feature]:
         """The variable's features in one of the groups of `SHAPES`."""
-        if not (self.is_category(variable) or self.two_valued[variable]):
-            return list(_of_quantity(variable, group))
         if variable not in self._levels:
-            self._levels[variable] = np.unique(self.columns[variable]).tolist()
+            return list(_of_quantity(variable, group))
         levels = [Feature(variable, "is", level) for level in self._levels[variable]]
         if self.is_category(variable):
             return levels
         return [Feature(variable, "line"), *(levels if group == "factors" else [])]
 
-    def stacked(self, terms: list[Term]) -> tuple[Floats, Ints]:
-        """Rows of features, the first all ones; and the three rows that make each term.
-
-        On a short record, all calls add to one stack, so only the run's own thread may call.
-        """
+    def described(self, terms: list[Term]) -> kernels.Terms:
         named = list(chain.from_iterable(terms))
-        wanted = dict.fromkeys(named)
-        stack, places = self._stack, self._places
-        if len(places) + sum(f not in places for f in wanted) >= len(stack):
-            room = max(len(wanted) + 1, _STACKED_VALUES // self.data.rows * self.is_short)
-            stack, places = np.empty((room, self.data.rows), np.float32), {}
-            stack[0] = 1
-            if self.is_short:
-                self._stack, self._places = stack, places
-        new, first = [f for f in wanted if f not in places], len(places) + 1
-        places.update(zip(new, count(first)))
-
-        def fill(part: slice) -> None:
-            for row, feature in enumerate(new[part], first + part.start):
-                stack[row] = self._evaluate(feature) if self.is_short else self.values(feature)
-
-        parallel_map(fill, chunks(len(new), max(4, 500_000 // self.data.rows)))
+        places = [self._features.get(f) or self._place(f) for f in named]
         factors, sizes = np.zeros((len(terms), 3), np.intp), np.fromiter(map(len, terms), np.intp)
-        factors[sizes[:, None] > np.arange(3)] = np.fromiter(map(places.get, named), np.intp)
-        return stack, factors
+        factors[sizes[:, None] > np.arange(3)] = places
+        return self._sources.table, self._features.table, factors
 
-    def values(self, feature: Feature) -> Floats:
-        """Remembered, for the features that others are made from or that no stack keeps."""
-        if (values := self._known.get(feature)) is None:
-            if len(self._known) * self.data.rows > _REMEMBERED_VALUES:
-                self._known.clear()
-            values = self._known[feature] = np.asarray(self._evaluate(feature), np.float32)
-        return values
+    def values(self, terms: list[Term], gls: Gls = _UNCHANGED) -> Floats:
+        sources, features, factors = self.described(terms)
+        columns = np.empty((len(terms), self.data.rows), np.float32)
+        parallel_map(
+            lambda part: kernels.fill_terms(
+                columns[part], (sources, features, factors[part]), 0, gls.whitening
+            ),
+            chunks(len(terms), max(1, 1_000_000 // self.data.rows)),
+        )
+        return columns
 
-    def _evaluate(self, feature: Feature) -> Any:
-        values = self._shaped(*feature)
-        if feature.variable not in self._bridges or feature.shape in ("line", "sorted"):
-            return values
-        return self._bridged(feature.variable, np.array(values, np.float32))
-
-    def _shaped(self, variable: int, shape: str, at: float, table: tuple[float, ...]) -> Any:
-        if variable == CLOCK:
-            if shape in ("sin", "cos"):
-                return np.asarray(getattr(np, shape)(2 * np.pi * at * self.time))
-            rank = (self.time - self.time.min()) / np.ptp(self.time)
-            line = (rank - 0.5) * _RANK_SCALE
-        elif shape == "line":
-            return self.lines([variable])[0]
-        elif shape in ("rank", "wave"):
-            rank = self.ranks([variable])[0]
+    def _place(self, feature: Feature) -> int:
+        variable, shape, at, _ = feature
+        if variable == CLOCK or shape not in _COMPUTED:
+            source, code = self._source(feature), kernels.PLAIN
         else:
-            line = self.values(Feature(variable, "line"))
-        match shape:
-            case "line":
-                return line
-            case "square":
-                return line * line
-            case "cube":
-                return line * line * line
+            kept, code = _COMPUTED[shape]
+            source = self._source(Feature(variable, kept))
+        if shape in KNOTTED:
+            at = self._ordered(variable)[int(at * len(self._ordered(variable)))]
+        elif shape == "is":
+            at = self._levels[variable].index(at)
+        place = self._features.add(feature, (source, code, at, 0, 0))
+        if variable in self._bridges:
+            known = self.values([(feature,)])[0, ~self.data.gaps[variable]]
+            mean = known.sum(dtype=float) / max(len(known), 1)
+            self._features.table[place, 3:] = self._source(Feature(variable, "fading")), mean
+        return place
+
+    def _source(self, feature: Feature) -> int:
+        if place := self._sources.get(feature):
+            return place
+        bridge = self._bridges.get(feature.variable)
+        if bridge and feature.shape == "fading":
+            return self._sources.add(feature, bridge.fading(self.data.rows))
+        values = self._of_clock(feature) if feature.variable == CLOCK else self._kept(feature)
+        return self._sources.add(feature, bridge.carried(values) if bridge else values)
+
+    def _ordered(self, variable: int) -> Floats:
+        """The line's known values."""
+        if variable not in self._sorted:
+            line, known = self.lines([variable])[0], self.data.known([variable])
+            self._sorted[variable] = np.sort(line[known] if known.any() else line)
+        return self._sorted[variable]
+
+    def _of_clock(self, feature: Feature) -> Floats:
+        if feature.shape in ("sin", "cos"):
+            return np.asarray(getattr(np, feature.shape)(2 * np.pi * feature.at * self.time))
+        line = ((self.time - self.time.min()) / np.ptp(self.time) - 0.5) * RANK_SCALE
+        return np.asarray(line ** (1 + ("line", "square", "cube").index(feature.shape)))
+
+    def _kept(self, feature: Feature) -> Any:
+        variable = feature.variable
+        match feature.shape:
             case "rank":
-                return (rank - 0.5) * _RANK_SCALE
-            case "wave":
-                return np.cos(np.float32(np.pi * at) * rank)
-            case "sorted":
-                known = self.data.known([variable])
-                return np.sort(line[known] if known.any() else line)
-            case "is":
-                return np.asarray(self.data.x[:, variable] == at)
+                return (self.ranks([variable])[0] - 0.5) * RANK_SCALE
+            case "level":
+                return np.searchsorted(self._levels[variable], self.columns[variable])
             case "table":
-                return np.array(table)[self.data.x[:, variable].astype(np.intp)]
-        ordered = self.values(Feature(variable, "sorted"))
-        if shape == "log":
-            lowest = ordered[0]
-            place = np.searchsorted(ordered, lowest, "right") + int(_LOG_SHIFT * len(ordered))
-            nearby = ordered[min(place, len(ordered) - 1)]
-            return standardised(np.log(np.maximum(line - lowest, 0) + (nearby - lowest) / 2 + 1e-6))
-        beyond = line - ordered[int(at * len(ordered))]
-        if shape in ("above", "below"):
-            return np.maximum(beyond if shape == "above" else -beyond, 0)
-        if shape == "sign":
-            return (beyond > 0) * np.float32(2) - 1
-        return beyond > 0 if shape == "on" else beyond <= 0
+                return np.array(feature.table)[self.columns[variable].astype(np.intp)]
+            case "log":
+                line, ordered = self.lines([variable])[0], self._ordered(variable)
+                lowest = ordered[0]
+                place = np.searchsorted(ordered, lowest, "right") + int(_LOG_SHIFT * len(ordered))
+                shift = (ordered[min(place, len(ordered) - 1)] - lowest) / 2 + 1e-6
+                return standardised(np.log(np.maximum(line - lowest, 0) + shift))
+        return self.lines([variable])[0]

@@ -44,6 +44,16 @@ class Bridge:
         values[self.rows] = mean + self.shares * (values[self.sources] - mean)
         return values
 
+    def carried(self, values: Floats) -> Floats:
+        """In place: the last known values, which `fading` then turns into those of `fill`."""
+        values[self.rows] = values[self.sources]
+        return values
+
+    def fading(self, rows: int) -> Floats:
+        shares = np.ones(rows)
+        shares[self.rows] = self.shares
+        return shares
+
 
 def without_run_in(data: Dataset) -> Dataset:
     """Without the first rows, where the longer lags lack a past. So lags compete on equal rows."""

@@ -10,10 +10,10 @@ import numpy as np
 from varsieve.engine.core.arrays import Floats, Ints
 from varsieve.engine.core.dependence import Dependence
 from varsieve.engine.core.monitor import chunks
-from varsieve.engine.kernels.columns import products_of, whiten
+from varsieve.engine.kernels.terms import Whitening, whiten
 from varsieve.engine.stats.autocorrelation import Autoregression
 
-_BLOCK_ROWS, _MOST_BLOCKS = 1024, 64
+_BLOCK_ROWS, _MOST_BLOCKS = 2048, 64
 _VARIANCE_RATIOS = np.r_[0, np.geomspace(1e-3, 1e5, 49)]
 """Of the batches' variance to the rows' own. The likelihood is flat between neighbours."""
 _BATCH_EVIDENCE = 2.7
@@ -28,7 +28,7 @@ def _empty(dtype: type) -> np.ndarray:
 class Gls:
     """An autoregressive filter, then weights, and then the removal of what a batch shares."""
 
-    weights: Floats
+    weights: Floats = field(default_factory=lambda: _empty(np.float32))
     ar_coefficients: Floats = field(default_factory=lambda: _empty(np.float32))
     breaks: Ints = field(default_factory=lambda: _empty(np.intp))
     """The rows with too few unbroken rows before them for the filter."""
@@ -93,8 +93,18 @@ class Gls:
         return self.in_place(np.array(columns, np.float32, order="C"))
 
     def in_place(self, columns: Floats) -> Floats:
-        whiten(columns, self.weights, self.ar_coefficients, self.breaks, self.carried)
-        return _pooled(columns, self.batch_starts, self.loadings)
+        return whiten(columns, self.whitening)
+
+    @property
+    def whitening(self) -> Whitening:
+        return (
+            self.weights,
+            self.ar_coefficients,
+            self.breaks,
+            self.carried,
+            self.batch_starts,
+            self.loadings,
+        )
 
     @cached_property
     def blocks(self) -> list[slice]:
@@ -106,33 +116,27 @@ class Gls:
         edges = starts[np.searchsorted(starts, [block.start for block in blocks], "right") - 1]
         return [slice(*ends) for ends in pairwise([*np.unique(edges).tolist(), rows])]
 
-    def products(self, features: Floats, factors: Ints, block: slice | None = None) -> Floats:
-        """The products that `factors` name, whitened, in all rows or in one of `blocks`."""
-        if block is None:
-            return self.in_place(products_of(features, factors, 0, len(self.weights)))
+    def within(self, block: slice) -> tuple[int, Self]:
+        """The map for one of `blocks`, and the earlier row from which its filter must run."""
         start = max(0, block.start - len(self.ar_coefficients))
-        columns = products_of(features, factors, start, block.stop)
-        own = slice(*np.searchsorted(self.breaks, [start, block.stop]))
-        weights, breaks = self.weights[start : block.stop], self.breaks[own] - start
-        whiten(columns, weights, self.ar_coefficients, breaks, self.carried[own])
-        own = slice(*np.searchsorted(self.batch_starts, [block.start, block.stop]))
-        starts = self.batch_starts[own] - block.start
-        return _pooled(columns[:, block.start - start :], starts, self.loadings[block])
+        breaks = slice(*np.searchsorted(self.breaks, [start, block.stop]))
+        batches = slice(*np.searchsorted(self.batch_starts, [block.start, block.stop]))
+        return start, replace(
+            self,
+            weights=self.weights[start : block.stop],
+            breaks=self.breaks[breaks] - start,
+            carried=self.carried[breaks],
+            batch_starts=self.batch_starts[batches] - start,
+            loadings=self.loadings[start : block.stop],
+        )
 
     def transposed(self, residual: Floats) -> Floats:
         """The score of each row: a raw column times it equals the whitened one times `residual`."""
-        weighted = _pooled(residual.copy(), self.batch_starts, self.loadings) * self.weights
+        pooling = Gls(batch_starts=self.batch_starts, loadings=self.loadings)
+        weighted = pooling(residual) * self.weights
         score, later = weighted.copy(), self.breaks > 0
         score[:, self.breaks[later] - 1] -= self.carried[later] * weighted[:, self.breaks[later]]
         weighted[:, self.breaks] = 0
         for k, share in enumerate(self.ar_coefficients, 1):
             score[:, :-k] -= share * weighted[:, k:]
         return np.asarray(score)
-
-
-def _pooled(columns: Floats, starts: Ints, loadings: Floats) -> Floats:
-    """In place."""
-    if len(starts):
-        shared = np.add.reduceat(columns * loadings, starts, axis=1)
-        columns -= loadings * np.repeat(shared, np.diff(starts, append=len(loadings)), axis=1)
-    return columns

@@ -11,7 +11,7 @@ from varsieve.engine.methods.auto.fit import TermFit
 from varsieve.engine.methods.auto.search import Search
 from varsieve.engine.stats.folds import Fold, ValidationOptions, folds_of
 from varsieve.engine.stats.naive import clearly_loses
-from varsieve.engine.stats.regression import solved
+from varsieve.engine.stats.regression import combined, cross, solved
 
 
 def no_worse_than_naive(search: Search, fit: TermFit) -> TermFit:
@@ -69,16 +69,16 @@ class _HeldOut:
     def _errors_of(self, terms: list[Term], fit: TermFit, target: Floats | None = None) -> Floats:
         """With slopes by GLS, and the level of the training rows unless `target` is a change."""
         has_level = target is not None or self.latest is None
-        raw = np.vstack(
-            [self._search.raw([(), *terms]), self._target if target is None else target]
-        )
+        wanted = self._target if target is None else target
+        raw = np.vstack([self._search.raw([(), *terms]), wanted], dtype=np.float32)
         raw[0] *= has_level
         white, size, errors = fit.working.gls(raw), len(terms) + 1, []
+        whole, every_row = cross(white, white), np.arange(white.shape[1])
         for fold in self._folds:
             train, test = (rows[self._known[rows]] for rows in (fold.train, fold.test))
-            part = white[:, train].astype(float)
-            gram = part @ part[:size].T
-            left = raw[size:] - solved(gram[:size], gram[size:]) @ raw[:size]
+            unused = white.take(np.delete(every_row, train), axis=1)
+            gram = (whole - cross(unused, unused))[:, :size]
+            left = raw[size:] - combined(solved(gram[:size], gram[size:]), raw[:size])
             if has_level and len(train):
                 left -= left[:, train].mean(axis=1, keepdims=True)
             errors.append((left[:, test] ** 2).sum())

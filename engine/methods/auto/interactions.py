@@ -66,7 +66,7 @@ def _shapes(
 
     model.monitor.map(fill, chunks(len(numeric), 16))
     for place, level in enumerate(levels, len(names)):
-        columns[place] = _normalised(features.values(level)[:rows].copy())
+        columns[place] = _normalised(features.values([(level,)])[0, :rows])
     return names + levels, columns
 
 
@@ -128,19 +128,18 @@ def screen_differences(model: TermFit, outside: list[int]) -> list[Term]:
     numeric = [j for j in outside if not features.is_category(j)]
     if len(numeric) < 2:
         return []
+    _ = model.gains([])
+
+    def sketched(part: slice) -> Floats:
+        return model.sketched(model.working.gls.in_place(features.lines(numeric[part])))
+
+    columns = np.concatenate(model.monitor.map(sketched, chunks(len(numeric), 16)))
     # The work is limited by taking the candidates that do best alone, so it has no sudden end.
-    if len(numeric) > (most := int(np.sqrt(_DIFFERENCE_WORK / features.data.rows))):
-        gains = model.gains([(Feature(j, "line"),) for j in numeric])
-        numeric = [numeric[j] for (j,) in top(gains, most)]
-    columns, working = np.empty((len(numeric), features.data.rows), np.float32), model.working
-
-    def fill(part: slice) -> tuple[Floats, Floats, Floats]:
-        columns[part] = working.gls.in_place(features.lines(numeric[part]))
-        return model.leftovers(columns[part])
-
-    along, scores, free = map(
-        np.concatenate, zip(*model.monitor.map(fill, chunks(len(numeric), 16)), strict=True)
-    )
+    if len(numeric) > (most := int(np.sqrt(_DIFFERENCE_WORK / columns.shape[1]))):
+        leaders = [j for (j,) in top(model.gains_of(columns), most)]
+        numeric, columns = [numeric[j] for j in leaders], columns[leaders]
+    along, scores, free = model.leftovers(columns)
+    columns = columns[:, : -scores.shape[1]]
     scores = scores / np.sqrt(free)[:, None]
     alone = (scores**2).sum(axis=1)
 

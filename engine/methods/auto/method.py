@@ -12,7 +12,7 @@ from varsieve.engine.core.monitor import Monitor, chunks
 from varsieve.engine.core.sampling import spread_rows
 from varsieve.engine.kernels.columns import centred_products, standardisers
 from varsieve.engine.methods.auto.classes import sharpened
-from varsieve.engine.methods.auto.features import CLOCK, LONG_RECORD, SAMPLE_ROWS, Term
+from varsieve.engine.methods.auto.features import CLOCK, LONG_RECORD, Term
 from varsieve.engine.methods.auto.fit import TermFit
 from varsieve.engine.methods.auto.gaps import without_run_in
 from varsieve.engine.methods.auto.held_out import no_worse_than_naive
@@ -30,8 +30,10 @@ _SLIGHT_GAIN, _SLIGHT_SHARE = 10, 0.02
 """Less than an input's price, or than this share of the unexplained variance."""
 _RESCREEN = 0.4
 """In deviance for each row: pairs are screened again once a third of the variance has gone."""
+_SAMPLE_ROWS = 8000
+"""In this many, the least gain that is of any use is also clear evidence."""
 _STRETCHES = 10
-_STRETCH = SAMPLE_ROWS // _STRETCHES
+_STRETCH = _SAMPLE_ROWS // _STRETCHES
 _CLASS_ROWS = 100
 """The sample has at least this many of each class that has them."""
 _LATECOMERS = 4
@@ -116,7 +118,7 @@ def _sample(data: Dataset) -> Ints:
     parts = [(starts[:, None] + np.arange(_STRETCH)).ravel()]
     for level in range(len(data.target.levels)):
         members = np.flatnonzero(data.y == level)
-        if len(members) * SAMPLE_ROWS < 2 * _CLASS_ROWS * data.rows:
+        if len(members) * _SAMPLE_ROWS < 2 * _CLASS_ROWS * data.rows:
             parts.append(members[spread_rows(len(members), _CLASS_ROWS)])
     return np.unique(np.concatenate(parts))
 

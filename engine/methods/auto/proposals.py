@@ -6,7 +6,6 @@ import numpy as np
 
 from varsieve.engine.core.arrays import Floats
 from varsieve.engine.core.monitor import chunks
-from varsieve.engine.kernels.columns import products_of
 from varsieve.engine.methods.auto.features import CLOCK, KNOTTED, Feature, Term, term_of
 from varsieve.engine.methods.auto.fit import TermFit
 
@@ -50,7 +49,7 @@ def newcomers(model: TermFit, outside: list[int]) -> tuple[dict[int, float], lis
     features, working = model.features, model.working
     numeric = [j for j in outside if not features.is_category(j)]
     parents = _parents(model, _MOST_PARENTS)
-    partners = products_of(*features.stacked(parents), 0, features.data.rows)
+    partners = features.values(parents)
     partners -= partners.mean(axis=1, keepdims=True)
     score = model.score
     crossed = (partners[:, None] * score).reshape(-1, score.shape[1]).T
@@ -65,7 +64,7 @@ def newcomers(model: TermFit, outside: list[int]) -> tuple[dict[int, float], lis
         sums = np.dot(factor, crossed).reshape(2, count, len(parents), len(score))
         power = np.dot(np.square(factor, out=factor), crossed_power).reshape(2, count, -1)
         shapes = (features.lines(numeric[part]), waves.reshape(-1, rows))
-        alone = [model.gains_of(working.gls.in_place(rows)) for rows in shapes]
+        alone = [model.gains_of(model.sketched(working.gls.in_place(rows))) for rows in shapes]
         return np.concatenate(alone).reshape(-1, count), (sums**2).sum(axis=3) / (power + 1e-20)
 
     found = model.monitor.map(screen, chunks(len(numeric), max(2, 160_000 // score.shape[1])))

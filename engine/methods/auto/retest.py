@@ -80,7 +80,7 @@ def worth(search: Search, model: TermFit, variable: int) -> tuple[float, float]:
         rows = model.working.used
         gain = search.deviance(rest.terms, rows) - search.deviance(model.terms, rows)
     else:
-        gain = model.size * np.log(rest.variance / model.variance)
+        gain = model.gain_from(variable)
     return float(gain), model.penalties.of_all(model.terms) - model.penalties.of_all(rest.terms)
 
 

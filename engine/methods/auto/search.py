@@ -10,7 +10,6 @@ import numpy as np
 from varsieve.engine.core.arrays import Flags
 from varsieve.engine.core.dataset import Dataset
 from varsieve.engine.core.monitor import Monitor, chunks
-from varsieve.engine.kernels.columns import products_of
 from varsieve.engine.kernels.subsets import SubsetProblem, best_subset, misfit
 from varsieve.engine.methods.auto import interactions, proposals
 from varsieve.engine.methods.auto.errors import ErrorModel
@@ -75,7 +74,7 @@ class Search:
         return [(self.features.of(j, "core")[0],) for j in variables]
 
     def raw(self, terms: list[Term]) -> np.ndarray:
-        return products_of(*self.features.stacked(terms), 0, self.data.rows)
+        return self.features.values(terms)
 
     def fitted(self, terms: list[Term], filtered: bool = True, logit: bool = False) -> TermFit:
         """The terms, with the errors' structure estimated afresh."""

@@ -1,11 +1,11 @@
 """What the user is told of the search: its steps, each input's share, and the nearest miss."""
 
+from dataclasses import replace
 from functools import cache
 
 import numpy as np
 import pandas as pd
 
-from varsieve.engine.core.arrays import Floats
 from varsieve.engine.core.monitor import Action, Step
 from varsieve.engine.core.sampling import spread_rows
 from varsieve.engine.core.wording import listing
@@ -13,7 +13,7 @@ from varsieve.engine.methods.auto.features import CLOCK, variables_of
 from varsieve.engine.methods.auto.fit import TermFit
 from varsieve.engine.methods.auto.retest import proven_worth
 from varsieve.engine.methods.auto.search import Search
-from varsieve.engine.stats.regression import inverse_root, least_squares
+from varsieve.engine.stats.regression import cross, inverse_root, least_squares
 from varsieve.engine.stats.scaling import standardised
 
 _SHAPLEY_ORDERS = 12
@@ -29,11 +29,11 @@ class _Subsets:
 
     def __init__(self, search: Search, fit: TermFit) -> None:
         self._needs = [set(variables_of([term])) for term in fit.terms]
-        columns = np.vstack([search.raw(fit.terms), fit.working.target], dtype=float)
+        columns = np.vstack([search.raw(fit.terms), fit.working.target], dtype=np.float32)
         if not (known := search.data.known(fit.variables)).all() and known.sum() > len(columns):
             columns = columns[:, known]
         columns -= columns.mean(axis=1, keepdims=True)
-        self._gram: Floats = columns @ columns.T
+        self._gram = cross(columns, columns)
         self._total = float(self._gram.diagonal()[len(self._needs) :].sum()) + 1e-300
         self.entropy: float | None = None
         if search.data.is_classes:
@@ -70,7 +70,7 @@ class StepLog:
             j = min(entering, key=lambda j: (j not in forced, subsets.unexplained({*told, j})))
             told.append(j)
             # An input that works only with later ones shows what it adds as the last.
-            last = 0.5 * len(fit.residual) * np.log(fit.split(j)[0].variance / fit.variance)
+            last = fit.gain_from(j) / (2 * max(fit.working.rows, 1))
             gain = min(max(subsets.information({*told}) - before, last), subsets.entropy or np.inf)
             left = subsets.unexplained({*told})
             if j in forced:
@@ -120,7 +120,8 @@ class StepLog:
         gains = fit.gains(lines)
         for best in np.argsort(-gains, kind="stable")[:_MISSES_TRIED].tolist():
             j = outside[best]
-            gain, price = float(gains[best]), self._price(fit, j)
+            gain = replace(fit, terms=[*fit.terms, lines[best]]).gain_from(j)
+            price = self._price(fit, j)
             if gain > price:
                 gain, price = proven_worth(search, fit, j, [lines[best]])
             if gain <= price:
