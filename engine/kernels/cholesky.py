@@ -1,4 +1,4 @@
-"""The pivoted Cholesky factor of a Gram matrix, inverted as it is made."""
+"""The normal equations, by Cholesky's method: pivoted for least squares, and plain for ridge."""
 
 import numpy as np
 
@@ -47,3 +47,32 @@ def inverse_factor(gram: Floats, least: float) -> Floats:
         for j in range(k + 1):
             root[k, order[j]] = both[k, j] * scales[order[j]]
     return root
+
+
+@kernel
+def ridge_solutions(sums: Floats, penalty: Floats, targets: int) -> Floats:
+    """Shape (grams, targets, terms), for as many of the first terms as `penalty` has.
+
+    Each of `sums` is a Gram matrix of terms and then targets. SciPy's solver would hold the GIL.
+    """
+    size, first_target = len(penalty), sums.shape[1] - targets
+    square, solutions = np.empty((size, size)), np.empty((len(sums), targets, size))
+    for k in range(len(sums)):
+        for i in range(size):
+            for j in range(size):
+                square[i, j] = sums[k, i, j]
+            square[i, i] += penalty[i]
+        factor = np.linalg.cholesky(square)
+        for i in range(size):
+            for target in range(targets):
+                own, total = solutions[k, target], sums[k, first_target + target, i]
+                for j in range(i):
+                    total -= factor[i, j] * own[j]
+                own[i] = total / factor[i, i]
+        for i in range(size - 1, -1, -1):
+            for target in range(targets):
+                own = solutions[k, target]
+                own[i] = found = own[i] / factor[i, i]
+                for j in range(i):
+                    own[j] -= factor[i, j] * found
+    return solutions

@@ -12,8 +12,10 @@ from varsieve.engine.kernels import (
     elementary,
     information,
     network,
+    products,
     ranks,
     subsets,
+    terms,
     weights,
 )
 
@@ -83,16 +85,74 @@ def test_ranks_share_ties():
     )
 
 
-def test_product_columns():
-    features, scale = rng.normal(size=(4, 50)).astype(np.float32), rng.random(50).astype(np.float32)
-    factors, ar = np.array([[0, 1, 2], [3, 3, 1]]), np.float32([0.7, -0.2])
+def whitening_and_its_twin(rows):
+    scale, ar = rng.random(rows).astype(np.float32), np.float32([0.7, -0.2])
     breaks, carried = np.array([0, 1, 20]), np.float32([0, 0.6, 0.1])
-    twin = signal.lfilter([1, *-ar], 1, products := features[factors].prod(axis=1))
-    twin[:, breaks] = products[:, breaks] - carried * products[:, breaks - 1]
-    found = columns.whiten(
-        columns.products_of(features, factors, 0, 50), scale, ar, breaks, carried
-    )
-    np.testing.assert_allclose(found, twin * scale, atol=1e-5)
+    loadings = (0.1 * rng.random(rows)).astype(np.float32)
+
+    def twin(values):
+        white = signal.lfilter([1, *-ar], 1, values)
+        white[:, breaks] = values[:, breaks] - carried * values[:, breaks - 1]
+        white *= scale
+        for batch in (slice(0, 20), slice(20, rows)):
+            white[:, batch] -= np.outer(white[:, batch] @ loadings[batch], loadings[batch])
+        return white
+
+    return (scale, ar, breaks, carried, np.array([0, 20]), loadings), twin
+
+
+def test_terms_are_shaped_multiplied_whitened_and_sketched():
+    x, rank, fading = rng.normal(size=50), rng.random(50), rng.random(50)
+    level = rng.integers(0, 3, 50)
+    sources = np.float32([np.ones(50), x, 3.5 * (rank - 0.5), level, fading])
+    features = {
+        (0, terms.PLAIN, 0, 0, 0): np.ones(50),
+        (1, terms.PLAIN, 0, 0, 0): x,
+        (1, terms.SQUARE, 0, 4, 2): 2 + fading * (x**2 - 2),
+        (2, terms.WAVE, 11, 0, 0): np.cos(11 * np.pi * rank),
+        (1, terms.ABOVE, 0.3, 0, 0): np.maximum(x - 0.3, 0),
+        (1, terms.BELOW, 0.3, 0, 0): np.maximum(0.3 - x, 0),
+        (1, terms.ON, 0.3, 0, 0): x > 0.3,
+        (1, terms.OFF, 0.3, 0, 0): x <= 0.3,
+        (1, terms.SIGN, 0.3, 0, 0): np.sign(x - 0.3),
+        (3, terms.IS, 2, 0, 0): level == 2,
+    }
+    factors = np.array([*([k, 0, 0] for k in range(10)), [3, 4, 0], [9, 2, 8]])
+    described = sources, np.float32([*features]), factors
+    whitening, twin = whitening_and_its_twin(50)
+    raw = np.array([*features.values()])[factors].prod(axis=1)
+    found = terms.fill_terms(np.empty((12, 50), np.float32), described, 0, whitening)
+    np.testing.assert_allclose(found, twin(raw), atol=1e-4)
+    np.testing.assert_allclose(terms.whiten(np.float32(raw), whitening), twin(raw), atol=1e-4)
+
+    residual, signs = np.float32(rng.normal(size=(2, 50))), np.float32(rng.choice([-1, 1], 50))
+    wrapped = np.pad(twin(raw) * signs, [(0, 0), (0, 14)]).reshape(12, 4, 16).sum(axis=1)
+    for sketches in (
+        terms.sketch_terms(described, whitening, residual, signs, 16),
+        terms.sketch_columns(found, residual, signs, 16),
+    ):
+        np.testing.assert_allclose(sketches, np.c_[wrapped, twin(raw) @ residual.T], atol=1e-3)
+
+
+@pytest.mark.parametrize(("height", "width"), [(1, 1), (4, 8), (7, 10)])
+def test_products_of_long_rows(height, width):
+    these, those = (np.float32(rng.normal(size=(count, 2500))) for count in (height, width))
+    a, b = these[:, 3:2400].astype(float), those[:, 3:2400].astype(float)
+    total, gram = np.ones((height, width)), np.zeros((width, width))
+    products.add_cross(total, these, those, 3, 2400, False)
+    products.add_cross(gram, those, those, 3, 2400, True)
+    np.testing.assert_allclose(total, 1 + a @ b.T, atol=1e-9)
+    np.testing.assert_allclose(gram, b @ b.T, atol=1e-9)
+    mixed = np.zeros((height, 2500))
+    products.add_product(mixed, total, those, 3, 2400)
+    np.testing.assert_allclose(mixed, np.pad(total @ b, [(0, 0), (3, 100)]), atol=1e-9)
+
+
+def test_ridge_solutions():
+    both, penalty = rng.normal(size=(2, 9, 40)), rng.random(5)
+    sums = both @ both.transpose(0, 2, 1)
+    twin = np.linalg.solve(sums[:, :5, :5] + np.diag(penalty), sums[:, :5, 7:])
+    np.testing.assert_allclose(cholesky.ridge_solutions(sums, penalty, 2), twin.transpose(0, 2, 1))
 
 
 @pytest.mark.parametrize(("unit", "origin"), [(1, 0), (1, 1e10), (1e200, 0), (1e-200, 0)])

@@ -18,6 +18,7 @@ from varsieve.engine.learners.predictor.spikes import WILD
 from varsieve.engine.learners.predictor.targets import Scale
 from varsieve.engine.stats.box_cox import BoxCoxFamily
 from varsieve.engine.stats.folds import Fold
+from varsieve.engine.stats.regression import combined
 
 _ON_LINES = (1e-9, 1e-5, 1e-4, 1e-3, 1e-2, 0.1, 1.0, 100.0)
 _ROWS_PER_SIGMOID = 12
@@ -102,15 +103,21 @@ def fit_blend(
 ) -> tuple[Blend, Floats]:
     """The blend, and its predictions of each fold's held-out rows in turn."""
     basis = Basis.of(z, targets, features, min(effort.sigmoids, z.shape[1] // _ROWS_PER_SIGMOID))
-    terms, count = basis(z), len(targets)
+    single = z.astype(np.float32)
+    terms, count = basis(single), len(targets)
     family = BoxCoxFamily(targets[0]) if count == 1 and len(z) else None
     ridge = Ridge(terms, np.vstack([targets, family.values]) if family else targets, folds)
     check()
     straight = ridge.weights([np.repeat([0, p], basis.sizes[:2]) for p in _ON_LINES])[:, :count]
     curved = ridge.weights([np.repeat([0, *p, p[-1]], basis.sizes) for p in effort.penalties])
-    fitted = np.concatenate([straight, curved], axis=1)[:-1] @ terms
+    both = np.concatenate([straight, curved], axis=1)[:-1]
     tested = np.concatenate([fold.test for fold in folds])
-    unseen = np.hstack([own[:, fold.test] for own, fold in zip(fitted, folds, strict=True)])
+    unseen = np.hstack(
+        [combined(own, terms.take(f.test, axis=1)) for own, f in zip(both, folds, strict=True)]
+    )
+    fitted = combined(curved[:-1, :count].reshape(-1, len(terms)), terms).reshape(
+        len(folds), count, -1
+    )
     members = {"straight": unseen[:count], "curved": unseen[count : 2 * count]}
 
     scale, place = None, 0
@@ -124,12 +131,14 @@ def fit_blend(
     forests: dict[str, list[Forest]] = {"averaged": [], "boosted": []} if len(z) else {}
     for k, fold in enumerate(folds if forests else ()):
         check()
-        known, wanted = z.astype(np.float32).take(fold.train, axis=1), targets[:, fold.train]
-        left = wanted - fitted[k, count : 2 * count][:, fold.train]
+        known, wanted = single.take(fold.train, axis=1), targets[:, fold.train]
+        left = wanted - fitted[k][:, fold.train]
         forests["averaged"].append(Forest.averaged(known, left, effort.averaged, k))
         forests["boosted"].append(Forest.boosted(known, wanted, effort.boosted, k))
     for name, each in forests.items():
-        guesses = np.hstack([own(z[:, fold.test]) for own, fold in zip(each, folds, strict=True)])
+        guesses = np.hstack(
+            [own(single.take(fold.test, axis=1)) for own, fold in zip(each, folds, strict=True)]
+        )
         members[name] = guesses + members["curved"] * (name == "averaged")
 
     stacked = np.array(list(members.values()))

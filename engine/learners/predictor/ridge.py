@@ -6,12 +6,13 @@ from itertools import combinations
 from typing import Self
 
 import numpy as np
-from scipy.linalg.lapack import dposv
 
 from varsieve.engine.core.arrays import Floats, Ints
+from varsieve.engine.kernels.cholesky import ridge_solutions
 from varsieve.engine.learners.predictor.features import Features
 from varsieve.engine.learners.predictor.terms import Factors, leaders
 from varsieve.engine.stats.folds import Fold
+from varsieve.engine.stats.regression import cross
 
 _MOST_BENT, _MOST_PAIRED, _MOST_TRIPLED = 24, 10, 6
 _MIXED = 3
@@ -55,13 +56,15 @@ class Basis:
         return [1, self.mixes.shape[1], len(self.hinges), products, len(self.mixes)]
 
     def __call__(self, z: Floats) -> Floats:
-        """Shape (terms, rows), from (features, rows)."""
-        terms = np.empty((sum(self.sizes), z.shape[1]))
+        """Shape (terms, rows), from (features, rows) and in their precision."""
+        terms, limits = np.empty((sum(self.sizes), z.shape[1]), z.dtype), self.limits[:, :, None]
         constant, lines, hinges, products, sigmoids = np.split(terms, np.cumsum(self.sizes[:-1]))
         constant[:], lines[:], hinges[:] = 1, z, self.hinges(z)
-        held = np.clip(z, *self.limits[:, :, None])
+        held = np.clip(z, *limits.astype(z.dtype))
         np.concatenate([held[own].prod(axis=0) for own in (self.pairs, self.triples)], out=products)
-        np.tanh(self.mixes @ z - self.offsets[:, None], out=sigmoids)
+        np.dot(self.mixes.astype(z.dtype), z, out=sigmoids)
+        sigmoids -= self.offsets.astype(z.dtype)[:, None]
+        np.tanh(sigmoids, out=sigmoids)
         return terms
 
 
@@ -70,35 +73,37 @@ class Ridge:
 
     def __init__(self, terms: Floats, targets: Floats, folds: Sequence[Fold]) -> None:
         self._rows, self._size = terms.shape[1], len(terms)
-        both = np.concatenate([terms, targets])
+        both = np.concatenate([terms, targets], dtype=np.float32)
 
         def sums(rows: Ints) -> Floats:
-            is_run = len(rows) and rows[-1] - rows[0] == len(rows) - 1
-            part = both[:, rows[0] : rows[-1] + 1] if is_run else both.take(rows, axis=1)
-            return np.asarray(part @ part.T)
+            if len(rows) and rows[-1] - rows[0] == len(rows) - 1:
+                return cross(both, both, slice(rows[0], rows[-1] + 1))
+            return cross(part := both.take(rows, axis=1), part)
 
         def others(*parts: Ints) -> Ints:
             return np.flatnonzero(np.bincount(np.concatenate(parts), minlength=self._rows) == 0)
 
         self._tests = [sums(fold.test) for fold in folds]
         self._whole = sum(self._tests, sums(others(*(fold.test for fold in folds))))
-        self._trains = [
-            self._whole - test - sums(others(fold.train, fold.test))
-            for fold, test in zip(folds, self._tests, strict=True)
-        ]
+        self._trains = np.empty((len(folds), *self._whole.shape))
+        for fold, test, train in zip(folds, self._tests, self._trains, strict=True):
+            np.subtract(self._whole, test, out=train)
+            if len(beside := others(fold.train, fold.test)):
+                train -= sums(beside)
 
     def weights(self, penalties: Sequence[Floats]) -> Floats:
         """Shape (folds + 1, targets, terms): from each fold's training rows, then from all rows.
 
         Each target takes the best of `penalties`. The terms past a penalty's end are left out.
         """
-        tried = np.array([[self._solve(sums, p) for sums in self._trains] for p in penalties])
+        tried = np.array([self._solve(self._trains, p) for p in penalties])
         size, errors = tried.shape[-1], np.zeros((len(penalties), tried.shape[2]))
         for k, test in enumerate(self._tests):
             own = tried[:, k]
-            errors += ((own @ test[:size, :size] - 2 * test[self._size :, :size]) * own).sum(axis=2)
+            spread = np.dot(own.reshape(-1, size), test[:size, :size]).reshape(own.shape)
+            errors += np.vecdot(spread - 2 * test[self._size :, :size], own)
         best = errors.argmin(axis=0)
-        final = {k: self._solve(self._whole, penalties[k]) for k in set(best)}
+        final = {k: self._solve(self._whole[None], penalties[k])[0] for k in set(best)}
         weights = np.zeros((len(self._tests) + 1, len(best), self._size))
         for target, k in enumerate(best):
             weights[:-1, target, :size] = tried[k, :, target]
@@ -106,8 +111,6 @@ class Ridge:
         return weights
 
     def _solve(self, sums: Floats, penalty: Floats) -> Floats:
-        size = len(penalty)
-        square = sums[:size, :size].copy()
         # The second part outweighs the rounding of the sums, however wild a value is.
-        square.flat[:: size + 1] += self._rows * penalty + 1e-11 * self._whole.diagonal()[:size]
-        return np.asarray(dposv(square.T, sums[:size, self._size :], overwrite_a=True)[1].T)
+        added = self._rows * penalty + 1e-11 * self._whole.diagonal()[: len(penalty)]
+        return ridge_solutions(sums, added, len(self._whole) - self._size)

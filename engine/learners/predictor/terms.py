@@ -49,9 +49,12 @@ class Factors:
     def __call__(self, z: Floats) -> Floats:
         """Shape (factors, rows), from (features, rows)."""
         values = z[self.features]
-        values -= self.knots[:, None]
-        values *= np.where(self.sides, self.sides, 1.0)[:, None]
-        return np.maximum(values, np.where(self.sides, 0, -np.inf)[:, None], out=values)
+        signs, floors = np.where(self.sides, self.sides, 1), np.where(self.sides, 0, -np.inf)
+        knots, signs, floors = np.array([self.knots, signs, floors], z.dtype)[:, :, None]
+        values -= knots
+        values *= signs
+        np.maximum(values, floors, out=values)
+        return values
 
 
 def leaders(z: Floats, targets: Floats, most: int) -> Ints:
