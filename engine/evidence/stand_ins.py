@@ -1,11 +1,13 @@
 """What could replace each selected input, and the skill that would be lost."""
 
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 
 from varsieve.engine.core.dataset import Candidate
 from varsieve.engine.core.monitor import Monitor
+from varsieve.engine.core.sampling import spread_rows
 from varsieve.engine.evidence.skill import Entry, light_errors
 from varsieve.engine.methods.result import Result
 from varsieve.engine.stats.dependence import BinnedDensity
@@ -15,7 +17,8 @@ from varsieve.engine.stats.residuals import Regression
 
 MOST_INPUTS = 20
 _TRIED = 3
-_LEAST_LIKENESS = 0.03
+_LEAST_LIKENESS, _ROWS = 0.03, 2000
+"""In nats, and the rows in which that much stands well clear of chance."""
 
 
 @dataclass(frozen=True)
@@ -32,8 +35,12 @@ def stand_ins_of(
     result: Result, options: ValidationOptions, monitor: Monitor
 ) -> tuple[StandIns, ...]:
     data, chosen = result.data, result.positions
-    regression, folds = Regression(data, monitor, guided=True), folds_of(data, options, result.seed)
-    tries = {j: _look_alikes(regression, chosen, j) for j in chosen[:MOST_INPUTS]}
+    folds, replaced = folds_of(data, options, result.seed), chosen[:MOST_INPUTS]
+    regression = Regression(data.take(spread_rows(data.rows, _ROWS)), monitor.silent(), guided=True)
+    found = monitor.map(
+        partial(_look_alikes, regression, chosen), replaced, "Looking for stand-ins"
+    )
+    tries = dict(zip(replaced, found, strict=True))
     swaps = [(j, new) for j in tries for new in [None, *tries[j]]]
     sets = [chosen, *([k for k in [*chosen, new] if k is not None and k != j] for j, new in swaps)]
     entries: list[Entry] = [[[data.candidates[j] for j in inputs]] * len(folds) for inputs in sets]
@@ -56,7 +63,6 @@ def stand_ins_of(
 def _look_alikes(regression: Regression, chosen: list[int], replaced: int) -> list[int]:
     """The candidates that best share what only this input brings, with one of another variable."""
     data = regression.data
-    regression.monitor.progress(f"Looking for stand-ins for {data.candidates[replaced].label}")
     others = [j for j in range(len(data.candidates)) if j not in chosen]
     if not others:
         return []
