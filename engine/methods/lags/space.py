@@ -16,14 +16,15 @@ from varsieve.engine.core.monitor import parallel_map
 from varsieve.engine.core.recipe import TIME_OF_DAY, WEEKDAY, Recipe
 from varsieve.engine.kernels.responses import without_profile
 from varsieve.engine.methods.lags.inputs import Fixed, Input, Response
-from varsieve.engine.methods.lags.tracks import Grid, Readings, Track
+from varsieve.engine.methods.lags.tracks import COMPONENTS, Grid, Readings, Track
 
 MOST_ROWS = 16_000
 """Enough to prove any input that explains a useful share. Stores still run over all rows."""
 _STRETCHES = 8
 _LONG_GAP = 10
 """Spacings. Over a shorter gap, slow errors still resemble those before it."""
-_MOST_LEVELS = 8
+_MOST_LEVELS = 16
+"""Of a category. The commonest are enough to find when it acts."""
 _FEWEST_WEEKS = 8
 _SHORTEST_PHASE = 900  # Seconds.
 
@@ -158,8 +159,12 @@ def _is_series(source: Source) -> bool:
 def _seeds(candidate: Candidate, evaluator: Evaluator) -> list[Recipe]:
     recipe, table = Recipe(variable=candidate.variable, lag=candidate.lag), evaluator.table
     if levels := candidate.levels:
-        tracked = levels[1:] if len(levels) == 2 else levels * (len(levels) <= _MOST_LEVELS)
-        return [replace(recipe, level=level) for level in tracked]
+        codes = table.numbers(recipe.variable)[0]
+        counts = np.bincount(codes[codes >= 0].astype(np.intp), minlength=len(levels))
+        commonest = np.sort(np.argsort(-counts, kind="stable")[:_MOST_LEVELS])
+        return [replace(recipe, level=levels[k]) for k in commonest[len(levels) == 2 :]]
+    if recipe.variable in table.directions:
+        return [replace(recipe, level=component) for component in COMPONENTS]
     if recipe.variable in table.totals:
         return [replace(recipe, form="diff", window=1)]
-    return [] if recipe.variable in table.directions else [recipe]
+    return [recipe]

@@ -18,8 +18,10 @@ from varsieve.engine.kernels.responses import block_sums, delayed, stored, witho
 LONGEST_DELAY = 1 / 10
 LONGEST_TIME_CONSTANT = 1 / 8
 """Shares of a site's record. Beyond them, too little of it is left to test on."""
-_SHORT_REACH = 12
-"""Steps that are searched on a short record too: a year of months."""
+COMPONENTS = {"north": np.cos, "east": np.sin}
+"""The tracks of a compass direction. Its input is the whole direction, so they have no store."""
+_SHORT_REACH = 60
+"""Steps that are searched on a short record too, up to a quarter of it."""
 _WILD = 2
 """Times the usual range, beyond that range."""
 _MOST_SLOTS_PER_ROW = 4
@@ -86,7 +88,7 @@ class Readings:
 
 
 class Track:
-    """A variable, or one level of a category, and the lags that it may take."""
+    """A variable, a category's level or a direction's component, and the lags it may take."""
 
     def __init__(self, recipe: Recipe, grid: Grid, evaluator: Evaluator) -> None:
         self.recipe, self.grid = recipe, grid
@@ -99,8 +101,12 @@ class Track:
             own, targets = grid.source.clock.days, evaluator.clock.days
             longest = round(longest * targets / own) if own else longest
             self.last_lag = max(recipe.lag, min(longest, int(grid.steps / 4)))
-        self.longest_time_constant = grid.steps * LONGEST_TIME_CONSTANT
-        values = _without_spikes(grid.spread(evaluator.prepared_column(recipe)))
+        is_direction = recipe.variable in evaluator.table.directions
+        self.longest_time_constant = 0 if is_direction else grid.steps * LONGEST_TIME_CONSTANT
+        column = evaluator.prepared_column(replace(recipe, level="") if is_direction else recipe)
+        if is_direction:
+            column = COMPONENTS[recipe.level](np.radians(column))
+        values = _without_spikes(grid.spread(column))
         absent = np.isnan(values)
         self._presence = (~absent).astype(np.float32) if absent.any() else None
         known = values if not absent.any() else values[~absent] if not absent.all() else np.zeros(1)
