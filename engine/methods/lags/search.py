@@ -24,6 +24,8 @@ _TRANSFORM_SHARE = 0.02
 """Log likelihood for each row that a transform must gain. A long record always gains a little."""
 _SUPERSEDED, _BEYOND_DOUBT = 0.03, 0.25
 """Inputs that explain less are tested again: after each addition, and at the end of a pass."""
+_CHANCE_GAIN = 15
+"""In deviance. On a short record, chance alone explains a large share."""
 _KEPT_VARIABLE, _KEPT_INPUT = 0.015, 0.005
 """The shares of the unwhitened error for which what is proven is also worth keeping."""
 _KEPT_CALENDAR = 0.025
@@ -198,9 +200,8 @@ class Search:
         """Drops, weakest first, each input that the others can make up for."""
         while True:
             shares = self.fit.shares_lost(self._droppable(among))
-            doubtful = sorted(
-                (j for j in shares if shares[j] < doubtful_below), key=shares.__getitem__
-            )
+            below = doubtful_below + _CHANCE_GAIN / self.fit.rows
+            doubtful = sorted((j for j in shares if shares[j] < below), key=shares.__getitem__)
             rest = next(filter(None, map(self._if_needless, doubtful)), None)
             if rest is None:
                 return

@@ -57,6 +57,21 @@ _LONE_STEP = 12
 """Times the usual price. The best of many drifts reaches several times it by chance."""
 _FEWEST_ROWS = 30
 _TRIED = 8
+_SPENT_ROWS = 2
+"""A level and a slope fit any two independent rows."""
+
+
+def _likelihood_ratio(fit: Fit, score: float, swelling: float = 1.0) -> float:
+    """The score statistic never exceeds the independent rows, so alone it proves nothing on few.
+
+    The ratio grows without limit as the fit nears perfection.
+    """
+    rows = fit.misfit / fit.variance
+    share = min(score / rows, 1 - 1e-9)
+    # The effect's own agreement with the errors has swollen their estimate by its share. What is
+    # left counts twice, since few independent rows are also poorly counted, as in random walks.
+    independent = rows / max(swelling / (1 + share), 1) ** 2
+    return float(max(score / swelling, (_SPENT_ROWS - independent) * np.log1p(-share)))
 
 
 class Trial(NamedTuple):
@@ -117,7 +132,9 @@ class Weigher:
                 return 0.0
             along = np.maximum(own @ errors, 0) ** 2 / (own @ own + 1e-300)
             gain = np.minimum(effect @ effect, along)
-            evidence = float(gain / fit.variance / inflation(own, errors, sharp=True))
+            evidence = _likelihood_ratio(
+                fit, gain / fit.variance, inflation(own, errors, sharp=True)
+            )
             if self.proven and isinstance(one, Response) and one.recipe == one.track.recipe:
                 # A lone step or trend is one coincidence, unless it leaves next to no drift behind.
                 left = errors - own * (own @ errors) / (own @ own + 1e-300)
@@ -132,7 +149,11 @@ class Weigher:
         """Against the errors that would remain, since a strong effect is not its own noise."""
         left = fit.residual - effect
         variance = fit.variance * max(1 - float(effect @ effect) / fit.misfit, 1e-9)
-        return float(effect @ effect / variance / self._inflation(effect, left))
+        wald, rows = (
+            effect @ effect / variance / self._inflation(effect, left),
+            fit.misfit / fit.variance,
+        )
+        return float(rows * np.log1p(wald / rows))  # On few rows, Wald's own is far too high.
 
     def best(self, fit: Fit, offers: Sequence[Input], factor: Floats | None = None) -> Trial | None:
         """The leading offer that pays its price, alone or times `factor`; or the nearest miss."""
@@ -152,12 +173,12 @@ class Weigher:
         misses = []
         for k in np.argsort(-gains / prices, kind="stable")[:_TRIED].tolist():
             one, gain, price = offers[k], float(gains[k]), float(prices[k])
-            if gain < price:
+            if _likelihood_ratio(fit, gain) < price:
                 misses.append(Trial(one, gain, gain, price))
                 break
             rows_left = (fit.known & one.known).sum()
             is_slight = gain < self.penalties.least_share * fit.rows
-            if is_slight or rows_left < max(_FEWEST_ROWS, fit.rows / 10):
+            if is_slight or rows_left < max(min(_FEWEST_ROWS, 0.7 * len(fit.y)), fit.rows / 10):
                 continue
             effect = fit.effect_of(white[starts[k] : starts[k + 1]])
             trial = Trial(one, gain, self.evidence(fit, one, effect), price)
