@@ -12,6 +12,8 @@ from varsieve.engine.evidence.variables import by_variable, selected_variables
 
 Word = Literal["keep", "doubtful", "drop", ""]
 _MOST_TIMINGS = 3
+_SHOWN = 0.005
+"""A smaller change in the error reads as 0%."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -53,8 +55,9 @@ def advice_on(outcome: Outcome, is_useless: bool) -> tuple[Advice, ...]:
             return ""
         comes_back = 2 * chosen >= trials
         if any(c in appraisal.smallest for c in inputs):
-            return "keep" if comes_back or any(c.label in forced for c in inputs) else "doubtful"
-        return "doubtful" if trials and comes_back and (rise or 0) >= 0.005 else "drop"
+            helps = comes_back and (rise or 0) > -_SHOWN
+            return "keep" if helps or any(c.label in forced for c in inputs) else "doubtful"
+        return "doubtful" if trials and comes_back and (rise or 0) >= _SHOWN else "drop"
 
     def of_input(candidate: Candidate, rise: float | None) -> Advice:
         share = stability.inputs.get(candidate, 0) if stability else 0
