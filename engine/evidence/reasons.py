@@ -6,7 +6,7 @@ from typing import Literal
 import numpy as np
 
 from varsieve.engine.core.arrays import Flags, Floats
-from varsieve.engine.core.dataset import Candidate
+from varsieve.engine.core.dataset import Candidate, Dataset
 from varsieve.engine.core.monitor import Monitor
 from varsieve.engine.methods.result import Result
 from varsieve.engine.stats.dependence import BinnedDensity
@@ -58,11 +58,16 @@ def reasons_of(result: Result, monitor: Monitor) -> tuple[Reason, ...]:
         ),
         2,
     )
-    shared = (
-        alone.information(alone.candidates[others], alone.candidates[chosen])
-        if chosen
-        else np.zeros((len(others), 1))
-    )
+    shared: Floats = np.zeros((len(others), 1))
+    if chosen:
+        shared = alone.information(alone.candidates[others], alone.candidates[chosen])
+    if chosen and result.prepared.question.find_lags:
+        # An unused variable stands at its latest value, so that is where it resembles a used one.
+        offered = result.prepared.data.candidates[::-1]
+        latest = {c.variable: c for c in offered if c.form == "value"}
+        inputs = [latest.get(data.candidates[j].variable, data.candidates[j]) for j in chosen]
+        now = [estimator.encode(values) for values in _values(result, data, inputs)]
+        shared = np.maximum(shared, alone.information(alone.candidates[others], np.array(now)))
 
     reasons = []
     for i, j in enumerate(others):
@@ -78,6 +83,11 @@ def reasons_of(result: Result, monitor: Monitor) -> tuple[Reason, ...]:
                 Reason(candidate, "too little data" if _is_thin(data.x[:, j]) else "no information")
             )
     return tuple(reasons)
+
+
+def _values(result: Result, data: Dataset, inputs: list[Candidate]) -> list[Floats]:
+    own = result.prepared.with_inputs(data, inputs)
+    return [own.x[:, own.candidates.index(candidate)] for candidate in inputs]
 
 
 def _is_thin(values: Floats) -> bool:
