@@ -84,6 +84,11 @@ class Method(Settings, ABC):
         """The inputs that need no search, where the user has named them."""
         return None
 
+    @property
+    def is_automatic(self) -> bool:
+        """Whether it is `auto` on all candidates, which takes gaps, and lags as they are found."""
+        return False
+
     def room(self, data: Dataset) -> int:
         """The most inputs that may be chosen, forced ones included."""
         return min(self.max_inputs or len(data.candidates), len(data.candidates))

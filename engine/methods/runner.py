@@ -81,6 +81,7 @@ def run(prepared: Prepared, method: Method, monitor: Monitor) -> Result:
             found = find_lags(prepared, data, method, monitor)
             data = found.data
             chosen, cancelled = _choose_among(found, method, monitor), False
+            found.tell([data.candidates[j] for j in chosen])
     except Cancelled:
         chosen, cancelled = _chosen_so_far(data, monitor), True
     used = data.complete_in(chosen)
@@ -119,7 +120,7 @@ def _choose_among(found: Found, method: Method, monitor: Monitor) -> dict[int, f
 
 
 def choose(data: Dataset, method: Method, monitor: Monitor) -> dict[int, float]:
-    if data.gaps and not (isinstance(method, Auto) and method.first_stage is None):
+    if data.gaps and not method.is_automatic:
         kept, block = complete_block(data, method.traits.sees_target)
         is_costly = len(kept) < len(data.candidates) or block.rows < data.rows / 2
         if is_costly or block.rows < data.rows - data.reach:

@@ -21,7 +21,6 @@ from varsieve.engine.core.dataset import Dataset
 from varsieve.engine.core.method import Method
 from varsieve.engine.core.monitor import Monitor
 from varsieve.engine.learners.samples import MAX_ROWS
-from varsieve.engine.methods.auto.method import Auto
 from varsieve.engine.methods.lags.space import MOST_ROWS
 from varsieve.engine.stats.autocorrelation import autocorrelation
 from varsieve.engine.stats.linear import CorrelationSearch, Linear
@@ -89,7 +88,7 @@ def _fits() -> dict[str, list[float]]:
 def predicted(workload: Workload, method: Method) -> float:
     shared, *powers = _fits().get(method.name, _fits()["pmis"])
     one_core = np.exp(workload.features(method) @ powers) * method.effort(workload.data)
-    if workload.search and isinstance(method, Auto):
+    if workload.search and method.is_automatic:
         return workload.search
     return workload.search + float(one_core * (1 - shared + shared / (os.cpu_count() or 1)))
 

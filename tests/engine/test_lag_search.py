@@ -6,7 +6,7 @@ import plants
 import pytest
 from scipy.signal import lfilter
 
-from varsieve.engine import Table, Variable, select, stability, validate
+from varsieve.engine import Table, Variable, reasons, select, stability, validate
 from varsieve.engine.candidates.preparation import prepare
 from varsieve.engine.candidates.question import Question
 from varsieve.engine.core.monitor import Monitor, Progress
@@ -256,3 +256,73 @@ def test_cancelling_keeps_what_was_found():
     monitor = Monitor(listen=listen)
     result = run(prepare(Table.from_frame(process()), Question(target="y")), DEFAULT(), monitor)
     assert result.cancelled and len(result.selected) >= 1 and result.selected[0].lag > 0
+
+
+def tags(rows, keep=0.5, step="h", seed=0):
+    rng = np.random.default_rng(seed)
+    x = {name: plants.drift(rng, rows, keep) for name in "abcd"}
+    return rng, pd.DataFrame(x, pd.date_range("2020", periods=rows, freq=step))
+
+
+def labels(result):
+    return [c.label for c in result.selected]
+
+
+def test_the_delay_of_a_compass_direction_is_found():
+    rng, frame = tags(2000)
+    frame["Wind direction"] = np.cumsum(40 * rng.normal(size=2000)) % 360
+    frame["y"] = np.cos(np.radians(frame["Wind direction"].shift(6) - 50))
+    frame["y"] += 0.2 * rng.normal(size=2000)
+    assert labels(select(frame, "y")) == ["Wind direction(t-6)"]
+
+
+@pytest.mark.parametrize("count", [10, 25])
+def test_the_delay_of_a_category_with_many_labels_is_found(count):
+    rng, frame = tags(3000)
+    grades = np.repeat(rng.integers(0, count, 500), 6)
+    frame["Grade"] = [f"G{grade}" for grade in grades]
+    frame["y"] = plants.pipe(rng.normal(size=count)[grades], 8) + 0.2 * rng.normal(size=3000)
+    result = select(frame, "y")
+    assert labels(result)[0] == "Grade(t-8)"
+    assert {c.variable for c in result.selected} == {"Grade"}
+
+
+def test_a_short_record_is_searched_for_long_delays_and_says_how_far():
+    rng, frame = tags(300)
+    noise = 0.2 * rng.normal(size=300)
+    assert labels(select(frame.assign(y=frame.a.shift(40) + noise), "y")) == ["a(t-40)"]
+    unrelated = select(frame.assign(y=plants.drift(rng, 300, 0.8)), "y")
+    assert "No column is related at any delay of up to 2.5 days." in unrelated.findings
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_a_few_years_of_months_are_enough_for_a_clear_lag(seed):
+    rng, frame = tags(37, step="MS", seed=seed)
+    result = select(frame.assign(y=frame.a.shift(1) + 0.1 * rng.normal(size=37)), "y")
+    assert labels(result) == ["a(t-1)"]
+    assert validate(result).selected.measures["R² (NSE)"] > 0.8
+
+    rng, frame = tags(63, step="MS", seed=seed)
+    frame["y"] = frame.a.shift(1) + 0.7 * frame.b.shift(3) + 0.3 * rng.normal(size=63)
+    assert labels(select(frame, "y")) == ["a(t-1)", "b(t-3)"]
+
+
+def test_timing_is_told_of_selected_inputs_only():
+    result = select(process(), "y", method="partial-correlation", max_inputs=1)
+    assert list(result.tables["Timing"].index) == labels(result)
+
+
+def test_a_sure_plain_lag_has_a_narrow_range_and_a_tap_of_a_filter_has_none():
+    rng, frame = tags(2000)
+    frame["y"] = frame.a + frame.b.shift(2) + frame.b.shift(9) + 0.2 * rng.normal(size=2000)
+    ranges = select(frame, "y").tables["Timing"]["Dead time: 95% range"]
+    assert ranges.to_dict() == {"a(t)": "none", "b(t-2)": "", "b(t-9)": ""}
+
+
+def test_the_twin_of_a_delayed_input_is_called_redundant():
+    rng, frame = tags(2000, keep=0.3)
+    frame["y"] = frame.a.shift(6) + 0.3 * rng.normal(size=2000)
+    frame["twin"] = frame.a + 0.1 * rng.normal(size=2000)
+    said = {reason.candidate.variable: str(reason) for reason in reasons(select(frame, "y"))}
+    assert said["twin"] == "Redundant with a(t-6)"
+    assert said["b"] == "No information beyond chance"

@@ -56,6 +56,10 @@ class Auto(Method):
     )
     score_name = "Information gained"
 
+    @property
+    def is_automatic(self) -> bool:
+        return self.first_stage is None
+
     def run(self, data: Dataset, monitor: Monitor) -> dict[int, float]:
         monitor.progress("Ranking the candidates' values")
         data = without_run_in(data)

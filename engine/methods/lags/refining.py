@@ -85,11 +85,20 @@ def intervals(fit: Fit) -> dict[tuple[int, str], tuple[float, float]]:
     """The 95% range of each input's parameters, from the curvature of the fit."""
     parameters, jacobian = _jacobian(fit, list(range(len(fit.inputs))), 1)
     information = np.dot(jacobian, jacobian.T)
-    inverse = np.linalg.inv(information + np.diag(1e-6 * np.diag(information) + 1e-12))
+    information += np.diag(1e-6 * np.diag(information) + 1e-12)
+    is_plain = np.array([not fit.inputs[p.owner].recipes[0].time_constant for p in parameters])
     ranges = {}
     for k, parameter in enumerate(parameters):
-        swelling = inflation(inverse[k] @ jacobian, fit.residual, sharp=False)
-        reach = 1.96 * np.sqrt(inverse[k, k] * fit.variance * swelling)
+        # A plain lag's first step toward a store is also one toward the next lag, so hold either.
+        is_other = [
+            p.name != parameter.name if p.owner == parameter.owner else p.name == "time_constant"
+            for p in parameters
+        ]
+        free = ~(is_plain & is_other)
+        inverse = np.zeros(len(free))
+        inverse[free] = np.linalg.solve(information[np.ix_(free, free)], np.eye(len(free))[k, free])
+        swelling = inflation(inverse @ jacobian, fit.residual, sharp=False)
+        reach = 1.96 * np.sqrt(inverse[k] * fit.variance * swelling)
         low, high = (parameter.natural(parameter.value + side * reach) for side in (-1, 1))
         ranges[parameter.owner, str(parameter.name)] = low, high
     return ranges

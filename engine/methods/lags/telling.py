@@ -1,6 +1,6 @@
 """What the user is told of the search: each input's timing, its range, and the fit around it."""
 
-from collections.abc import Iterator
+from collections.abc import Collection
 from dataclasses import replace
 
 import numpy as np
@@ -18,6 +18,7 @@ from varsieve.engine.methods.lags.inputs import Fixed, Input, Response
 from varsieve.engine.methods.lags.refining import intervals
 from varsieve.engine.methods.lags.screen import rounded
 from varsieve.engine.methods.lags.search import Search
+from varsieve.engine.methods.lags.space import Space
 from varsieve.engine.stats.regression import least_squares
 
 TIMING = "Timing"
@@ -43,34 +44,49 @@ class Teller:
         found = sum(not one.is_calendar for one in fit.inputs)
         self.monitor.progress(f"Finding dead times and time constants: {found} so far")
         if self.monitor.is_watched:
-            for title, owner in [*_titled(fit)][-1:]:
+            for owner in _responses(fit)[-1:]:
+                title = f"Timing of {fit.inputs[owner].variable}"
                 self.monitor.show(self._map(fit, owner, title))
 
-    def timing(self, search: Search) -> None:
-        """A map and a sentence for each response, and a table of them all."""
-        monitor, fit, rows = self.monitor, search.fit, []
-        monitor.charts.clear()
+    def timing(self, search: Search, selected: Collection[Candidate]) -> None:
+        """A map and a sentence for each selected response, and a table of them all."""
+        monitor, fit, rows = self.monitor, search.fit, dict[Candidate, dict[str, str]]()
         if search.steady:  # Their timing was fixed on whitened rows.
             fit = fit.under(replace(fit.noise, phases=search.space.phases))
             fit = fit.under(fit.noise.refitted(fit.errors, fit.known, True))
-        ranges = intervals(fit)
-        for title, owner in _titled(fit):
-            if len(monitor.charts) < _MOST_MAPS:
+        ranges, owners = intervals(fit), dict[Candidate, int]()
+        for owner in _responses(fit):
+            if (candidate := self.candidates(fit.inputs[owner])[0]) in selected:
+                owners.setdefault(candidate, owner)
+        titles = distinct_names(f"Timing of {candidate.variable}" for candidate in owners)
+        for title, (candidate, owner) in zip(titles, owners.items(), strict=True):
+            if len(rows) < _MOST_MAPS:
                 monitor.show(self._map(fit, owner, title))
-            (candidate,) = self.candidates(fit.inputs[owner])
+            # Beside other inputs of its variable, a plain lag is one tap of a filter, not a delay.
+            is_alone = sum(other.variable == candidate.variable for other in owners) == 1
+            is_delay = is_alone and candidate.variable != search.space.target
+            has_range = is_delay or candidate.time_constant > 0
             duration = self.evaluator.source(candidate.variable).clock.duration
             row, spans = {"Input": candidate.label}, []
             for name, heading in (("lag", "Dead time"), ("time_constant", "Time constant")):
                 value = getattr(candidate, name)
                 low, high = ranges.get((owner, name), (value, value))
-                row[heading] = duration(value) if value else "none"
-                row[f"{heading}: 95% range"] = span = _span(duration(low), duration(high), low)
-                spans += [f"{heading.lower()} {span}"] * (low < high and bool(value))
-            rows.append(row)
+                span = _span(duration(low), duration(high), low) if has_range else ""
+                row |= {
+                    heading: duration(value) if value else "none",
+                    f"{heading}: 95% range": span,
+                }
+                spans += [f"{heading.lower()} {span}"] * bool(span and low < high and value)
+            rows[candidate] = row
             likely = f" (likely {', and '.join(spans)})" if spans else ""
             monitor.findings.append(f"{phrase(candidate, self.evaluator)}{likely}.")
         if rows:
-            monitor.tables[TIMING] = pd.DataFrame(rows).set_index("Input")
+            monitor.tables[TIMING] = pd.DataFrame(rows.values()).set_index("Input")
+
+    def reach(self, space: Space) -> None:
+        track = min((seed.track for seed in space.seeds), key=lambda track: track.last_lag)
+        longest = self.evaluator.source(track.recipe.variable).clock.duration(track.last_lag)
+        self.monitor.findings.append(f"No column is related at any delay of up to {longest}.")
 
     def steps(self, search: Search) -> dict[Candidate, float]:
         """Each input's information in nats, given those before it; the most telling first."""
@@ -134,10 +150,8 @@ class Teller:
         )
 
 
-def _titled(fit: Fit) -> Iterator[tuple[str, int]]:
-    owners = [j for j, one in enumerate(fit.inputs) if isinstance(one, Response)]
-    titles = distinct_names(f"Timing of {fit.inputs[j].variable}" for j in owners)
-    return zip(titles, owners, strict=True)
+def _responses(fit: Fit) -> list[int]:
+    return [j for j, one in enumerate(fit.inputs) if isinstance(one, Response)]
 
 
 def _span(low: str, high: str, lowest: float) -> str:
