@@ -9,7 +9,7 @@ from varsieve.engine.core.arrays import Flags, Floats
 from varsieve.engine.core.dataset import Candidate, Dataset
 from varsieve.engine.core.monitor import Monitor
 from varsieve.engine.methods.result import Result
-from varsieve.engine.stats.dependence import BinnedDensity
+from varsieve.engine.stats.information import BinnedDensity
 from varsieve.engine.stats.mi_scorer import MiScorer
 from varsieve.engine.stats.residuals import Regression
 from varsieve.engine.stats.stopping import chance_bounds

@@ -10,8 +10,8 @@ from varsieve.engine.core.monitor import Monitor
 from varsieve.engine.core.sampling import spread_rows
 from varsieve.engine.evidence.skill import Entry, light_errors
 from varsieve.engine.methods.result import Result
-from varsieve.engine.stats.dependence import BinnedDensity
 from varsieve.engine.stats.folds import ValidationOptions, folds_of
+from varsieve.engine.stats.information import BinnedDensity
 from varsieve.engine.stats.mi_scorer import MiScorer
 from varsieve.engine.stats.residuals import Regression
 

@@ -8,7 +8,7 @@ from varsieve.engine.core.arrays import Floats
 from varsieve.engine.core.chart import BarChart, Series, XYChart
 from varsieve.engine.core.dataset import Dataset
 from varsieve.engine.core.monitor import Action, Monitor, Step
-from varsieve.engine.stats.dependence import BinnedDensity, Estimator
+from varsieve.engine.stats.information import BinnedDensity, Estimator
 from varsieve.engine.stats.one_se import Score
 from varsieve.engine.stats.residuals import Regression
 

@@ -18,7 +18,7 @@ from varsieve.engine.evidence.validation import Validation
 from varsieve.engine.evidence.variables import selected_variables
 from varsieve.engine.methods.result import Result
 from varsieve.engine.reports.series import broken, dots
-from varsieve.engine.stats.dependence import BinnedDensity, as_correlation
+from varsieve.engine.stats.information import BinnedDensity, as_correlation
 from varsieve.engine.stats.mi_scorer import MiScorer
 from varsieve.engine.stats.scaling import standardised
 

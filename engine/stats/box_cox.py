@@ -98,10 +98,6 @@ class BoxCoxFamily:
         return self.transforms[int(np.argmax(merit))]
 
 
-def best_box_cox(y: Floats, residuals: Callable[[Floats], Floats], margin: float = 0.0) -> BoxCox:
-    return BoxCoxFamily(y).best(residuals, margin)
-
-
 def _mean_deviation(values: Floats) -> float:
     middle = np.partition(values, len(values) // 2)[len(values) // 2]
     return float(np.abs(values - middle).mean())

@@ -8,7 +8,7 @@ import numpy as np
 from varsieve.engine.core.arrays import Flags, Floats
 from varsieve.engine.core.dependence import Dependence
 from varsieve.engine.core.monitor import Monitor, chunks
-from varsieve.engine.stats.dependence import Estimator
+from varsieve.engine.stats.information import Estimator
 
 
 @dataclass(frozen=True)

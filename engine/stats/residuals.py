@@ -12,7 +12,7 @@ from varsieve.engine.core.monitor import Monitor, chunks
 from varsieve.engine.core.sampling import spread_rows
 from varsieve.engine.kernels.weights import gaussian_weights
 from varsieve.engine.stats.box_cox import BoxCoxFamily
-from varsieve.engine.stats.dependence import Estimator
+from varsieve.engine.stats.information import Estimator
 from varsieve.engine.stats.regression import orthonormal
 from varsieve.engine.stats.scaling import ranks, standardised
 

@@ -9,7 +9,7 @@ from tables import labels, noise, plain
 
 from varsieve.engine import example, select
 from varsieve.engine.examples.tables import EXAMPLES
-from varsieve.engine.stats.dependence import ESTIMATORS
+from varsieve.engine.stats.information import ESTIMATORS
 
 both = pytest.mark.parametrize("method", ["auto", "pmis"])
 

@@ -10,7 +10,7 @@ from sklearn.exceptions import ConvergenceWarning
 from tables import plain
 
 from varsieve.engine import select
-from varsieve.engine.stats.box_cox import BoxCoxFamily, best_box_cox
+from varsieve.engine.stats.box_cox import BoxCoxFamily
 from varsieve.engine.stats.one_se import Score, one_standard_error
 from varsieve.engine.stats.quiet import without_convergence_warnings
 from varsieve.engine.stats.regression import least_squares
@@ -33,7 +33,7 @@ def test_box_cox_takes_a_logarithm_only_where_errors_multiply():
     design = np.array([np.ones(500), x])
 
     def power(y):
-        return best_box_cox(y, lambda z: z - least_squares(design, z), margin=5).power
+        return BoxCoxFamily(y).best(lambda z: z - least_squares(design, z), margin=5).power
 
     assert (power(np.exp(x + 0.2 * e)), power(x + 0.2 * e)) == (0, 1)
 

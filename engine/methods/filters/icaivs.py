@@ -12,7 +12,7 @@ from varsieve.engine.core.method import Method, Traits
 from varsieve.engine.core.monitor import Monitor
 from varsieve.engine.core.options import Option
 from varsieve.engine.methods.ranking import tell_added
-from varsieve.engine.stats.dependence import BinnedDensity
+from varsieve.engine.stats.information import BinnedDensity
 from varsieve.engine.stats.linear import Linear
 from varsieve.engine.stats.mi_scorer import MiScorer
 from varsieve.engine.stats.significance import tested_correlation

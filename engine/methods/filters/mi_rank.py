@@ -12,7 +12,7 @@ from varsieve.engine.core.method import Method, Traits
 from varsieve.engine.core.monitor import Monitor, parallel_map
 from varsieve.engine.core.options import Option
 from varsieve.engine.methods.ranking import KEEP_HELP, keep_leaders, keep_top, show_ranking
-from varsieve.engine.stats.dependence import ESTIMATOR, ESTIMATORS
+from varsieve.engine.stats.information import ESTIMATOR, ESTIMATORS
 from varsieve.engine.stats.mi_scorer import MiScorer
 from varsieve.engine.stats.stopping import SIGNIFICANCE, chance_bounds
 

@@ -12,7 +12,7 @@ from varsieve.engine.core.monitor import Monitor, Step
 from varsieve.engine.core.options import Option
 from varsieve.engine.methods.ranking import tell_chain
 from varsieve.engine.stats import stopping
-from varsieve.engine.stats.dependence import ESTIMATOR, ESTIMATORS
+from varsieve.engine.stats.information import ESTIMATOR, ESTIMATORS
 from varsieve.engine.stats.mi_scorer import MiScorer
 from varsieve.engine.stats.residuals import Regression, Residuals
 

@@ -14,7 +14,7 @@ from varsieve.engine.core.options import Option
 from varsieve.engine.core.sampling import spread_rows
 from varsieve.engine.core.wording import count
 from varsieve.engine.methods.ranking import tell_all
-from varsieve.engine.stats.dependence import BinnedDensity, as_correlation
+from varsieve.engine.stats.information import BinnedDensity, as_correlation
 from varsieve.engine.stats.linear import unit_columns
 from varsieve.engine.stats.mi_scorer import MiScorer
 
