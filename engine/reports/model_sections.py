@@ -43,6 +43,8 @@ def trial_section(
     skills = skill_by(model, rows, by)
     skill = _skill_sentence(model, skills.iloc[0])
     words = [f"Tried on {count(len(rows), 'row')} of {table.name}. {skill}"]
+    if not model.data.is_classes and skills["R² (NSE)"].iloc[0] < 0:
+        words.append("An R² below 0 means that the mean of these rows would have done better.")
     words += _offset(model, skills.iloc[0])
     is_timed = isinstance(rows.index, pd.DatetimeIndex)
     if is_timed and (seen := rows.index.isin(model.data.index).sum()):

@@ -38,10 +38,12 @@ def equation_of(model: Model, monitor: Monitor | None = None) -> Equation:
     if model.interval:
         outputs |= writer.interval(model.interval)
     outputs["out_of_range"] = writer.out_of_range()
+    # Rows that are pasted from the table then keep their order of columns.
+    order = {name: place for place, name in enumerate(result.prepared.table.columns)}
     return Equation(
         title=f"An equation for {target.label}" + f", in {target.unit}" * bool(target.unit),
         notes=_notes(model, clock),
-        columns=tuple(inputs.columns.values()),
+        columns=tuple(sorted(inputs.columns.values(), key=lambda c: order.get(c.heading, 0))),
         lines=(*inputs.lines, *writer.lines),
         outputs=outputs,
         clock=clock,
