@@ -132,6 +132,7 @@ class _Checks:
         _require(window.workbench.model.record.words.text(), "the Model page is empty")
         _require((files("varsieve.docs") / "README.md").is_file(), "the manual is missing")
         _require(not self.app.windowIcon().pixmap(32).isNull(), "the icon is missing")
+        window.workbench.file_actions.autosave.close()  # Or the next start would offer this work.
         window.jobs.close()
         window.hide()
 
