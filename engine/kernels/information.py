@@ -19,8 +19,8 @@ def binned_information(cells: Ints, targets: Ints, smoother: Floats) -> Floats:
     result = np.empty((len(cells), len(targets)))
     tally = np.empty(GRID * GRID, np.uint32)
     counts = np.empty((GRID, GRID), f32)
-    half, joint = np.empty_like(counts), np.empty_like(counts)
-    flat_counts, flat_joint = counts.reshape(-1), joint.reshape(-1)
+    flat_counts, flat_smoother = counts.reshape(-1), smoother.reshape(-1)
+    half, joint = np.empty_like(flat_counts), np.empty_like(flat_counts)
     pairs = np.empty(rows, np.uint16)
     target_terms = np.empty(len(targets))
     for c in range(len(cells)):
@@ -34,15 +34,26 @@ def binned_information(cells: Ints, targets: Ints, smoother: Floats) -> Floats:
                 tally[pairs[i]] += 1
             for cell in range(GRID * GRID):
                 flat_counts[cell] = np.int32(tally[cell])
-            np.dot(smoother, counts, half)
-            np.dot(half, smoother, joint)
+            _multiply(flat_smoother, flat_counts, half)
+            _multiply(half, flat_smoother, joint)
             if t == 0:
                 own_term = _marginal_term(counts, smoother)
             if c == 0:
                 target_terms[t] = _marginal_term(counts.T.copy(), smoother)
-            total = _summed_log(flat_counts, flat_joint)
+            total = _summed_log(flat_counts, joint)
             result[c, t] = (total - own_term - target_terms[t]) / rows + np.log(rows)
     return result
+
+
+@kernel
+def _multiply(left: Floats, right: Floats, product: Floats) -> None:
+    """Flat tables of GRID by GRID. With its size known, this is twice as fast as BLAS."""
+    for i in range(GRID):
+        for j in range(GRID):
+            total = f32(0)
+            for k in range(GRID):
+                total += left[i * GRID + k] * right[k * GRID + j]
+            product[i * GRID + j] = total
 
 
 @kernel

@@ -10,6 +10,7 @@ from varsieve.engine.core.arrays import Floats, Ints
 from varsieve.engine.core.dataset import Dataset, indicators
 from varsieve.engine.core.monitor import Monitor, chunks
 from varsieve.engine.core.sampling import spread_rows
+from varsieve.engine.kernels.products import add_cross
 from varsieve.engine.kernels.weights import gaussian_weights
 from varsieve.engine.stats.box_cox import BoxCoxFamily
 from varsieve.engine.stats.information import Estimator
@@ -167,15 +168,15 @@ class Regression:
         if chosen:
             points, batches = self._points(chosen), data.dependence.batches
             anchors = np.ascontiguousarray(points[self.anchors].T)
-            known = np.vstack(
-                [less_trend(self.anchors), np.ones(len(self.anchors))], dtype=np.float32
-            )
+            known = np.ones((len(slopes) + 1, len(self.anchors)), np.float32)
+            known[:-1] = less_trend(self.anchors)
 
             def fit_block(rows: slice) -> Floats:
                 weights = gaussian_weights(points[rows], anchors, self.own_anchor[rows])
                 if batches is not None:  # Or a batch's own rows would fit all that it shares.
                     weights *= batches[rows, None] != batches[self.anchors]
-                sums = known @ weights.T
+                sums = np.zeros((len(known), len(weights)), np.float32)
+                add_cross(sums, known, weights, 0, len(self.anchors), False)
                 # With a trend to fall back on, a point with no neighbours is left at the trend.
                 result[:, rows] = fit = sums[:-1] / (sums[-1] + self.guided)
                 own = (1 / (1 + sums[-1][self.own_anchor[rows] >= 0])).sum()
