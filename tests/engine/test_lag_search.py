@@ -6,7 +6,7 @@ import plants
 import pytest
 from scipy.signal import lfilter
 
-from varsieve.engine import Table, Variable, reasons, select, stability, validate
+from varsieve.engine import InputError, Table, Variable, reasons, select, stability, validate
 from varsieve.engine.candidates.preparation import prepare
 from varsieve.engine.candidates.question import Question
 from varsieve.engine.core.monitor import Monitor, Progress
@@ -326,3 +326,10 @@ def test_the_twin_of_a_delayed_input_is_called_redundant():
     said = {reason.candidate.variable: str(reason) for reason in reasons(select(frame, "y"))}
     assert said["twin"] == "Redundant with a(t-6)"
     assert said["b"] == "No information beyond chance"
+
+
+def test_a_search_past_the_limit_is_refused_before_any_track_is_made(monkeypatch):
+    monkeypatch.setattr("varsieve.engine.methods.lags.space.MAX_VALUES", 11_999)
+    monkeypatch.setattr("varsieve.engine.methods.lags.space.Track", None)
+    with pytest.raises(InputError, match="12,000 values, which is past the limit of 11,999"):
+        select(process(), "y")

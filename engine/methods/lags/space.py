@@ -12,12 +12,15 @@ from varsieve.engine.candidates.preparation import Prepared
 from varsieve.engine.candidates.sources import Source
 from varsieve.engine.core.arrays import Floats, Ints
 from varsieve.engine.core.dataset import Candidate, Dataset
+from varsieve.engine.core.errors import InputError
 from varsieve.engine.core.monitor import parallel_map
 from varsieve.engine.core.recipe import TIME_OF_DAY, WEEKDAY, Recipe
 from varsieve.engine.kernels.responses import without_profile
 from varsieve.engine.methods.lags.inputs import Fixed, Input, Response
 from varsieve.engine.methods.lags.tracks import COMPONENTS, Grid, Readings, Track
 
+MAX_VALUES = 500_000_000
+"""In all tracks, which then take 2 GB. A year of minutes for 200 tags has a fifth of this."""
 MOST_ROWS = 16_000
 """Enough to prove any input that explains a useful share. Stores still run over all rows."""
 _STRETCHES = 8
@@ -144,6 +147,11 @@ def _tracks_of(prepared: Prepared) -> dict[Recipe, Track]:
             if _is_series(source)
         }
         recipes = [recipe for recipe in recipes if evaluator.source(recipe.variable) in grids]
+        if (size := sum(grids[evaluator.source(r.variable)].size for r in recipes)) > MAX_VALUES:
+            raise InputError(
+                f"Finding the lags would search {size:,} values, which is past the limit of "
+                f"{MAX_VALUES:,}: use fewer columns, a shorter period or a longer step."
+            )
         made = parallel_map(
             lambda r: Track(r, grids[evaluator.source(r.variable)], evaluator), recipes
         )
