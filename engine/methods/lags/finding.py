@@ -86,15 +86,23 @@ def _handed_on(
     # auto has a model of how batches differ, which the search lacks.
     if is_static and decides and data.dependence.batches is not None:
         return Found(data)
+    # With plain lags and independent errors, auto's wider choice of shapes does better.
+    if decides and data.batches is None and (has_stores or search.errors_have_memory):
+        # A fold names its inputs and no more, which spares it a copy of the whole table.
+        is_fold = data is not prepared.data
+        data = (
+            prepared.with_inputs(data, found)
+            if is_fold
+            else _offering(prepared, space, data, found)
+        )
+        scores = teller.steps(search)
+        return Found(data, {data.candidates.index(c): s for c, s in scores.items()}, tell)
     data = _offering(prepared, space, data, found)
     if is_unrelated and not decides and sees_target:
         # Series that share only a drift or the calendar would pass many a method's own test.
         kept = sorted({*range(len(found)), *data.forced})
         return Found(data.with_candidates(kept), None, tell) if kept else Found(data, {}, tell)
-    # With plain lags and independent errors, auto's wider choice of shapes does better.
-    if not decides or data.batches is not None or not (has_stores or search.errors_have_memory):
-        return Found(data, None, tell)
-    return Found(data, {data.candidates.index(c): s for c, s in teller.steps(search).items()}, tell)
+    return Found(data, None, tell)
 
 
 def _lag_zero(data: Dataset, reason: str, monitor: Monitor) -> Found:
