@@ -4,20 +4,29 @@ import subprocess
 import sys
 import threading
 import warnings
+from contextlib import suppress
+from dataclasses import replace
+from functools import partial
 from time import perf_counter
 from timeit import repeat
 
 import numpy as np
 import pandas as pd
+from scaling import plant
 from sklearn.neural_network import MLPRegressor
 
 from varsieve.engine import Table
 from varsieve.engine.candidates.preparation import prepare
 from varsieve.engine.candidates.question import Question
+from varsieve.engine.core.errors import Cancelled
 from varsieve.engine.core.monitor import Monitor
+from varsieve.engine.evidence.gathering import PIECES, Outcome, with_evidence
+from varsieve.engine.evidence.options import EvidenceOptions
 from varsieve.engine.kernels import network
-from varsieve.engine.methods.catalog import METHODS
+from varsieve.engine.methods.catalog import DEFAULT, METHODS
 from varsieve.engine.methods.runner import run
+from varsieve.engine.model.model import fit_model
+from varsieve.engine.warm_up import warm_up
 
 
 def table(rows, columns):
@@ -26,14 +35,38 @@ def table(rows, columns):
     return Table.from_frame(pd.DataFrame(x.T, columns=[*map(str, range(columns)), "y"], copy=False))
 
 
-def seconds_to_stop(prepared, method, after):
-    monitor, asked = Monitor(), []
-    timer = threading.Timer(after, lambda: (asked.append(perf_counter()), monitor.cancelled.set()))
-    timer.start()
-    run(prepared, method, monitor)
-    ended = perf_counter()
-    timer.cancel()
-    return ended - asked[0] if asked else 0.0
+def seconds_to_stop(work, *moments):
+    """The longest wait, if Cancel comes at each of those seconds."""
+    waits = [0.0]
+    for after in moments:
+        monitor, started = Monitor(), perf_counter()
+        (timer := threading.Timer(after, monitor.cancelled.set)).start()
+        with suppress(Cancelled):
+            work(monitor)
+        timer.cancel()
+        waits.append(perf_counter() - started - after)
+    return max(waits)
+
+
+def cancelling_on_a_long_record():
+    warm_up(Monitor())
+    frame = plant(500_000, 50)
+    prepared = prepare(Table.from_frame(frame), Question(target="y"))
+    result = run(prepared, DEFAULT(), Monitor())
+
+    def gather(piece, monitor):
+        with_evidence(Outcome(replace(result)), [piece], EvidenceOptions(), monitor)
+
+    works = {
+        "lags": lambda monitor: run(replace(prepared), DEFAULT(), monitor),
+        **{piece: partial(gather, piece) for piece in PIECES},
+        **{form: partial(fit_model, result, form) for form in ("best", "equation")},
+    }
+    waits = {
+        name: round(seconds_to_stop(work, 0.02, 0.1, 0.3, 0.8, 2), 2)
+        for name, work in works.items()
+    }
+    print(f"Seconds to stop at {frame.shape}:", waits)
 
 
 def cancelling():
@@ -43,10 +76,7 @@ def cancelling():
     for shape in ((20_000, 100), (20, 5000), (2000, 12)):
         prepared = prepare(table(*shape), Question(target="y"))
         suited = [kind() for kind in METHODS if not kind().why_unsuitable(prepared.data)]
-        waits = {
-            m.name: max(seconds_to_stop(prepared, m, after) for after in (0.05, 0.3, 0.8))
-            for m in suited
-        }
+        waits = {m.name: seconds_to_stop(partial(run, prepared, m), 0.05, 0.3, 0.8) for m in suited}
         slowest = sorted(waits, key=waits.get)[-3:]
         print(f"Slowest to stop at {shape}:", {name: round(waits[name], 2) for name in slowest})
 
@@ -98,3 +128,4 @@ if __name__ == "__main__":
         for sizes in ((384, 8, 10, 2), (495, 10, 25, 11), (5000, 20, 6, 1), (5000, 50, 20, 3)):
             epochs(*sizes)
         cancelling()
+        cancelling_on_a_long_record()

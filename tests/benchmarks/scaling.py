@@ -1,6 +1,7 @@
 """How time and memory grow with ten times the rows or the candidates, and what two threads gain.
 
-python scaling.py [METHOD ...]. Memory is read from /proc, so this runs on Linux.
+python scaling.py [METHOD ...], where `lags` is the search for lags with its held-out test.
+Memory is read from /proc, so this runs on Linux.
 """
 
 import json
@@ -11,8 +12,9 @@ from time import perf_counter
 
 import numpy as np
 import pandas as pd
+from scipy.signal import lfilter
 
-from varsieve.engine import InputError, select
+from varsieve.engine import InputError, select, verdict
 from varsieve.engine.methods.catalog import METHODS
 
 WRAPPERS = ["single-variable", "grida", "forward"]
@@ -51,6 +53,35 @@ def measure(method, rows, columns):
     return two, peak, one / two
 
 
+def plant(rows, columns, seed=43):
+    x = lfilter([0.4], [1, -0.9], np.random.default_rng(seed).normal(size=(columns + 1, rows)))
+    x[-1] = 0.2 * x[-1] + np.roll(lfilter([0.1], [1, -0.95], x[0]), 17) + np.roll(x[1], 60)
+    times = pd.date_range("2024", periods=rows, freq="min")
+    return pd.DataFrame(x.T, times, [*map(str, range(columns)), "y"], copy=False)
+
+
+def lags():
+    def seconds(rows, columns, delay):
+        frame, times = plant(rows, columns), []
+        for _ in range(3):
+            started = perf_counter()
+            result = select(frame, "y", longest_delay=delay)
+            found = perf_counter()
+            verdict(result)
+            times.append((found - started, perf_counter() - found))
+            assert {c.variable for c in result.selected if not c.is_calendar} == {"0", "1"}
+        return np.min(times, axis=0)
+
+    for rows, columns, delay in ((5000, 30, 100), (50_000, 50, 1000)):
+        base = seconds(rows, columns, delay)
+        print(f"Search and test of {rows:,} × {columns}, to {delay} steps: {base.round(2)} s")
+        for name, factors in zip(
+            ("rows", "variables", "delay"), 1 + 9 * np.eye(3, dtype=int), strict=True
+        ):
+            ratios = seconds(*(factors * (rows, columns, delay)).tolist()) / base
+            print(f"  10 × {name}: {ratios.round(1)} times as long", flush=True)
+
+
 def apart(method, shape):
     command = [sys.executable, __file__, "--one", method, *map(str, shape)]
     return json.loads(subprocess.run(command, stdout=subprocess.PIPE, check=True).stdout)
@@ -61,6 +92,8 @@ if __name__ == "__main__" and sys.argv[1:2] == ["--one"]:
         print(json.dumps(measure(sys.argv[2], *map(int, sys.argv[3:]))))
     except InputError:
         print(json.dumps([np.nan] * 3))
+elif __name__ == "__main__" and sys.argv[1:] == ["lags"]:
+    lags()
 elif __name__ == "__main__":
     print("| Method | Seconds | 10 × rows | 10 × candidates | Peak memory | Two threads |")
     for method in sys.argv[1:] or FILTERS + WRAPPERS:
