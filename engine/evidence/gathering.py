@@ -21,9 +21,9 @@ from varsieve.engine.evidence.validation import Validation, validation_of
 from varsieve.engine.kernels.compiler import KERNELS
 from varsieve.engine.methods.result import Result
 from varsieve.engine.methods.runner import run
+from varsieve.engine.methods.timing import PATIENCE_SECONDS
 
 T = TypeVar("T")
-_PATIENCE_SECONDS = 120
 
 
 @dataclass(frozen=True)
@@ -124,7 +124,7 @@ def _is_slow(result: Result, folds: int) -> bool:
     """Compiling the kernels may have been part of the run, and is not repeated."""
     compiled = (found for kernel in KERNELS for found in kernel.get_metadata().values() if found)
     compiling = sum(found.get("timers", {}).get("compiler_lock", 0) for found in compiled)
-    return bool(folds * (result.seconds - compiling) > _PATIENCE_SECONDS)
+    return bool(folds * (result.seconds - compiling) > PATIENCE_SECONDS)
 
 
 def _alone(

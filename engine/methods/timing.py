@@ -26,6 +26,12 @@ from varsieve.engine.stats.autocorrelation import autocorrelation
 from varsieve.engine.stats.linear import CorrelationSearch, Linear
 from varsieve.engine.stats.scaling import standardised
 
+TEST = "test"
+"""The name under which the models of the held-out test are timed, as a method is."""
+PATIENCE_SECONDS = 120
+"""Where repeating the selection in each fold would take longer, the fixed set is tested."""
+_FOLD_SHARE = 0.7
+"""Of a run's time. A fold has fewer rows, and folds keep all threads busy."""
 _MOST_INPUTS = 20
 _TELLING_SECONDS = 0.3
 _PER_SCREENED_VALUE, _PER_JUDGED_ROW = 1e-7, 4e-5
@@ -39,22 +45,19 @@ class Workload:
     related: int
     """How many candidates correlate with the target."""
     memory: float
-    search: float = 0.0
+    search: float
     """The seconds that finding the lags should take."""
 
     @classmethod
-    def for_run(cls, prepared: Prepared) -> Self:
+    def of(cls, prepared: Prepared) -> Self:
         data = prepared.data
         values = len(prepared.table.frame) * len(data.candidates)
         search = _PER_SCREENED_VALUE * values + _PER_JUDGED_ROW * min(data.rows, MOST_ROWS)
-        return replace(cls.of(data), search=search * prepared.question.find_lags)
-
-    @classmethod
-    def of(cls, data: Dataset) -> Self:
+        search *= prepared.question.find_lags
         sample = data.take(np.arange(MAX_ROWS)) if data.rows > MAX_ROWS else data
         numeric = [j for j, candidate in enumerate(data.candidates) if not candidate.levels]
         if np.ptp(sample.y) == 0 or not numeric:
-            return cls(data, 1, 1, 0.0)
+            return cls(data, 1, 1, 0.0, search)
         if len(numeric) < len(data.candidates):
             sample = sample.with_candidates(numeric)
         linear, bound = Linear(replace(sample, forced=()), Monitor()), 3.5 / np.sqrt(sample.rows)
@@ -62,7 +65,8 @@ class Workload:
             [*range(len(numeric))], _MOST_INPUTS
         )
         memory = autocorrelation(standardised(sample.y)[None], 1)[0] if data.serial else 0
-        return cls(data, len(inputs), int((np.abs(linear.partial([])) > bound).sum()), abs(memory))
+        related = int((np.abs(linear.partial([])) > bound).sum())
+        return cls(data, len(inputs), related, abs(memory), search)
 
     def features(self, method: Method) -> Floats:
         data = self.data
@@ -85,12 +89,22 @@ def _fits() -> dict[str, list[float]]:
     return dict(json.loads((files("varsieve.resources") / "timing.json").read_bytes()))
 
 
+def _by_law(name: str, features: Floats) -> float:
+    shared, *powers = _fits().get(name, _fits()["pmis"])
+    return float(np.exp(features @ powers) * (1 - shared + shared / (os.cpu_count() or 1)))
+
+
 def predicted(workload: Workload, method: Method) -> float:
-    shared, *powers = _fits().get(method.name, _fits()["pmis"])
-    one_core = np.exp(workload.features(method) @ powers) * method.effort(workload.data)
     if workload.search and method.is_automatic:
         return workload.search
-    return workload.search + float(one_core * (1 - shared + shared / (os.cpu_count() or 1)))
+    own = _by_law(method.name, workload.features(method)) * method.effort(workload.data)
+    return workload.search + own
+
+
+def predicted_test(workload: Workload, method: Method, selecting: float, folds: int) -> float:
+    """Of the test that follows a run of `selecting` seconds: its models, and its repeats."""
+    repeating = folds * selecting if folds * selecting <= PATIENCE_SECONDS else 0
+    return _by_law(TEST, workload.features(method)) + _FOLD_SHARE * repeating
 
 
 def _key(workload: Workload, method: Method) -> Hashable:

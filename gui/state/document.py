@@ -182,9 +182,7 @@ class Document(QObject):
         def work() -> Preview:
             monitor = monitor_of(channel)
             prepared = cache.get(*plan.complete(), monitor.check)
-            return Preview(
-                prepared, dependence_map(prepared.data, monitor), Workload.for_run(prepared)
-            )
+            return Preview(prepared, dependence_map(prepared.data, monitor), Workload.of(prepared))
 
         def keep(preview: Preview) -> None:
             if not channel.stop.is_set():

@@ -7,8 +7,9 @@ import json
 import os
 import sys
 import threading
+from functools import partial
 from pathlib import Path
-from time import process_time
+from time import perf_counter, process_time
 
 import numpy as np
 import pandas as pd
@@ -18,10 +19,12 @@ from varsieve.engine import Table, example, read_table
 from varsieve.engine.candidates.preparation import prepare
 from varsieve.engine.candidates.question import Question
 from varsieve.engine.core.monitor import Monitor
+from varsieve.engine.evidence.gathering import Outcome, tested
+from varsieve.engine.evidence.options import EvidenceOptions
 from varsieve.engine.examples.tables import EXAMPLES
-from varsieve.engine.methods.catalog import METHODS, method_named
+from varsieve.engine.methods.catalog import DEFAULT, METHODS, method_named
 from varsieve.engine.methods.runner import run
-from varsieve.engine.methods.timing import Workload, predicted
+from varsieve.engine.methods.timing import TEST, Workload, predicted, predicted_test
 from varsieve.engine.warm_up import warm_up
 
 FILE = Path(__file__).parents[2] / "resources" / "timing.json"
@@ -84,6 +87,14 @@ def timed(prepared, method, longest=LONGEST):
     return None if result.cancelled else (result.seconds, process_time() - started)
 
 
+def timed_test(prepared, method, test=None):
+    """The same for the test that follows a run."""
+    result = run(prepared, method, Monitor())
+    clock, busy = perf_counter(), process_time()
+    tested(Outcome(result), EvidenceOptions(test=test), Monitor())
+    return (perf_counter() - clock, process_time() - busy) if result.selected else None
+
+
 def powers_of(features, seconds):
     """Least squares, pulled a little toward the usual powers."""
     pull = 0.5 * np.diag(np.arange(len(USUAL_POWERS)) > 0)
@@ -97,27 +108,29 @@ def fit(names):
         key=lambda prepared: prepared.data.x.size,
     )
     loads, cores, fits = (
-        [Workload.for_run(prepared) for prepared in tables],
+        [Workload.of(prepared) for prepared in tables],
         os.cpu_count(),
         json.loads(FILE.read_text()),
     )
-    for method in (kind() for kind in METHODS if kind.name in names or not names):
-        features, efforts, times = [], [], []
+    jobs = {kind.name: (kind(), timed) for kind in METHODS}
+    jobs[TEST] = DEFAULT(), partial(timed_test, test="fixed")
+    for name in names or jobs:
+        (method, timer), features, efforts, times = jobs[name], [], [], []
         for prepared, load in zip(tables, loads, strict=True):
             effort = method.effort(prepared.data)
             if len(times) > 6:
                 powers = powers_of(features, np.array(times)[:, 0] / efforts)
                 if np.exp(load.features(method) @ powers) * effort > LONGEST / 2:
                     continue
-            if found := timed(prepared, method):
+            if found := timer(prepared, method):
                 features.append(load.features(method))
                 efforts.append(effort)
                 times.append(found)
         clock, busy = np.array(times).T
         shared = float(np.clip((1 - clock.sum() / busy.sum()) / (1 - 1 / cores), 0, 0.97))
         one_core = clock / (1 - shared + shared / cores) / efforts
-        fits[method.name] = np.round([shared, *powers_of(features, one_core)], 2).tolist()
-        print(method.name, len(times), fits[method.name], flush=True)
+        fits[name] = np.round([shared, *powers_of(features, one_core)], 2).tolist()
+        print(name, len(times), fits[name], flush=True)
     lines = (f"  {json.dumps(name)}: {values}" for name, values in fits.items())
     FILE.write_text("{\n" + ",\n".join(lines) + "\n}\n")
 
@@ -128,6 +141,7 @@ def unseen(folder):
     forecast = Question(target="Q", horizon=1, lags=range(5), target_lags=range(5))
     records = {
         "fulda_climate.csv": forecast,
+        "bike_hour.csv": Question(target="cnt", horizon=24),
         "AirQualityUCI.csv": Question(target="CO(GT)", lags=range(2)),
         "kamyr-digester.csv": Question(target="Y-Kappa"),
     }
@@ -138,18 +152,22 @@ def unseen(folder):
 def check(folder=None):
     methods = [kind() for kind in METHODS] + [method_named(n)(**o) for n, o in VARIED.items()]
     errors = []
+
+    def compare(what, guess, timing):
+        taken = (timing or [np.inf])[0]
+        # Under a second, the window says only that.
+        errors.append(abs(np.log(max(guess, 0.5) / np.clip(taken, 0.5, 1e9))))
+        if errors[-1] > np.log(3):
+            print(f"{what}: estimated {guess:.2g} s, took {taken:.2g} s")
+
     for name, prepared in unseen(folder):
-        load = Workload.for_run(prepared)
-        for method in methods:
-            if (
-                not method.why_refused(prepared.data)
-                and (guess := predicted(load, method)) < LONGEST
-            ):
-                taken = (timed(prepared, method, 4 * LONGEST) or [np.inf])[0]
-                # Under a second, the window says only that.
-                errors.append(abs(np.log(max(guess, 0.5) / np.clip(taken, 0.5, 1e9))))
-                if errors[-1] > np.log(3):
-                    print(f"{name}, {method.name}: estimated {guess:.2g} s, took {taken:.2g} s")
+        load = Workload.of(prepared)
+        for method in (method for method in methods if not method.why_refused(prepared.data)):
+            if (guess := predicted(load, method)) < LONGEST:
+                compare(f"{name}, {method.name}", guess, timed(prepared, method, 4 * LONGEST))
+        if timing := timed_test(prepared, DEFAULT()):
+            guess = predicted_test(load, DEFAULT(), predicted(load, DEFAULT()), 5)
+            compare(f"{name}, {TEST}", guess, timing)
     print(f"Within a factor of 3: {sum(np.array(errors) <= np.log(3))} of {len(errors)} runs")
 
 

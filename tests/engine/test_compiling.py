@@ -68,7 +68,7 @@ def test_nothing_is_left_to_compile_after_the_warm_up():
 
 def test_the_estimate_follows_the_work_and_learns():
     small, large = (
-        Workload.of(prepare(engine.Table.from_frame(plain(rows)), Question(target="y")).data)
+        Workload.of(prepare(engine.Table.from_frame(plain(rows)), Question(target="y")))
         for rows in (300, 30_000)
     )
     forward, watch = next(kind for kind in METHODS if kind.name == "forward"), Stopwatch()
@@ -83,6 +83,4 @@ def test_the_estimate_follows_the_work_and_learns():
 
 def test_a_category_that_starts_late_does_not_upset_the_estimate():
     table = plain(6000).assign(z=["old"] * 5500 + ["new"] * 500)
-    assert (
-        Workload.of(prepare(engine.Table.from_frame(table), Question(target="y")).data).inputs == 2
-    )
+    assert Workload.of(prepare(engine.Table.from_frame(table), Question(target="y"))).inputs == 2
