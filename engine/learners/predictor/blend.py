@@ -5,6 +5,7 @@ forest on their errors, and boosted trees. Each fold grows its own trees, and th
 all, so held-out predictions cost no more than the model itself.
 """
 
+from collections import defaultdict
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 
@@ -54,19 +55,13 @@ FULL = Effort(
     ),
 )
 LIGHT = Effort(
-    rows=5000,
+    rows=4000,
     sigmoids=0,
-    averaged=3,
+    averaged=0,
     boosted=12,
-    penalties=(
-        (1e-7, 1e-4, 1e-4),
-        (1e-7, 1e-3, 1e-3),
-        (1e-7, 1e-3, 3e-2),
-        (1e-7, 1e-2, 1e-2),
-        (1e-3, 0.1, 0.3),
-    ),
+    penalties=((1e-7, 1e-4, 1e-4), (1e-7, 1e-3, 3e-2), (1e-3, 0.1, 0.3)),
 )
-"""For differences between many sets of inputs, which random sigmoids would blur."""
+"""For differences between many sets of inputs, which random sigmoids and forests would blur."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -115,9 +110,6 @@ def fit_blend(
     unseen = np.hstack(
         [combined(own, terms.take(f.test, axis=1)) for own, f in zip(both, folds, strict=True)]
     )
-    fitted = combined(curved[:-1, :count].reshape(-1, len(terms)), terms).reshape(
-        len(folds), count, -1
-    )
     members = {"straight": unseen[:count], "curved": unseen[count : 2 * count]}
 
     scale, place = None, 0
@@ -128,12 +120,13 @@ def fit_blend(
             scale = Scale.of(transform, targets[0])
             members["scaled"] = scale.invert(unseen[None, 2 + place])
 
-    forests: dict[str, list[Forest]] = {"averaged": [], "boosted": []} if len(z) else {}
-    for k, fold in enumerate(folds if forests else ()):
+    forests = defaultdict[str, list[Forest]](list)
+    for k, fold in enumerate(folds if len(z) else ()):
         check()
         known, wanted = single.take(fold.train, axis=1), targets[:, fold.train]
-        left = wanted - fitted[k][:, fold.train]
-        forests["averaged"].append(Forest.averaged(known, left, effort.averaged, k))
+        if effort.averaged:
+            left = wanted - combined(curved[k, :count], terms)[:, fold.train]
+            forests["averaged"].append(Forest.averaged(known, left, effort.averaged, k))
         forests["boosted"].append(Forest.boosted(known, wanted, effort.boosted, k))
     for name, each in forests.items():
         guesses = np.hstack(
