@@ -1,5 +1,6 @@
 """What could replace each selected input, and the skill that would be lost."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import partial
 
@@ -17,6 +18,8 @@ from varsieve.engine.stats.residuals import Regression
 
 MOST_INPUTS = 20
 _TRIED = 3
+_MOST_LEFT = 0.8
+"""A stand-in wins back at least a fifth of what was lost."""
 _LEAST_LIKENESS, _ROWS = 0.03, 2000
 """In nats, and the rows in which that much stands well clear of chance."""
 
@@ -35,29 +38,25 @@ def stand_ins_of(
     result: Result, options: ValidationOptions, monitor: Monitor
 ) -> tuple[StandIns, ...]:
     data, chosen = result.data, result.positions
-    folds, replaced = folds_of(data, options, result.seed), chosen[:MOST_INPUTS]
+    folds = folds_of(data, options, result.seed)
+
+    def errors(sets: Iterable[set[int]]) -> list[float]:
+        entries: list[Entry] = [[[data.candidates[j] for j in own]] * len(folds) for own in sets]
+        return light_errors(result.prepared, data, folds, entries, monitor) if entries else []
+
+    every, replaced = set(chosen), chosen[:MOST_INPUTS]
+    whole, *without = errors([every, *(every - {j} for j in replaced)])
+    lost = {j: error - whole for j, error in zip(replaced, without, strict=True)}
+    missed = [j for j in replaced if lost[j] > 0]
     regression = Regression(data.take(spread_rows(data.rows, _ROWS)), monitor.silent(), guided=True)
-    found = monitor.map(
-        partial(_look_alikes, regression, chosen), replaced, "Looking for stand-ins"
-    )
-    tries = dict(zip(replaced, found, strict=True))
-    swaps = [(j, new) for j in tries for new in [None, *tries[j]]]
-    sets = [chosen, *([k for k in [*chosen, new] if k is not None and k != j] for j, new in swaps)]
-    entries: list[Entry] = [[[data.candidates[j] for j in inputs]] * len(folds) for inputs in sets]
-    whole, *changed = light_errors(result.prepared, data, folds, entries, monitor)
-    loss = {swap: error - whole for swap, error in zip(swaps, changed, strict=True)}
-    return tuple(
-        StandIns(
-            data.candidates[j],
-            loss[j, None],
-            {
-                data.candidates[new]: loss[j, new]
-                for new in sorted(tries[j], key=lambda new: loss[j, new])
-                if loss[j, new] <= 0.8 * max(loss[j, None], 0)
-            },
-        )
-        for j in tries
-    )
+    alike = monitor.map(partial(_look_alikes, regression, chosen), missed, "Looking for stand-ins")
+    swaps = [(j, new) for j, found in zip(missed, alike, strict=True) for new in found]
+    losses: dict[int, dict[Candidate, float]] = {j: {} for j in replaced}
+    swapped = errors(every - {j} | {new} for j, new in swaps)
+    for error, (j, new) in sorted(zip(swapped, swaps, strict=True)):
+        if error - whole <= _MOST_LEFT * lost[j]:
+            losses[j][data.candidates[new]] = error - whole
+    return tuple(StandIns(data.candidates[j], lost[j], losses[j]) for j in replaced)
 
 
 def _look_alikes(regression: Regression, chosen: list[int], replaced: int) -> list[int]:
