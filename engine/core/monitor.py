@@ -58,6 +58,8 @@ class Monitor:
     threads: int | None = None
     listen: Callable[[Event], None] = _ignore
     cancelled: threading.Event = field(default_factory=threading.Event)
+    is_repeat: bool = False
+    """Whether only the selection is wanted, as in a fold, so that nothing need be explained."""
     steps: list[Step] = field(default_factory=list, init=False)
     charts: dict[str, Chart] = field(default_factory=dict, init=False)
     findings: list[str] = field(default_factory=list, init=False)

@@ -110,7 +110,7 @@ def reselect(result: Result, rows: Ints, monitor: Monitor) -> list[Candidate]:
         return []
     if len(varying) < len(part.candidates):
         part = part.with_candidates(varying)
-    inner = replace(monitor.silent(), seed=result.seed)
+    inner = replace(monitor.silent(), seed=result.seed, is_repeat=True)
     found = find_lags(result.prepared, part, result.method, inner)
     return [found.data.candidates[j] for j in _choose_among(found, result.method, inner)]
 

@@ -59,7 +59,7 @@ class StepLog:
 
     def tell(self, fit: TermFit) -> None:
         """Emit a step for each input that has left or entered since the last call."""
-        if {*self._told} == {*fit.variables}:
+        if self._search.monitor.is_repeat or {*self._told} == {*fit.variables}:
             return
         forced, told, subsets = self._search.data.forced, self._told, _Subsets(self._search, fit)
         for j in [j for j in told if j not in fit.variables]:
@@ -94,8 +94,9 @@ class StepLog:
         """Tell the nearest miss, and return each input's Shapley share of the information."""
         self.tell(fit)
         search, subsets = self._search, _Subsets(self._search, fit)
-        self._tell_nearest_miss(fit, subsets.unexplained({*fit.variables}))
-        self._tell_of_time(fit)
+        if not search.monitor.is_repeat:
+            self._tell_nearest_miss(fit, subsets.unexplained({*fit.variables}))
+            self._tell_of_time(fit)
         shares, rng = dict.fromkeys(fit.variables, 0.0), np.random.default_rng(0)
         information = cache(lambda inputs: subsets.information({*inputs}))
         for _ in range(_SHAPLEY_ORDERS):
