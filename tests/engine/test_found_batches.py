@@ -44,3 +44,9 @@ def test_a_saved_project_keeps_the_batches(tmp_path):
     saved = tmp_path / "t.varsieve"
     assert main(["select", str(file), "--target", "y", "--save-project", str(saved)], None) == 0
     assert load_project(saved).results[0].data.dependence.batches.max() == 29
+
+
+@pytest.mark.parametrize("seed", [101, 103])
+def test_a_driver_of_half_the_variance_between_30_batches_is_found(seed):
+    table, truth = BATCHED["driver"](np.random.default_rng(seed))
+    assert {c.variable for c in select(table, "y").selected} == truth

@@ -17,7 +17,7 @@ from varsieve.engine.methods.auto.fit import TermFit
 from varsieve.engine.methods.auto.gaps import without_run_in
 from varsieve.engine.methods.auto.held_out import no_worse_than_naive
 from varsieve.engine.methods.auto.proposals import newcomers
-from varsieve.engine.methods.auto.retest import retested, with_rows_left
+from varsieve.engine.methods.auto.retest import retested, with_batch_drivers, with_rows_left
 from varsieve.engine.methods.auto.search import Search
 from varsieve.engine.methods.auto.steps import StepLog
 from varsieve.engine.methods.auto.widening import widened
@@ -80,6 +80,7 @@ class Auto(Method):
             other = _settled(search, search.fitted(model.terms, filtered=False), lambda model: None)
             if search.total_cost(other) < search.total_cost(model) - 2 * search.penalties.entry:
                 model = other
+        model = with_batch_drivers(search, model)
         if data.is_classes:
             model = sharpened(search, model)
         log.tell(model)

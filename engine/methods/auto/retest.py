@@ -1,8 +1,9 @@
-"""Second looks at each chosen input, for the ways in which a search can be fooled."""
+"""Second looks at the inputs, for the ways in which a search can be fooled."""
 
 from collections.abc import Callable
 from dataclasses import replace
 from functools import cache
+from itertools import filterfalse
 
 import numpy as np
 
@@ -55,6 +56,20 @@ def retested(search: Search, model: TermFit, tell: Callable[[TermFit], None]) ->
             search.barred.add(weakest)
             model = search.fitted(_regrown(search, model, weakest), logit=search.data.is_classes)
             tell(model)
+    return model
+
+
+def with_batch_drivers(search: Search, model: TermFit) -> TermFit:
+    """While a batch's driver is out, its effect counts as the noise that it is judged against."""
+    while len(model.working.gls.loadings) and len(model.variables) < search.most:
+        if not (outside := list(filterfalse(search.varies_in_batches, search.outside(model)))):
+            break
+        best = outside[int(model.gains(search.plain(outside)).argmax())]
+        other = search.fitted([*model.terms, *search.plain([best])])
+        rest, its = other.split(best)
+        if np.less(*proven_worth(search, rest, best, its)):
+            break
+        model = other
     return model
 
 
