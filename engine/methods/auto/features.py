@@ -46,6 +46,8 @@ _COMPUTED = {
     "is": ("level", kernels.IS),
 }
 """The shapes that the kernels make, each from a row that is kept. Other shapes are kept whole."""
+_KEPT_VALUES = 25_000_000
+"""Of the rows that are kept from one round to the next, which is 100 MB."""
 _LOG_SHIFT = 0.05
 """A logarithm starts below the lowest value by half the distance up to this quantile."""
 _KNOTS = (1 / 32, 1 / 8, 1 / 4, 3 / 8, 1 / 2, 5 / 8, 3 / 4, 7 / 8, 31 / 32)
@@ -86,7 +88,7 @@ class _Rows(dict[Feature, int]):
     """A table that grows, and each key's row in it."""
 
     def __init__(self, first: Floats) -> None:
-        self.table = np.empty((64, len(first)), np.float32)
+        self.table = np.empty((16, len(first)), np.float32)
         self.table[0] = first
 
     def add(self, key: Feature, row: Any) -> int:
@@ -108,11 +110,17 @@ class Features:
         self._ranks = np.empty((size, data.rows), np.uint16)
         self._centres, self._scales = np.empty((2, size, 1))
         self.two_valued = np.zeros(size, bool)
-        self._sources = _Rows(np.ones(data.rows))
-        self._features = _Rows(np.zeros(5))
-        self._sorted: dict[int, Floats] = {}
+        self._forget()
         self._bridges: dict[int, Bridge] = {}
         self._levels: dict[int, list[float]] = {}
+
+    def _forget(self) -> None:
+        self._sources, self._features = _Rows(np.ones(self.data.rows)), _Rows(np.zeros(5))
+        self._sorted: dict[int, Floats] = {}
+
+    def make_room(self) -> None:
+        if len(self._sources) * self.data.rows > _KEPT_VALUES:
+            self._forget()
 
     def prepare(self, variables: list[int]) -> None:
         """Needed once before a variable is used."""

@@ -150,6 +150,7 @@ class Search:
 
         Returns the best terms found under the same errors, and their cost.
         """
+        self.features.make_room()
         offers, regardless = self._offers(model, outside, order)
         return self.cheapest(model, [*offers, *regardless])
 
