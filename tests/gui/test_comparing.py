@@ -121,7 +121,7 @@ def test_the_manual_opens_and_its_links_work(user):
     page.setSource(QUrl("README.md"))
     page.setSource(QUrl("first-analysis.md#3-methods"))
     user.qtbot.wait(50)
-    assert page.cursorForPosition(page.viewport().rect().topLeft()).block().text() == "3. Methods"
+    assert abs(page.cursorRect(page.document().find("3. Methods")).top()) <= 2
 
 
 def test_a_run_by_keyboard_alone(user, river):
