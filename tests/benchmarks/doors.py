@@ -1,7 +1,8 @@
 """Each feature through Python, the command line and the window, on a small and a large table.
 
 python doors.py [WORD ...] times the features with one of those words in their name. The window's
-cell also gives the longest time that its event loop was held up.
+cell also gives the longest time that its event loop was held up. The command line and the window
+test each answer, which a method in Python does not.
 """
 
 import gc
@@ -151,8 +152,25 @@ def features(rows, variables, lags):
             gather,
         )
 
-    model = f"{select} --save-model model.xlsx"
-    yield "Fit a model", partial(engine.fit, result), model, partial(bench.go_to, bench.model)
+    yield "Fit a model", partial(engine.fit, result), None, partial(bench.go_to, bench.model)
+    model, tabs = engine.fit(result), bench.model.tabs
+    for tab in range(1, tabs.count()):
+        yield f"Model: {tabs.tabText(tab)}", None, None, partial(tabs.setCurrentIndex, tab)
+    *files, _, predict = bench.model.export_button.menu().actions()
+    for name, action in zip(("model.xlsx", "model.py", "model.txt"), files, strict=True):
+        yield (
+            f"Export {name}",
+            partial(engine.save_model, model, name),
+            f"{select} --save-model {name}",
+            partial(saving, "pages.model", name, action.trigger),
+        )
+    command(f"{select} --save-project model.varsieve")
+    yield (
+        "Predict",
+        partial(engine.save_predictions, model, table, "new.csv"),
+        "predict model.varsieve --data a.csv --out new.csv",
+        partial(saving, "pages.model", "new.csv", predict.trigger),
+    )
 
     report = report_of([Outcome(result, bench.results.run.evidence)])
     yield "Preview the report", None, None, partial(bench.go_to, bench.report)
@@ -194,12 +212,15 @@ def features(rows, variables, lags):
         window.workbench.document.change_question(lags=None)
         window.workbench.run()
 
-    yield "Find the lags", partial(engine.select, table, "y"), "select a.csv --target y", find_lags
+    def python():
+        engine.verdict(engine.select(table, "y"))
+
+    yield "Find the lags, with the verdict", python, "select a.csv --target y", find_lags
 
 
 def measure(size, words):
     for name, python, line, act in features(*size):
-        is_needed = name.startswith(("Read a CSV", "Build", "`auto", "Save the"))
+        is_needed = name.startswith(("Read a CSV", "Build", "`auto", "Fit a", "Save the"))
         if not words or any(word in name for word in words):
             waited, stall = in_window(act)
             cells = [python and f"{seconds(python):.2g}", line and f"{command(line):.2g}"]
