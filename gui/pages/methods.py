@@ -186,9 +186,8 @@ class MethodsPage(QWidget):
         plan = self._document.plan
         runs = len(plan.methods) * len(plan.horizons)
         suited = (method for method in plan.methods if not self._objection(method))
-        seconds = len(plan.horizons) * sum(
-            self._document.estimate(method) or 0 for method in suited
-        )
-        time = f": {duration(seconds)}" if seconds else ""
+        parts = self._document.estimate, self._document.estimate_test
+        seconds = len(plan.horizons) * sum(of(method) or 0 for method in suited for of in parts)
+        time = f": {duration(seconds)} in all" if seconds else ""
         advice = " Tick several methods to compare them." * (len(plan.methods) == 1)
         self.total.setText(f"{count(runs, 'run')}{time}.{advice}" if runs else advice.strip())

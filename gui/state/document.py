@@ -17,7 +17,7 @@ from varsieve.engine.core.errors import InputError
 from varsieve.engine.core.method import Method
 from varsieve.engine.core.table import Table
 from varsieve.engine.methods.result import Result
-from varsieve.engine.methods.timing import Stopwatch, Workload
+from varsieve.engine.methods.timing import Stopwatch, Workload, predicted_test
 from varsieve.engine.project.candidate_cache import CandidateCache
 from varsieve.engine.project.plan import Plan
 from varsieve.engine.project.project import Project
@@ -207,6 +207,14 @@ class Document(QObject):
         workload = self.preview.workload
         return self.stopwatch.estimate(workload, method) if workload else None
 
+    def estimate_test(self, method: Method) -> float | None:
+        """The seconds of the test that follows it, if one does."""
+        workload, testing = self.preview.workload, self.plan.testing
+        if not (workload and self._is_tested):
+            return None
+        repeats = testing.folds * (testing.test != "fixed")
+        return predicted_test(workload, method, self.stopwatch.estimate(workload, method), repeats)
+
     def run(self) -> None:
         """Each ticked method at each horizon, and then their comparisons.
 
@@ -247,8 +255,13 @@ class Document(QObject):
         plan = self.plan
         request = Request(question, method, plan.seed, (), plan.testing, self._is_tested)
         run = self.runs.add(question, method, request.seed)
-        run.estimate = self.estimate(method)
-        run.carry_out(request, table, self._cache, self._learn)
+        run.estimate, testing = self.estimate(method), self.estimate_test(method)
+
+        def then(result: Result) -> None:
+            run.estimate = testing
+            self._learn(result)
+
+        run.carry_out(request, table, self._cache, then)
         return run
 
     def _learn(self, result: Result) -> None:
