@@ -12,6 +12,7 @@ from varsieve.engine.evidence.variables import by_variable
 from varsieve.engine.methods.result import Result
 
 _R2 = "R² (NSE)"
+_EXACT = 1 - 1e-9
 _PARTS = {"time": "blocks of rows", "stratified": "even parts", "grouped": "groups of sites"}
 
 
@@ -92,6 +93,8 @@ def _skill(result: Result, standing: Standing) -> str:
         )
     fit = f"{'NSE' if is_forecast else 'R²'} {_share(ours[_R2])}"
     fit += f"; persistence {_share(naive[_R2])}" * is_forecast
+    if ours[_R2] > _EXACT:
+        return f"no error beyond rounding ({fit})"
     return f"a typical error of {_amount(result, ours['RMSE'])} ({fit})"
 
 
