@@ -1,13 +1,13 @@
 """The shapes that one variable can take in a term."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from functools import lru_cache
 from itertools import chain
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from varsieve.engine.core.arrays import Floats
+from varsieve.engine.core.arrays import Floats, Ints
 from varsieve.engine.core.dataset import Dataset
 from varsieve.engine.core.monitor import chunks, parallel_map
 from varsieve.engine.kernels import terms as kernels
@@ -31,6 +31,9 @@ class Feature(NamedTuple):
 
 Term = tuple[Feature, ...]
 """A product of up to three features, in sorted order. The empty product is the intercept."""
+
+Factors = tuple[int, int, int]
+"""A term by the numbers of its features, padded with 0. Thousands of these are screened."""
 
 KNOTTED = ("above", "below", "on", "off", "sign")
 LONG_RECORD = 16_000
@@ -72,6 +75,13 @@ _UNCHANGED = Gls()
 
 def term_of(features: Iterable[Feature]) -> Term:
     return tuple(sorted(features))
+
+
+def padded(numbers: Sequence[int], terms: Sequence[Term]) -> Ints:
+    """Shape (terms, 3), from the numbers of all their features in turn."""
+    factors, sizes = np.zeros((len(terms), 3), np.intp), np.fromiter(map(len, terms), np.intp)
+    factors[sizes[:, None] > np.arange(3)] = numbers
+    return factors
 
 
 def variables_of(terms: Iterable[Term]) -> list[int]:
@@ -117,6 +127,7 @@ class Features:
     def _forget(self) -> None:
         self._sources, self._features = _Rows(np.ones(self.data.rows)), _Rows(np.zeros(5))
         self._sorted: dict[int, Floats] = {}
+        self._groups: dict[tuple[int, str], list[int]] = {}
 
     def make_room(self) -> None:
         if len(self._sources) * self.data.rows > _KEPT_VALUES:
@@ -175,19 +186,32 @@ class Features:
             return levels
         return [Feature(variable, "line"), *(levels if group == "factors" else [])]
 
-    def described(self, terms: list[Term]) -> kernels.Terms:
-        named = list(chain.from_iterable(terms))
-        places = [self._features.get(f) or self._place(f) for f in named]
-        factors, sizes = np.zeros((len(terms), 3), np.intp), np.fromiter(map(len, terms), np.intp)
-        factors[sizes[:, None] > np.arange(3)] = places
+    def number(self, feature: Feature) -> int:
+        """From 1 on. It holds until `make_room`."""
+        return self._features.get(feature) or self._place(feature)
+
+    def numbers(self, variable: int, group: str) -> list[int]:
+        if (key := (variable, group)) not in self._groups:
+            self._groups[key] = [*map(self.number, self.of(variable, group))]
+        return self._groups[key]
+
+    @property
+    def numbered(self) -> list[Feature]:
+        """Those with the numbers 1, 2, ..."""
+        return [*self._features]
+
+    def factors(self, terms: list[Term]) -> Ints:
+        return padded([*map(self.number, chain.from_iterable(terms))], terms)
+
+    def described(self, factors: Ints) -> kernels.Terms:
         return self._sources.table, self._features.table, factors
 
     def values(self, terms: list[Term], gls: Gls = _UNCHANGED) -> Floats:
-        sources, features, factors = self.described(terms)
+        factors = self.factors(terms)
         columns = np.empty((len(terms), self.data.rows), np.float32)
         parallel_map(
             lambda part: kernels.fill_terms(
-                columns[part], (sources, features, factors[part]), 0, gls.whitening
+                columns[part], self.described(factors[part]), 0, gls.whitening
             ),
             chunks(len(terms), max(1, 1_000_000 // self.data.rows)),
         )

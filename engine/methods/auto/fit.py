@@ -7,7 +7,7 @@ from typing import Self
 
 import numpy as np
 
-from varsieve.engine.core.arrays import Floats
+from varsieve.engine.core.arrays import Floats, Ints
 from varsieve.engine.core.monitor import Monitor, chunks
 from varsieve.engine.kernels.products import add_cross
 from varsieve.engine.kernels.terms import fill_terms, sketch_columns, sketch_terms
@@ -122,19 +122,21 @@ class TermFit:
         return np.asarray(np.vecdot(with_residual, with_residual) / free / self.variance)
 
     def gains(self, terms: list[Term]) -> Floats:
+        return self.gains_by_number(self.features.factors(terms))
+
+    def gains_by_number(self, factors: Ints) -> Floats:
         _ = self._basis, self.variance  # Made once, before the threads need them.
-        sources, features, factors = self.features.described(terms)
 
         def of_part(part: slice) -> Floats:
-            own = sources, features, factors[part]
+            own = self.features.described(factors[part])
             return self.gains_of(sketch_terms(own, self.working.gls.whitening, *self._sketching))
 
-        parts = chunks(len(terms), max(4, min(256, 2_000_000 // self.features.data.rows)))
+        parts = chunks(len(factors), max(4, min(256, 4_000_000 // self.features.data.rows)))
         return np.concatenate([[], *self.monitor.map(of_part, parts)])
 
     def gram(self, terms: list[Term]) -> Floats:
         """The products of the terms' columns, scaled to length one, and then of the responses."""
-        described, working = self.features.described(terms), self.working
+        described, working = self.features.described(self.features.factors(terms)), self.working
 
         def of_rows(part: slice) -> Floats:
             start, gls = working.gls.within(part)

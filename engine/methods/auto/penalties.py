@@ -1,14 +1,15 @@
 """What a term and an input must explain, in units of deviance, to be worth having."""
 
 from copy import copy
+from itertools import chain
 from math import sqrt
 from typing import Self
 
 import numpy as np
 
-from varsieve.engine.core.arrays import Floats
+from varsieve.engine.core.arrays import Floats, Ints
 from varsieve.engine.core.dataset import Dataset
-from varsieve.engine.methods.auto.features import Feature, Term
+from varsieve.engine.methods.auto.features import Feature, Term, padded
 
 _SHAPES = {
     "line": 0.0,
@@ -73,23 +74,31 @@ class Penalties:
             entry = max(self.entry, self.evidence * inflation)
         return entry + sqrt(self._more * entry)
 
-    def of_term(self, term: Term) -> float:
-        if (price := self._known.get(term)) is None:
-            price = self._known[term] = self._of_term(term)
-        return price
+    def of_terms(self, terms: list[Term]) -> list[float]:
+        if new := [term for term in terms if term not in self._known]:
+            features = [*chain.from_iterable(new)]
+            prices = self.of_products(features, padded(range(1, len(features) + 1), new))
+            self._known.update(zip(new, prices.tolist(), strict=True))
+        return [self._known[term] for term in terms]
 
-    def _of_term(self, term: Term) -> float:
-        price = _TERM + sum(map(self._of_feature, term)) + _FACTOR * max(len(term) - 1, 0)
-        if len(term) > 1 or (term and term[0].shape not in ("line", "is", "table")):
-            price += _CURVE * (1 + _CURVE_ROWS / self._data.rows)
-        if self._inflation and term:  # A product changes as fast as its fastest factor.
-            price *= min(self._inflation[f.variable] for f in term)
-        for_classes = self._more + sqrt(2 * self._more * price)
-        return max(price, self.least_term) + for_classes
+    def of_products(self, features: list[Feature], factors: Ints) -> Floats:
+        """Of the terms that `factors` name, where the features are numbered from 1."""
+        sizes = np.count_nonzero(factors, axis=1)
+        own = np.array([0.0, *map(self._of_feature, features)])[factors]
+        prices = _TERM + own.sum(axis=1) + _FACTOR * np.maximum(sizes - 1, 0)
+        is_curve = np.array([False, *(f.shape not in ("line", "is", "table") for f in features)])
+        prices += (
+            ((sizes > 1) | is_curve[factors[:, 0]]) * _CURVE * (1 + _CURVE_ROWS / self._data.rows)
+        )
+        if self._inflation:  # A product changes as fast as its fastest factor.
+            inflation = np.array([np.inf, *(self._inflation[f.variable] for f in features)])
+            prices *= np.where(sizes, inflation[factors].min(axis=1), 1)
+        for_classes = self._more + np.sqrt(2 * self._more * prices)
+        return np.asarray(np.maximum(prices, self.least_term) + for_classes)
 
     def of_all(self, terms: list[Term]) -> float:
         variables = {f.variable for term in terms for f in term}
-        return sum(map(self.of_term, terms)) + sum(map(self.of_variable, variables))
+        return sum(self.of_terms(terms)) + sum(map(self.of_variable, variables))
 
     def _of_feature(self, feature: Feature) -> float:
         if feature.shape == "is":

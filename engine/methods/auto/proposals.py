@@ -1,12 +1,13 @@
 """Screens that find, among countless possible terms, the few worth a proper try."""
 
-from itertools import combinations, product
+from collections.abc import Iterable
+from itertools import chain, combinations, product
 
 import numpy as np
 
-from varsieve.engine.core.arrays import Floats
+from varsieve.engine.core.arrays import Floats, Ints
 from varsieve.engine.core.monitor import chunks
-from varsieve.engine.methods.auto.features import CLOCK, KNOTTED, Feature, Term, term_of
+from varsieve.engine.methods.auto.features import CLOCK, KNOTTED, Factors, Feature, Term, term_of
 from varsieve.engine.methods.auto.fit import TermFit
 
 SCREENED = (("line", 0), ("rank", 0), ("wave", 2), ("wave", 3), ("wave", 4), ("wave", 5))
@@ -24,6 +25,10 @@ _REFINED_PAIRS = 160
 _FEW, _SEVERAL = 8, 16
 _KNOT_MOVES = tuple(sign / 2**k for k in range(4, 9) for sign in (-1, 1))
 """Halving from half the distance between the first knots, in quantiles."""
+_NEAR_MISS = 4
+"""A term that falls short by less may yet pay once others are in."""
+_PER_TURN = 3
+"""Terms of the same variables that join the pool before others get their turn."""
 _EDGE = 1 / 250
 """No knot comes nearer to an end, where it would fit single rows."""
 
@@ -90,46 +95,77 @@ def newcomers(model: TermFit, outside: list[int]) -> tuple[dict[int, float], lis
     return promising | categories, products
 
 
-def curves(model: TermFit, variables: list[int]) -> list[Term]:
+def curves(model: TermFit, variables: list[int]) -> list[Factors]:
     """Every shape of each variable alone; for a category, also the residual's mean in each."""
     features = model.features
-    terms: list[Term] = [(f,) for j in variables for f in features.of(j, "all")]
-    score = model.score
+    numbers = [number for j in variables for number in features.numbers(j, "all")]
     for j in filter(features.is_category, variables):
         codes, size = features.data.x[:, j].astype(np.intp), len(features.data.candidates[j].levels)
         weight = np.bincount(codes, model.working.gls.weights**2, size) + 1e-9
-        for channel in score[:CHANNELS]:
+        for channel in model.score[:CHANNELS]:
             means = np.bincount(codes, channel, size) / weight
-            terms.append(
-                (
-                    Feature(
-                        j, "table", table=tuple((means / (means.std() + 1e-20)).round(3).tolist())
-                    ),
-                )
-            )
-    return terms
+            table = tuple((means / (means.std() + 1e-20)).round(3).tolist())
+            numbers.append(features.number(Feature(j, "table", table=table)))
+    return [(number, 0, 0) for number in numbers]
 
 
-def refinements(model: TermFit) -> list[Term]:
+def refinements(model: TermFit) -> list[Factors]:
     """Products among the model's own variables, and its terms with one feature changed."""
-    features, variables = model.features, model.variables
+    features, variables, found = model.features, model.variables, list[Factors]()
+
+    def multiply(parent: Term, numbers: Iterable[int]) -> None:
+        a, b, *_ = *map(features.number, parent), 0, 0
+        found.extend([(a, b, c) for c in numbers])
+
     group = "factors" if len(variables) <= _FEW else "core"
-    own = {j: features.of(j, group) for j in variables}
-    terms = [
-        term_of([*parent, f])
-        for parent in _parents(model, max(len(variables), _REFINED_PAIRS // max(1, len(variables))))
-        for j in variables
-        if all(f.variable != j for f in parent)
-        for f in own[j][: None if len(variables) <= _SEVERAL else 2]
-    ]
-    for a, b in combinations(variables[:_FEW], 2):
-        terms += [term_of(pair) for pair in product(own[a][1:5], own[b][1:5])]
+    own = {j: features.numbers(j, group) for j in variables}
+    shapes = None if len(variables) <= _SEVERAL else 2
+    for parent in _parents(model, max(len(variables), _REFINED_PAIRS // max(1, len(variables)))):
+        taken = {f.variable for f in parent}
+        multiply(parent, chain(*(own[j][:shapes] for j in variables if j not in taken)))
+    for first, second in combinations(variables[:_FEW], 2):
+        found += product(own[first][1:5], own[second][1:5], [0])
     for term in model.terms:
         for place, old in enumerate(term):
             rest = term[:place] + term[place + 1 :]
-            others = features.of(old.variable, "all") if rest and old.variable != CLOCK else []
-            if old.shape in KNOTTED:
-                knots = [old.at + move for move in _KNOT_MOVES]
-                others += [old._replace(at=knot) for knot in knots if _EDGE < knot < 1 - _EDGE]
-            terms += [rest, *(term_of([*rest, new]) for new in others)]
-    return terms
+            others = features.numbers(old.variable, "all") if rest and old.variable != CLOCK else []
+            knots = [old.at + move for move in _KNOT_MOVES] if old.shape in KNOTTED else []
+            moved = (Feature(old.variable, old.shape, at) for at in knots if _EDGE < at < 1 - _EDGE)
+            multiply(rest, [0, *others, *map(features.number, moved)])
+    return found
+
+
+def ranked(model: TermFit, offers: list[Factors], most: int) -> list[Term]:
+    """The terms outside the model that promise most for their price."""
+    features, penalties = model.features, model.penalties
+    inside = features.factors(model.terms)
+    listed = np.fromiter(chain.from_iterable(offers), np.intp).reshape(-1, 3)
+    factors = -np.sort(-np.vstack([inside, listed]), axis=1)
+    firsts = np.flatnonzero(_repeats(factors) == 0)
+    factors = factors[firsts[firsts >= len(inside)]]
+    gains = model.gains_by_number(factors)
+    is_likely = gains > penalties.least_term - _NEAR_MISS
+    factors, gains = factors[is_likely], gains[is_likely]
+
+    used, factors = np.unique(np.r_[0, factors.ravel()], return_inverse=True)
+    factors, every = factors[1:].reshape(-1, 3), features.numbered
+    named = [every[number - 1] for number in used[1:].tolist()]
+    worths = gains - penalties.of_products(named, factors)
+    order = np.argsort(-worths, kind="stable")
+    factors, worths = factors[order], worths[order]
+    owners = np.array([CLOCK - 1, *(f.variable for f in named)])[factors]
+    is_entry = (owners > CLOCK) & ~np.isin(owners, model.variables)
+    pays = worths > np.maximum(is_entry.sum(axis=1) - 1, 0) * penalties.entry - _NEAR_MISS
+    # Variations on the same variables wait their turn, so that they cannot crowd out the rest.
+    turns = (1 + _repeats(np.sort(owners, axis=1))) // (_PER_TURN + (factors[:, 1] == 0))
+    best = factors[pays][np.argsort(turns[pays], kind="stable")[:most]]
+    return [term_of(named[k - 1] for k in row if k) for row in best.tolist()]
+
+
+def _repeats(triples: Ints) -> Ints:
+    """For each row, how many equal rows come before it."""
+    keys = triples @ (1 << np.array([0, 21, 42]))
+    order = np.argsort(keys, kind="stable")
+    repeats = np.empty_like(order)
+    repeats[order] = np.arange(len(keys)) - np.searchsorted(keys[order], keys[order])
+    return repeats

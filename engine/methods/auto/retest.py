@@ -138,7 +138,7 @@ def proven_worth(
     )
 
     entry = search.penalties.of_variable(variable)
-    price = entry + sum(map(search.penalties.of_term, its))
+    price = entry + sum(search.penalties.of_terms(its))
     price += _CURVE_SURCHARGE if its != search.plain([variable]) else 0
     price += 0 if rest.variables else _ALONE_SURCHARGE
     return gain, min(price, _CHANCE_ENTRIES * entry + _CHANCE_SHAPES)

@@ -1,6 +1,5 @@
 """Rounds of proposing terms and keeping the cheapest subset of them."""
 
-from collections import Counter
 from collections.abc import Iterable
 from dataclasses import replace
 from itertools import compress
@@ -22,13 +21,8 @@ from varsieve.engine.stats.regression import logistic
 
 _POOL = 70
 """New terms that a round tries. The subset search takes time with the cube of this."""
-_PRICED = 12 * _POOL
-_NEAR_MISS = 4
-"""A term that falls short by less may yet pay once others are in."""
 _HOPE = 0.08
 """Of the entry price. Once a sample has tried their curves, only those that gain this try again."""
-_PER_TURN = 3
-"""Terms of the same variables that join the pool before others get their turn."""
 _SPARE_SHAPES = 5
 """All the core shapes of a quantity, and as many levels of a category."""
 
@@ -121,29 +115,8 @@ class Search:
         products += [
             tuple(f._replace(shape="line") if f.shape == "rank" else f for f in t) for t in products
         ]
-        terms = dict.fromkeys([*curves, *products, *refinements])
-        for term in model.terms:
-            terms.pop(term, None)
-        return self._most_promising(model, list(terms)), regardless
-
-    def _most_promising(self, model: TermFit, terms: list[Term]) -> list[Term]:
-        gains, known = model.gains(terms), {*model.variables, CLOCK}
-        likely = np.argsort(-gains, kind="stable")[:_PRICED]
-        likely = likely[gains[likely] > self.penalties.least_term - _NEAR_MISS]
-        worths = {
-            terms[i]: worth
-            for i, gain in zip(likely.tolist(), gains[likely].tolist(), strict=True)
-            if (worth := gain - model.penalties.of_term(terms[i])) > -_NEAR_MISS
-        }
-        # Variations on the same variables wait their turn, so that they cannot crowd out the rest.
-        turns, seen = dict[Term, int](), Counter[tuple[int, ...]]()
-        for term in sorted(worths, key=lambda term: -worths[term]):
-            variables = tuple(f.variable for f in term)
-            seen[variables] += 1
-            further_entries = max(0, len(set(variables) - known) - 1)
-            if worths[term] > further_entries * self.penalties.entry - _NEAR_MISS:
-                turns[term] = seen[variables] // (_PER_TURN + (len(term) == 1))
-        return sorted(turns, key=turns.__getitem__)[:_POOL]
+        offers = [*curves, *self.features.factors(products).tolist(), *refinements]
+        return proposals.ranked(model, offers, _POOL), regardless
 
     def improved(self, model: TermFit, outside: list[int], order: int = 1) -> tuple[TermFit, float]:
         """One round, which screens products of up to `order` new variables.
@@ -159,7 +132,7 @@ class Search:
         variables = sorted({f.variable for term in pool for f in term})
         place = {variable: i for i, variable in enumerate(variables)}
         problem = SubsetProblem(
-            term_prices=np.array([model.penalties.of_term(term) for term in pool]),
+            term_prices=np.array(model.penalties.of_terms(pool)),
             term_variables=np.array(
                 [[*{place[f.variable] for f in term}, -1, -1, -1][:3] for term in pool]
             ),

@@ -99,12 +99,13 @@ class StepLog:
             self._tell_of_time(fit)
         shares, rng = dict.fromkeys(fit.variables, 0.0), np.random.default_rng(0)
         information = cache(lambda inputs: subsets.information({*inputs}))
-        for _ in range(_SHAPLEY_ORDERS):
+        orders = 1 if search.monitor.is_repeat else _SHAPLEY_ORDERS  # A fold only ranks them.
+        for _ in range(orders):
             order = rng.permutation(fit.variables).tolist()
             for way in (order, order[::-1]):
                 totals = [information(frozenset(way[:k])) for k in range(len(way) + 1)]
                 for j, gain in zip(way, np.diff(totals), strict=True):
-                    shares[j] += gain / (2 * _SHAPLEY_ORDERS)
+                    shares[j] += gain / (2 * orders)
         if search.data.is_classes and (total := sum(shares.values())):
             rows = search.data.known(fit.variables)
             fall = search.deviance([()], rows) - search.deviance(fit.terms, rows)
