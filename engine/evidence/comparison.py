@@ -13,8 +13,8 @@ from varsieve.engine.core.errors import InputError
 from varsieve.engine.core.monitor import Monitor
 from varsieve.engine.core.table import distinct_names
 from varsieve.engine.evidence.matching import matched
-from varsieve.engine.evidence.skill import Skill, naive_skill, skills
-from varsieve.engine.evidence.validation import reselect_in_folds
+from varsieve.engine.evidence.skill import Chooser, Skill, naive_skill, skills
+from varsieve.engine.evidence.validation import in_each_fold
 from varsieve.engine.methods.result import Result
 from varsieve.engine.stats.folds import ValidationOptions, folds_of, split_for
 
@@ -81,10 +81,13 @@ class Comparison:
     def validated(self, options: ValidationOptions, monitor: Monitor) -> Self:
         data, first = self.data, self.results[0]
         folds = folds_of(data, options, first.seed)
-        chosen = [reselect_in_folds(result, data, folds, monitor) for result in self.results]
-        agreed = [consensus_of(self._matched(sets)) for sets in zip(*chosen, strict=True)]
-        everything = [list(data.candidates)] * len(folds)
-        found = skills(first.prepared, data, folds, [*chosen, agreed, everything], monitor)
+        methods = [in_each_fold(result, data, folds, monitor) for result in self.results]
+
+        def agreed(place: int) -> list[Candidate]:
+            return consensus_of(self._matched([choose(place) for choose in methods]))
+
+        choosers: list[Chooser] = [*methods, agreed, lambda _: data.candidates]
+        found = skills(first.prepared, data, folds, choosers, monitor)
         return replace(
             self,
             skills=(*found, naive_skill(data, first.prepared.table.directions, folds)),

@@ -2,6 +2,9 @@
 
 from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass
+from functools import cache
+from itertools import product
+from operator import attrgetter
 from typing import Any
 
 import numpy as np
@@ -9,7 +12,7 @@ import numpy as np
 from varsieve.engine.candidates.preparation import Prepared
 from varsieve.engine.core.arrays import Floats, Ints
 from varsieve.engine.core.dataset import Candidate, Dataset
-from varsieve.engine.core.monitor import Monitor
+from varsieve.engine.core.monitor import Monitor, chunks
 from varsieve.engine.learners.predictor.blend import LIGHT
 from varsieve.engine.learners.predictor.fitting import Learner, kind_of
 from varsieve.engine.learners.predictor.measures import error_of, mean_direction, measures_of
@@ -17,6 +20,8 @@ from varsieve.engine.stats.folds import Fold
 
 Entry = Sequence[Sequence[Candidate]]
 """A set of inputs for each fold."""
+Chooser = Callable[[int], Sequence[Candidate]]
+"""Gives a fold's set when its turn comes, so that choosing and fitting share the threads."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -66,23 +71,26 @@ def naive_skill(data: Dataset, directions: Collection[str], folds: list[Fold]) -
 
 
 def skills(
-    prepared: Prepared, data: Dataset, folds: list[Fold], entries: list[Entry], monitor: Monitor
+    prepared: Prepared, data: Dataset, folds: list[Fold], choosers: list[Chooser], monitor: Monitor
 ) -> list[Skill]:
     """Each fold's model is fitted as `fit` does it, on that fold's training rows alone."""
-    data, sets = _placed(prepared, data, entries)
     directions, rows = prepared.table.directions, np.concatenate([fold.test for fold in folds])
 
-    def predict(job: tuple[int, tuple[int, ...]]) -> Floats:
-        fold, own = folds[job[0]], data.with_candidates(list(job[1]))
-        fitted = Learner.on(own.take(fold.train), directions).fit(range(len(job[1])), monitor.check)
+    @cache
+    def predicted(place: int, inputs: tuple[Candidate, ...]) -> Floats:
+        fold, own = folds[place], prepared.with_inputs(data, inputs)
+        fitted = Learner.on(own.take(fold.train), directions).fit(range(len(inputs)), monitor.check)
         return fitted.predictor(own.x[fold.test])
 
-    jobs = list(dict.fromkeys(job for entry in sets for job in enumerate(entry)))
-    jobs.sort(key=lambda job: -len(job[1]))  # So that no thread starts a long one last.
-    known = dict(zip(jobs, monitor.map(predict, jobs, "Scoring sets of inputs"), strict=True))
+    def choose_and_predict(job: tuple[Chooser, int]) -> Floats:
+        choose, place = job
+        return predicted(place, tuple(sorted(set(choose(place)), key=attrgetter("label"))))
+
+    jobs = product(choosers, range(len(folds)))
+    found = monitor.map(choose_and_predict, jobs, "Testing on held-out rows")
     return [
-        skill_of(data, directions, rows, np.hstack([known[job] for job in enumerate(entry)]))
-        for entry in sets
+        skill_of(data, directions, rows, np.hstack(found[part]))
+        for part in chunks(len(found), len(folds))
     ]
 
 

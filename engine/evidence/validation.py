@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from hashlib import sha256
+from threading import Lock
 from weakref import WeakKeyDictionary
 
 import numpy as np
@@ -11,6 +12,7 @@ from varsieve.engine.core.dataset import Candidate, Dataset
 from varsieve.engine.core.monitor import Monitor
 from varsieve.engine.evidence.options import EvidenceOptions
 from varsieve.engine.evidence.skill import (
+    Chooser,
     Entry,
     Skill,
     light_errors,
@@ -24,7 +26,7 @@ from varsieve.engine.stats.folds import Fold, folds_of, split_for
 
 _CURVE_POINTS = 8
 # A comparison and a validation ask for the same folds.
-_reselected = WeakKeyDictionary[Result, dict[bytes, list[Candidate]]]()
+_reselected = WeakKeyDictionary[Result, dict[bytes, tuple[Lock, list[list[Candidate]]]]]()
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)
@@ -52,35 +54,36 @@ class Validation:
 
 def reselect(result: Result, rows: Ints, monitor: Monitor) -> list[Candidate]:
     """What the result's method chooses from those rows alone."""
-    known, key = _reselected.setdefault(result, {}), sha256(rows.tobytes()).digest()
-    if key not in known:
-        known[key] = runner.reselect(result, rows, monitor)
-    return known[key]
+    known = _reselected.setdefault(result, {})
+    lock, choice = known.setdefault(sha256(rows.tobytes()).digest(), (Lock(), []))
+    with lock:  # A thread that needs the same rows waits, rather than select again.
+        if not choice:
+            choice.append(runner.reselect(result, rows, monitor))
+    return choice[0]
 
 
-def reselect_in_folds(
-    result: Result, data: Dataset, folds: list[Fold], monitor: Monitor
-) -> list[list[Candidate]]:
-    """The folds are those of `data`, whose rows are all among the result's."""
+def in_each_fold(result: Result, data: Dataset, folds: list[Fold], monitor: Monitor) -> Chooser:
+    """The repeated selection. The folds are those of `data`, whose rows are among the result's."""
     own = np.flatnonzero(np.isin(result.data.table_rows, data.table_rows))
-    doing = "Repeating the selection in each fold"
-    return monitor.map(lambda fold: reselect(result, own[fold.train], monitor), folds, doing)
+    return lambda place: reselect(result, own[folds[place].train], monitor)
 
 
 def validation_of(result: Result, options: EvidenceOptions, monitor: Monitor) -> Validation:
     prepared, data = result.prepared, result.data
-    folds = folds_of(data, options, result.seed)
-    is_repeated, chosen = options.test != "fixed", [result.inputs] * len(folds)
-    if is_repeated:
-        chosen = reselect_in_folds(result, data, folds, monitor)
-    size = len(result.selected)
-    counts = sorted({round(k) for k in np.linspace(0, size, _CURVE_POINTS)})
+    folds, is_repeated = folds_of(data, options, result.seed), options.test != "fixed"
+    choose = in_each_fold(result, data, folds, monitor) if is_repeated else lambda _: result.inputs
     # Lags that were found on the whole record have seen every fold, and would flatter this rival.
     before_the_search = set(prepared.data.candidates)
     offered = [c for c in data.candidates if c in before_the_search]
-    sets: list[Entry] = [chosen, [list(dict.fromkeys([*offered, *own])) for own in chosen]]
-    selected, everything = skills(prepared, data, folds, sets, monitor)
-    sets = [chosen, *([inputs[:k] for inputs in chosen] for k in counts)]
+    is_all = len(offered) == len(data.candidates) and not prepared.question.find_lags
+
+    def every_candidate(place: int) -> list[Candidate]:
+        return offered if is_all else [*offered, *choose(place)]
+
+    selected, everything = skills(prepared, data, folds, [choose, every_candidate], monitor)
+    chosen = [choose(place) for place in range(len(folds))]
+    counts = sorted({round(k) for k in np.linspace(0, len(result.selected), _CURVE_POINTS)})
+    sets: list[Entry] = [chosen, *([inputs[:k] for inputs in chosen] for k in counts)]
     whole, *curve = light_errors(prepared, data, folds, sets, monitor)
     confusion = None
     if data.is_classes:
