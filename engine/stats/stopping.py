@@ -14,6 +14,7 @@ SIGNIFICANCE = Option(
     "Significance", "The accepted chance of selecting any useless input.", 0.001, 0.5
 )
 _FIRST_LOOK = 20
+_HOPELESS = 3 / _FIRST_LOOK
 _CLEAR = 1.5  # Times the bound of the first look, which is itself higher than that of all draws.
 
 
@@ -33,7 +34,15 @@ def best_of_many(scorer: MiScorer, scores: Floats, level: float, draws: int) -> 
         bound = float(_by_chance(alone, _FIRST_LOOK).bounds(level / len(scores))[0])
         if scores[best] > _CLEAR * bound:
             return Verdict(best, bound)
-    bounds = chance_bounds(scorer, scores, level, draws)
+        # Nor do clear losers, which three of those draws already beat.
+        first = _by_chance(scorer, _FIRST_LOOK)
+        if (scores < first.family_bounds(max(level, _HOPELESS))).all():
+            return _nearest(scores, first.family_bounds(level))
+    return _nearest(scores, chance_bounds(scorer, scores, level, draws))
+
+
+def _nearest(scores: Floats, bounds: Floats) -> Verdict:
+    """The best of those that pass their bounds, or else the one that comes closest."""
     passing = scores > bounds
     best = int(
         np.argmax(
