@@ -17,7 +17,7 @@ def binned_information(cells: Ints, targets: Ints, smoother: Floats) -> Floats:
     """
     rows = cells.shape[1]
     result = np.empty((len(cells), len(targets)))
-    tally = np.empty(GRID * GRID, np.uint32)
+    tally = np.zeros(GRID * GRID, np.uint32)
     counts = np.empty((GRID, GRID), f32)
     flat_counts, flat_smoother = counts.reshape(-1), smoother.reshape(-1)
     half, joint = np.empty_like(flat_counts), np.empty_like(flat_counts)
@@ -28,12 +28,11 @@ def binned_information(cells: Ints, targets: Ints, smoother: Floats) -> Floats:
         for t in range(len(targets)):
             target = targets[t]
             for i in range(rows):
-                pairs[i] = own[i] * GRID + target[i]
-            tally[:] = 0
+                pairs[i] = np.uint16(own[i] * GRID) | target[i]
             for i in range(rows):
                 tally[pairs[i]] += 1
             for cell in range(GRID * GRID):
-                flat_counts[cell] = np.int32(tally[cell])
+                flat_counts[cell], tally[cell] = np.int32(tally[cell]), 0
             _multiply(flat_smoother, flat_counts, half)
             _multiply(half, flat_smoother, joint)
             if t == 0:
@@ -101,7 +100,7 @@ def neighbour_information(partner: Ints, neighbours: int) -> float:
     digamma = np.full(rows + 1, -np.euler_gamma)
     for i in range(2, rows + 1):
         digamma[i] = digamma[i - 1] + 1 / (i - 1)
-    distances, nearest = [rows] * neighbours, [0] * neighbours
+    distances, nearest = np.empty(neighbours, np.intp), np.zeros(neighbours, np.intp)
     total = 0.0
     for i in range(rows):
         for slot in range(neighbours):
@@ -120,7 +119,8 @@ def neighbour_information(partner: Ints, neighbours: int) -> float:
                         distances[slot], nearest[slot] = distance, j
             gap += 1
         width = height = 0
-        for j in nearest:
+        for slot in range(neighbours):
+            j = int(nearest[slot])
             width, height = max(width, abs(j - i)), max(height, abs(partner[j] - partner[i]))
         total += digamma[min(width, i) + min(width, rows - 1 - i)]
         total += digamma[min(height, partner[i]) + min(height, rows - 1 - partner[i])]

@@ -26,11 +26,19 @@ def mid_ranks(values: Floats, order: Ints) -> Floats:
 
 
 @kernel
-def rank_cells(values: Floats, ordered: Floats) -> Ints:
-    """Which of GRID equally full cells each value is in, going by the sorted sample `ordered`.
+def rank_cells(rows: Floats, ordered: Floats) -> Ints:
+    """Which of GRID equally full cells each value is in, going by a sorted sample of its row.
 
     Ties go to the middle of their span.
     """
+    cells = np.empty(rows.shape, np.uint8)
+    for j in range(len(rows)):
+        _fill_cells(rows[j], ordered[j], cells[j])
+    return cells
+
+
+@kernel
+def _fill_cells(values: Floats, ordered: Floats, cells: Ints) -> None:
     # Single precision is twice as fast, and is enough once the origin and the unit are taken off.
     middle = ordered[len(ordered) // 2]
     scale = 1 / (ordered[-1] - ordered[0]) if ordered[-1] > ordered[0] else 1.0
@@ -39,7 +47,6 @@ def rank_cells(values: Floats, ordered: Floats) -> Ints:
         first = (edge + 1) * len(ordered) // GRID
         below[edge] = (ordered[max(first - 1, 0)] - middle) * scale
         above[edge] = (ordered[first] - middle) * scale
-    cells = np.empty(len(values), np.uint8)
     block, doubled = np.zeros(_BLOCK, np.float32), np.empty(_BLOCK, np.int32)
     for start in range(0, len(values), _BLOCK):
         part, found = values[start : start + _BLOCK], cells[start : start + _BLOCK]
@@ -51,4 +58,3 @@ def rank_cells(values: Floats, ordered: Floats) -> Ints:
                 doubled[i] += np.int32(block[i] > low) + np.int32(block[i] >= high)
         for i in range(len(part)):
             found[i] = doubled[i] >> 1
-    return cells

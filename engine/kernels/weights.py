@@ -1,34 +1,39 @@
-"""Gaussian kernel weights, a block of rows at a time."""
+"""Regression with Gaussian kernel weights."""
 
 import numpy as np
 
 from varsieve.engine.core.arrays import Floats, Ints
 from varsieve.engine.kernels.compiler import kernel
 from varsieve.engine.kernels.elementary import decay, f32
+from varsieve.engine.kernels.products import add_cross
 
+_POINTS_AT_ONCE = 16  # Their weights stay in the nearest cache.
 _LEAST_WEIGHT = f32(1e-15)  # Its square is still a normal float, and those are far faster.
 
 
 @kernel
-def gaussian_weights(points: Floats, anchors: Floats, own: Ints) -> Floats:
-    """Weights of shape (points, anchors), leaving each point's own anchor out.
+def weighted_sums(
+    points: Floats, groups: Ints, anchors: Floats, anchor_groups: Ints, values: Floats
+) -> Floats:
+    """Shape (values, points): sums over the anchors that are outside each point's own group.
 
     `points` is (points, dimensions) and `anchors` is (dimensions, anchors), both in bandwidths.
-    `own[i]` is the anchor that is point i, or -1.
     """
-    weights = np.zeros((len(points), anchors.shape[1]), f32)
-    for i in range(len(points)):
-        row = weights[i]
-        for axis in range(len(anchors)):
-            here, there = points[i, axis], anchors[axis]
-            for j in range(len(row)):
-                gap = here - there[j]
-                row[j] += gap * gap
-        for j in range(len(row)):
-            row[j] = decay(f32(0.5) * row[j])
-        if own[i] >= 0:
-            row[own[i]] = 0
-    return weights
+    sums, count = np.zeros((len(points), len(values)), f32), anchors.shape[1]
+    weights = np.empty((_POINTS_AT_ONCE, count), f32)
+    for first in range(0, len(points), _POINTS_AT_ONCE):
+        for i in range(first, min(first + _POINTS_AT_ONCE, len(points))):
+            row, group = weights[i - first], groups[i]
+            row[:] = 0
+            for axis in range(len(anchors)):
+                here, there = points[i, axis], anchors[axis]
+                for j in range(count):
+                    gap = here - there[j]
+                    row[j] += gap * gap
+            for j in range(count):
+                row[j] = decay(f32(0.5) * row[j]) * f32(anchor_groups[j] != group)
+        add_cross(sums[first : first + _POINTS_AT_ONCE], weights, values, 0, count, False)
+    return sums.T
 
 
 @kernel

@@ -10,12 +10,14 @@ from typing import Self
 import numpy as np
 
 from varsieve.engine.core.arrays import Floats
-from varsieve.engine.core.monitor import parallel_map
+from varsieve.engine.core.monitor import chunks, parallel_map
 from varsieve.engine.stats.scaling import standardised
 
 # A root, and logarithms from mild to sharp. Shifts are shares of the median height.
 _POWERS_AND_SHIFTS = ((0.5, 0.02), (0, 1), (0, 0.3), (0, 0.1), (0, 0.03), (0, 0.01))
 _FEWEST_VALUES = 11
+_SHARED_VALUES = 100_000
+"""Fewer are done sooner than another thread wakes."""
 
 
 @dataclass(frozen=True)
@@ -91,13 +93,17 @@ class BoxCoxFamily:
         `residuals` gives what a model leaves of each row of `values`. A transform must beat the
         target as it is by `margin` in log likelihood.
         """
-        misses = parallel_map(_mean_deviation, residuals(self.values))
+        left = residuals(self.values)
+        parts = chunks(len(left), 1 + _SHARED_VALUES // left.shape[1])
+        misses = np.concatenate(parallel_map(lambda part: _mean_deviations(left[part]), parts))
         slopes = np.array([transform.log_slope for transform in self.transforms])
-        merit = slopes - self.values.shape[1] * np.log(np.array(misses) + 1e-6)
+        merit = slopes - self.values.shape[1] * np.log(misses + 1e-6)
         merit[0] += margin
         return self.transforms[int(np.argmax(merit))]
 
 
-def _mean_deviation(values: Floats) -> float:
-    middle = np.partition(values, len(values) // 2)[len(values) // 2]
-    return float(np.abs(values - middle).mean())
+def _mean_deviations(rows: Floats) -> Floats:
+    """From each row's median."""
+    middle = rows.shape[1] // 2
+    medians = np.partition(rows, middle)[:, middle, None]
+    return np.asarray(np.abs(rows - medians).mean(axis=1), float)

@@ -56,6 +56,9 @@ class Estimator(ABC):
     def encode(self, values: Floats) -> np.ndarray:
         """One variable in the form that `between` takes. It may then be reordered."""
 
+    def encode_each(self, rows: Floats) -> np.ndarray:
+        return np.array([self.encode(row) for row in rows])
+
     @abstractmethod
     def between(self, these: np.ndarray, those: np.ndarray) -> Floats:
         """MI in nats of each row of `these` with each row of `those`."""
@@ -82,7 +85,7 @@ class BinnedDensity(Estimator):
     def __init__(self, rows: int) -> None:
         super().__init__(rows)
         # Edges from 2,048 rows fill the cells evenly enough.
-        self._sample = spread_rows(rows, 2048) if rows > 4000 else slice(None)
+        self._sample = spread_rows(rows, 2048 if rows > 4000 else rows)
         centres = (np.arange(GRID) + 0.5) / GRID
         weights = self.weights(np.abs(centres[:, None] - centres) / self.bandwidth)
         self.smoother = np.where(weights > 1e-8, weights, 0).astype(np.float32)
@@ -91,8 +94,11 @@ class BinnedDensity(Estimator):
         return np.asarray(np.exp(-0.5 * distances**2))
 
     def encode(self, values: Floats) -> np.ndarray:
-        values = np.ascontiguousarray(values, float)
-        return rank_cells(values, np.sort(values[self._sample]))
+        return np.asarray(self.encode_each(values[None])[0])
+
+    def encode_each(self, rows: Floats) -> np.ndarray:
+        rows = np.require(rows, float, ["C", "W"])
+        return rank_cells(rows, np.sort(rows.take(self._sample, axis=1)))
 
     def between(self, these: np.ndarray, those: np.ndarray) -> Floats:
         return binned_information(these, those, self.smoother)

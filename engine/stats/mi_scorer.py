@@ -39,9 +39,9 @@ class MiScorer:
         encoded = np.empty((len(candidates), len(coded)), coded.dtype)
 
         def fill(part: slice) -> None:
-            encoded[part] = [estimator.encode(row) for row in candidates[part]]
+            encoded[part] = estimator.encode_each(candidates[part])
 
-        monitor.map(fill, chunks(len(candidates), 8))
+        monitor.map(fill, chunks(len(candidates), 1 + min(24, 250_000 // len(coded))))
         return cls(estimator, encoded, coded, own_past, monitor, dependence)
 
     def information(self, these: np.ndarray, those: np.ndarray) -> Floats:

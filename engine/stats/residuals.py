@@ -10,8 +10,7 @@ from varsieve.engine.core.arrays import Floats, Ints
 from varsieve.engine.core.dataset import Dataset, indicators
 from varsieve.engine.core.monitor import Monitor, chunks
 from varsieve.engine.core.sampling import spread_rows
-from varsieve.engine.kernels.products import add_cross
-from varsieve.engine.kernels.weights import gaussian_weights
+from varsieve.engine.kernels.weights import weighted_sums
 from varsieve.engine.stats.box_cox import BoxCoxFamily
 from varsieve.engine.stats.information import Estimator
 from varsieve.engine.stats.regression import orthonormal
@@ -46,11 +45,10 @@ class Regression:
         self.scaled = np.empty(data.x.T.shape, np.float32)
         self._dither: dict[int, Floats] = {}
         self._sample = spread_rows(data.rows, _ANCHORS)
-        monitor.map(self._scale, chunks(len(self.scaled), 8))
+        monitor.map(self._scale, chunks(len(self.scaled), 1 + 100_000 // data.rows))
         self.box_cox = None if data.is_classes or not guided else BoxCoxFamily(data.y)
         self.anchors = spread_rows(data.rows, _GUIDED_ANCHORS if guided else _ANCHORS)
-        self.own_anchor = np.full(data.rows, -1)
-        self.own_anchor[self.anchors] = np.arange(len(self.anchors))
+        self._is_anchor = np.bincount(self.anchors, minlength=data.rows) > 0
         self._tie_breaker = _TIE_BREAK * np.random.default_rng(0).normal(size=data.rows)
 
     def _scale(self, part: slice) -> None:
@@ -171,26 +169,20 @@ class Regression:
             known = np.ones((len(slopes) + 1, len(self.anchors)), np.float32)
             known[:-1] = less_trend(self.anchors)
 
+            groups = np.arange(data.rows) if batches is None else np.array(batches, np.intp)
+            anchor_groups = groups[self.anchors]
+
             def fit_block(rows: slice) -> Floats:
-                weights = gaussian_weights(points[rows], anchors, self.own_anchor[rows])
-                if batches is not None:  # Or a batch's own rows would fit all that it shares.
-                    weights *= batches[rows, None] != batches[self.anchors]
-                sums = np.zeros((len(known), len(weights)), np.float32)
-                add_cross(sums, known, weights, 0, len(self.anchors), False)
+                # A row's own batch is left out, or it would fit all that the batch shares.
+                sums = weighted_sums(points[rows], groups[rows], anchors, anchor_groups, known)
                 # With a trend to fall back on, a point with no neighbours is left at the trend.
                 result[:, rows] = fit = sums[:-1] / (sums[-1] + self.guided)
-                own = (1 / (1 + sums[-1][self.own_anchor[rows] >= 0])).sum()
-                return np.array(
-                    [
-                        np.einsum("ij,ij->i", fit, less_trend(rows)),
-                        np.einsum("ij,ij->i", fit, fit),
-                        np.full(len(fit), own),
-                    ]
-                )
+                own = (1 / (1 + sums[-1][self._is_anchor[rows]])).sum()
+                sizes = np.vecdot(fit, less_trend(rows)), np.vecdot(fit, fit)
+                return np.array([*sizes, np.full(len(fit), own)])
 
-            cross, size, traces = np.sum(
-                self.monitor.map(fit_block, chunks(data.rows, 256)), axis=0
-            )
+            parts = chunks(data.rows, max(256, min(1024, 60_000 // len(known))))
+            cross, size, traces = np.sum(self.monitor.map(fit_block, parts), axis=0)
             if self.guided:  # Where the trend left only noise, the kernel's fit is noise too.
                 worth = np.clip(cross / (size + 1e-20), 0, 1)
             trace = float(traces[-1] * worth[-1])

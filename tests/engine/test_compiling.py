@@ -23,8 +23,9 @@ import numpy as np, platformdirs
 platformdirs.user_cache_path = lambda *_: Path("cache").absolute()
 import varsieve.engine
 varsieve.engine.__path__[:] = ["engine"]
-from varsieve.engine.kernels.weights import gaussian_weights as kernel
-weight = kernel(np.ones((1, 1), "f4"), np.zeros((1, 1), "f4"), np.array([-1]))[0, 0]
+from varsieve.engine.kernels.weights import weighted_sums as kernel
+one, group = np.ones((1, 1), "f4"), np.array([0])
+weight = kernel(one, group, 0 * one, group + 1, one)[0, 0]
 print(round(float(weight), 2), kernel.stats.cache_misses.total())
 """
 

@@ -29,13 +29,13 @@ def test_exp_and_log():
         assert elementary.logarithm(x) == pytest.approx(np.log(float(x)), abs=1e-5)
 
 
-def test_gaussian_weights_leave_each_point_out():
-    points = rng.normal(size=(30, 3)).astype(np.float32)
-    own = np.where(np.arange(30) < 20, np.arange(30), -1)
+def test_weighted_sums_leave_each_points_group_out():
+    points, values = (rng.normal(size=shape).astype(np.float32) for shape in ((37, 3), (5, 20)))
+    groups = np.arange(37) // 2
     twin = np.exp(-0.5 * ((points[:, None] - points[:20]) ** 2).sum(axis=2))
-    np.fill_diagonal(twin, 0)
-    found = weights.gaussian_weights(points, points[:20].T.copy(), own)
-    np.testing.assert_allclose(found, twin, rtol=1e-4)
+    twin *= groups[:, None] != groups[:20]
+    found = weights.weighted_sums(points, groups, points[:20].T.copy(), groups[:20], values)
+    np.testing.assert_allclose(found, values @ twin.T, atol=1e-4)
 
 
 def resubstitution(near_a, near_b):
@@ -78,10 +78,12 @@ def test_ranks_share_ties():
     values = rng.integers(0, 9, 128).astype(float)
     twin = (stats.rankdata(values) - 0.5) / 128
     np.testing.assert_allclose(ranks.mid_ranks(values, np.argsort(values)), twin, rtol=1e-6)
-    assert np.abs(ranks.rank_cells(values, np.sort(values)) + 0.5 - 32 * twin).max() <= 1
+    assert (
+        np.abs(ranks.rank_cells(values[None], np.sort(values)[None]) + 0.5 - 32 * twin).max() <= 1
+    )
     untied = rng.normal(size=128)
     np.testing.assert_array_equal(
-        ranks.rank_cells(untied, np.sort(untied)), (stats.rankdata(untied) - 1) // 4
+        ranks.rank_cells(untied[None], np.sort(untied)[None])[0], (stats.rankdata(untied) - 1) // 4
     )
 
 
