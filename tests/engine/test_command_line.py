@@ -166,7 +166,7 @@ def test_a_workbook_keeps_the_time_zone_and_the_cells_after_an_overlong_one():
 
 
 def test_a_failed_export_leaves_the_old_file(monkeypatch):
-    def full_disk(table, file):
+    def full_disk(table, file, check):
         file.write_text("half")
         raise OSError(28, "No space left on device")
 
