@@ -11,7 +11,6 @@ from varsieve.engine.candidates.clock import Clock
 from varsieve.engine.candidates.evaluator import Evaluator
 from varsieve.engine.candidates.question import Question
 from varsieve.engine.candidates.skipping import skipped_rows
-from varsieve.engine.candidates.sources import LEAST_WEIGHT
 from varsieve.engine.core.arrays import Floats
 from varsieve.engine.core.dataset import Candidate
 from varsieve.engine.core.errors import InputError
@@ -26,12 +25,18 @@ def decoded(values: Floats, levels: Sequence[str]) -> Floats | pd.Categorical:
 
 
 def inputs_on(
-    given: Table | pd.DataFrame,
-    inputs: Sequence[Candidate],
-    first: Evaluator,
-    least_weight: float = LEAST_WEIGHT,
+    given: Table | pd.DataFrame, inputs: Sequence[Candidate], first: Evaluator
 ) -> pd.DataFrame:
     """A column for each input, in the table's order of rows, and then the rows past its end."""
+    evaluator = evaluator_on(given, inputs, first)
+    columns = {candidate.label: _built(candidate, evaluator) for candidate in inputs}
+    return pd.DataFrame(columns, evaluator.table.frame.index[evaluator.rows])
+
+
+def evaluator_on(
+    given: Table | pd.DataFrame, inputs: Sequence[Candidate], first: Evaluator
+) -> Evaluator:
+    """At the rows of `inputs_on`."""
     table = given if isinstance(given, Table) else Table.from_frame(given)
     if table.frame.empty:
         raise InputError("The table is empty.")
@@ -53,12 +58,7 @@ def inputs_on(
             rows = evaluator.home.rows
         evaluator = Evaluator(_extended(evaluator.at(rows)), question, clocks)
         rows = np.r_[rows, len(table.frame) : len(evaluator.rows)]
-    evaluator = evaluator.at(rows)
-    evaluator.least_weight = least_weight
-    frame = evaluator.table.frame
-    columns = {candidate.label: _built(candidate, evaluator) for candidate in inputs}
-    index = frame.index[rows]
-    return pd.DataFrame(columns, index)
+    return evaluator.at(rows)
 
 
 def _dated(inputs: Sequence[Candidate], first: Evaluator) -> list[Candidate]:

@@ -12,7 +12,7 @@ import pandas as pd
 from varsieve.engine.candidates.clock import Clock
 from varsieve.engine.candidates.question import Question
 from varsieve.engine.candidates.skipping import skipped_rows
-from varsieve.engine.candidates.sources import LEAST_WEIGHT, Source, rows_of
+from varsieve.engine.candidates.sources import Source, rows_of
 from varsieve.engine.candidates.timeline import Timeline
 from varsieve.engine.core.arrays import Flags, Floats, Ints
 from varsieve.engine.core.errors import InputError
@@ -27,8 +27,6 @@ class Evaluator:
 
     The table needs no target column. `clocks` gives the columns' own steps, where they are known.
     """
-
-    least_weight = LEAST_WEIGHT
 
     def __init__(
         self, table: Table, question: Question, clocks: Mapping[str, Clock] | None = None
@@ -129,16 +127,22 @@ class Evaluator:
         """Whether the table has the rows that the input needs, whatever they hold."""
         return ~np.isnan(self._built(recipe, np.zeros(len(self.sites)), carry=0))
 
+    def history(self, recipe: Recipe) -> Floats:
+        """The share of a smoothed input's weight that lies on known values."""
+        return self._stored(recipe, self.prepared_column(recipe))[1]
+
+    def _stored(self, recipe: Recipe, values: Floats) -> tuple[Floats, Floats]:
+        source = self.source(recipe.variable)
+        ticks = self.present(recipe.variable) - recipe.lag * source.clock.size
+        if source is self.home and recipe.lag > max(0, -self.question.horizon):
+            ticks = ticks + source.slack
+        return source.store(values, recipe.time_constant, ticks, self.row_sites)
+
     def _built(self, recipe: Recipe, values: Floats, carry: int | None = None) -> Floats:
         column, lag, source = recipe.variable, recipe.lag, self.source(recipe.variable)
         carry = self.question.carry if carry is None else carry
         if recipe.time_constant:
-            ticks = self.present(column) - lag * source.clock.size
-            if source is self.home and lag > max(0, -self.question.horizon):
-                ticks = ticks + source.slack
-            return source.store(
-                values, recipe.time_constant, ticks, self.row_sites, self.least_weight
-            )
+            return self._stored(recipe, values)[0]
         if recipe.form == "diff":
             now, before = (self._lagged(column, values, k, carry) for k in (lag, recipe.depth))
             return now - before

@@ -94,19 +94,19 @@ class Source:
         return total[:-1]
 
     def store(
-        self, values: Floats, time_constant: float, ticks: Ints, sites: Ints, least_weight: float
-    ) -> Floats:
-        """`values`, smoothed, as they stand at each of the ticks."""
+        self, values: Floats, time_constant: float, ticks: Ints, sites: Ints
+    ) -> tuple[Floats, Floats]:
+        """`values`, smoothed, as they stand at each of the ticks; and the weight of known ones."""
         line, rate = self.line, 1 / (time_constant * self.clock.size)
         if not len(line.rows):
-            return np.full(len(ticks), np.nan)
+            return np.full(len(ticks), np.nan), np.zeros(len(ticks))
         keep = np.exp(-rate * self._intervals)
         known = np.where(line.is_single, values[line.rows], np.nan)
         levels, weights = smoothed(known, keep, -np.expm1(-rate * self.spacing))
         places = line.places(ticks, sites)
         idle = np.maximum(line.distances(places, ticks, sites) - (self.spacing - 1), 0)
         weight = weights[places] * np.exp(-rate * idle)
-        return np.where(weight >= least_weight, levels[places], np.nan)
+        return np.where(weight >= LEAST_WEIGHT, levels[places], np.nan), weight
 
     @cached_property
     def _intervals(self) -> Floats:

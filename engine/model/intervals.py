@@ -14,6 +14,7 @@ from varsieve.engine.learners.predictor.targets import Target, errors_of
 from varsieve.engine.stats.folds import Fold
 
 COVERAGE = 0.9
+TAIL = (1 - COVERAGE) / 2
 WIDEST_TURN = 179
 _TERMS = 4
 _FLOOR = 0.1
@@ -43,17 +44,21 @@ class Interval:
         terms, _ = fit_sparse(features(x), target.columns(logs), features, folds, check, _TERMS, 1)
         log_spread = Predictor(features, terms, replace(target, least=-np.inf))
         spread = log_spread(x)
-        tail = (1 - COVERAGE) / 2
-        low, high = np.quantile(errors / np.exp(spread), [tail, 1 - tail], method="weibull")
+        low, high = np.quantile(errors / np.exp(spread), [TAIL, 1 - TAIL], method="weibull")
         limits = round(float(spread.min()), 3), round(float(spread.max()), 3)
         return cls(
             log_spread, limits, (min(round(float(low), 4), 0.0), max(round(float(high), 4), 0.0))
         )
 
-    def around(self, predicted: Floats, x: Floats, target: Target) -> Floats:
-        """The low ends and the high ends. A direction's run clockwise from low to high."""
+    def around(
+        self, predicted: Floats, x: Floats, target: Target, doubts: Floats | float = 0.0
+    ) -> Floats:
+        """The low ends and the high ends. A direction's run clockwise from low to high.
+
+        `doubts` are further errors, down and up, which are independent of those in the record.
+        """
         spread = np.exp(np.clip(self.log_spread(np.column_stack([x, predicted])), *self.limits))
-        offsets = np.outer(self.multiples, spread)
+        offsets = np.hypot(np.outer(self.multiples, spread), doubts) * [[-1], [1]]
         if target.kind == "direction":
             return np.asarray((predicted + np.clip(offsets, -WIDEST_TURN, WIDEST_TURN)) % 360)
         return np.asarray(np.maximum(predicted + offsets, target.least))

@@ -9,7 +9,7 @@ from typing import Any, Self, get_args
 import numpy as np
 import pandas as pd
 
-from varsieve.engine.candidates.applying import decoded, inputs_on
+from varsieve.engine.candidates.applying import decoded, evaluator_on, inputs_on
 from varsieve.engine.candidates.offers import described
 from varsieve.engine.core.arrays import Flags, Floats
 from varsieve.engine.core.dataset import Dataset
@@ -21,9 +21,10 @@ from varsieve.engine.learners.predictor.features import is_direction
 from varsieve.engine.learners.predictor.fitting import Form, Learner, Predictor
 from varsieve.engine.learners.predictor.measures import measures_of
 from varsieve.engine.learners.predictor.spikes import spikes
+from varsieve.engine.learners.predictor.targets import errors_of
 from varsieve.engine.methods.result import Result
 from varsieve.engine.model import plain
-from varsieve.engine.model.intervals import Interval
+from varsieve.engine.model.intervals import TAIL, Interval
 
 _SETTLED = 0.95
 """The share of a filter's weight that lies on known values after three time constants."""
@@ -44,40 +45,61 @@ class Model:
 
         For classes, `probability of A` and so on take the interval's place. The index is that of
         `Result.inputs_for`, and a row with an unknown input is NaN. A category that the model
-        has not seen brings a warning. A row whose smoothing lacks history is out of range too.
+        has not seen brings a warning. A row whose smoothing lacks history is out of range too,
+        and its interval is wider.
         """
         with Monitor().running():
             inputs = self.result.inputs_for(table)
-            predictions = self.predict_from(inputs, self.unsettled(table, inputs))
+            predictions = self.predict_from(inputs, self.lacking(table, inputs))
         for sentence in self.unseen_categories(inputs):
             warnings.warn(sentence, stacklevel=2)
         return predictions
 
-    def predict_from(self, inputs: pd.DataFrame, unsettled: Flags) -> pd.DataFrame:
-        """As `predict`, from what `Result.inputs_for` and `unsettled` gave."""
-        found = self.predict_codes(codes_of(inputs)).set_axis(inputs.index)
-        found["out_of_range"] |= unsettled & found["prediction"].notna().to_numpy()
-        return found
-
-    def unsettled(self, table: Table | pd.DataFrame, inputs: pd.DataFrame) -> Flags:
-        """The rows where a smoothed input lacks history, as at a table's start or after a gap.
-
-        The interval allows only for the rows that were fitted, and for their share of gaps.
-        """
-        places = [j for j, c in enumerate(self.data.candidates) if c.time_constant]
-        unsettled = np.zeros(len(inputs), bool)
-        if places:
-            smoothed, first = (
-                [self.result.inputs[j] for j in places],
-                self.result.prepared.evaluator,
+    def predict_from(self, inputs: pd.DataFrame, lacking: Floats) -> pd.DataFrame:
+        """As `predict`, from what `Result.inputs_for` and `lacking` gave."""
+        x = codes_of(inputs)
+        found = self.predict_codes(x)
+        unsettled = lacking.any(axis=1) & found["prediction"].notna().to_numpy()
+        found["out_of_range"] |= unsettled
+        if self.interval and unsettled.any():
+            doubts = self._doubts(x[unsettled], lacking[unsettled])
+            ends = self.interval.around(
+                found["prediction"].to_numpy()[unsettled],
+                x[unsettled],
+                self.predictor.target,
+                doubts,
             )
-            columns = (first.prepared_column(c)[first.source(c.variable).rows] for c in smoothed)
-            usual = min(float(np.isfinite(column).mean()) for column in columns)
-            lacking = inputs_on(table, smoothed, first, _SETTLED * usual).isna().to_numpy()
-            for j, lacks in zip(places, lacking.T, strict=True):
-                values = inputs.iloc[:, j].to_numpy()[lacks]
-                unsettled[lacks] |= ~np.isin(values, self.data.x[:, j])
-        return unsettled
+            found.loc[unsettled, ["low", "high"]] = ends.T
+        return found.set_axis(inputs.index)
+
+    def lacking(self, table: Table | pd.DataFrame, inputs: pd.DataFrame) -> Floats:
+        """The share of each smoothed input's history that is unknown, as at a table's start.
+
+        It is 0 where the interval allows for it already: in the rows that were fitted, and for
+        their usual share of gaps.
+        """
+        lacking, first = np.zeros(inputs.shape), self.result.prepared.evaluator
+        smoothed = {j: c for j, c in enumerate(self.result.inputs) if c.time_constant}
+        evaluator = evaluator_on(table, [*smoothed.values()], first) if smoothed else first
+        for j, candidate in smoothed.items():
+            record = first.prepared_column(candidate)[first.source(candidate.variable).rows]
+            known = evaluator.history(candidate) / np.isfinite(record).mean()
+            rows = np.flatnonzero(known < _SETTLED)
+            rows = rows[~np.isin(inputs.iloc[:, j].to_numpy()[rows], self.data.x[:, j])]
+            lacking[rows, j] = 1 - known[rows]
+        return lacking
+
+    def _doubts(self, x: Floats, lacking: Floats) -> Floats:
+        """How far down and up the prediction could be, had the unknown history been low or high."""
+        ends = np.quantile(self.data.x, [TAIL, 1 - TAIL], axis=0)
+        usual, squares = self.predictor(x), np.zeros((2, len(x)))
+        variables = np.array([c.variable for c in self.data.candidates])
+        for variable in np.unique(variables[lacking.any(axis=0)]):
+            shares = lacking * (variables == variable)
+            others = np.array([self.predictor(x + shares * (end - x)) for end in ends])
+            changes = errors_of(others, usual, self.predictor.target.kind)
+            squares += np.square([changes.max(axis=0).clip(0), changes.min(axis=0).clip(max=0)])
+        return np.asarray(np.sqrt(squares))
 
     def predict_codes(self, x: Floats) -> pd.DataFrame:
         levels = self.result.data.target.levels

@@ -60,7 +60,7 @@ def beside_observed(model: Model, table: Table, periods: Sequence[str] = ()) -> 
         raise InputError(f"To score the model, the table needs its target. {error}") from None
     model = readmitting(model, periods)
     inputs = model.result.inputs_for(table)
-    rows = model.predict_from(inputs, model.unsettled(table, inputs))
+    rows = model.predict_from(inputs, model.lacking(table, inputs))
     rows["observed"] = model.alongside(table, question.target).array
     if question.site:
         rows["site"] = model.alongside(table, question.site).array

@@ -24,8 +24,9 @@ class Predictions:
     @classmethod
     def of(cls, model: Model, table: Table) -> Self:
         prepared, inputs = model.result.prepared, model.result.inputs_for(table)
-        unsettled = model.unsettled(table, inputs)
-        question, found = prepared.question, model.predict_from(inputs, unsettled)
+        lacking = model.lacking(table, inputs)
+        unsettled = lacking.any(axis=1)
+        question, found = prepared.question, model.predict_from(inputs, lacking)
         rows = found.reset_index(drop=True)
         if site := question.site:
             sites = model.alongside(table, site).to_numpy()

@@ -3,7 +3,7 @@ import pandas as pd
 import pytest
 from tables import noise, plain
 
-from varsieve.engine import InputError, Model, Recipe, edit, fit, score, select, validate
+from varsieve.engine import InputError, Model, Recipe, edit, example, fit, score, select, validate
 from varsieve.engine.core.monitor import Monitor
 from varsieve.engine.core.table import Table
 from varsieve.engine.kernels import trees
@@ -108,6 +108,16 @@ def test_rows_whose_smoothing_lacks_history_are_marked(process):
     (caution,) = Predictions.of(process, Table.from_frame(later)).cautions
     assert "In 12 rows" in caution and "the 11 h before it" in caution
     assert not process.predict(plant(1500)).out_of_range.any()
+
+
+def test_the_interval_holds_where_smoothing_lacks_history():
+    heater, target = example("heater").frame, "Outlet temperature"
+    model, gappy = fit(select(heater[:3000], target)), heater[3000:].copy()
+    gappy.loc[np.arange(len(gappy)) % 40 < 9, "Steam"] = np.nan
+    for tables in ([gappy], [heater[start : start + 45] for start in range(3100, 4200, 100)]):
+        said = pd.concat(map(model.predict, tables)).dropna()
+        assert heater[target][said.index].between(said.low, said.high).mean() > 0.85
+        assert (said.high - said.low).mean() < 2 * heater[target].std()
 
 
 @forms
