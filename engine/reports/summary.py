@@ -24,7 +24,8 @@ def printed(table: pd.DataFrame) -> str:
     for name, column in table.items():
         cells = [str(name), *map(tables.cell_text, column)]
         pad = str.rjust if column.dtype.kind in "if" else str.ljust
-        columns.append([pad(cell, max(map(len, cells))) for cell in cells])
+        width = max(map(len, cells))
+        columns.append([pad(cell, width) for cell in cells])
     return "\n".join("  ".join(row).rstrip() for row in zip(*columns, strict=True))
 
 

@@ -132,10 +132,11 @@ def details_table(result: Result, testing: EvidenceOptions) -> pd.DataFrame:
 def own_tables(result: Result, named: Namer = label_of) -> dict[str, pd.DataFrame]:
     """Those of the method's tables that are for reading, rather than a row per observation."""
     names = {c.label: named(c) for c in result.data.candidates if result.tables}
+    rows = result.data.index
     return {
         name: table.rename(index=names).reset_index()
         for name, table in result.tables.items()
-        if len(table) < result.data.rows
+        if (table.index.name, table.index.dtype.kind) != (rows.name, rows.dtype.kind)
     }
 
 

@@ -176,3 +176,10 @@ def test_a_failed_export_leaves_the_old_file(monkeypatch):
         save_inputs(select(plain(), "y"), "old.csv")
     assert Path("old.csv").read_text() == "whole"
     assert sorted(path.name for path in Path().iterdir()) == ["old.csv", "river.csv"]
+
+
+@pytest.mark.parametrize("method", ["pca", "ica"])
+def test_the_components_of_each_row_are_not_printed(capsys, method):
+    main(f"select --example river --lags 0-6 --method {method} --max-inputs 1 --test none".split())
+    lines = capsys.readouterr().out.splitlines()
+    assert "Loadings" in lines and len(lines) < 100
