@@ -57,6 +57,7 @@ def test_cancel_keeps_the_steps_so_far(user, tmp_path):
     user.choose_target("y")
     user.choose_method("Partial mutual information")
     user.qtbot.keyClick(user.bench.methods.form.editors["estimator"], Qt.Key_Down)
+    user.qtbot.keyClick(user.bench.methods.form.editors["stop"], Qt.Key_Down)
     user.type(user.bench.methods.form.editors["draws"], "5000")
     user.click(user.window.run_button, wait=False)
     page = user.bench.results
