@@ -7,13 +7,12 @@ from typing import Literal
 from varsieve.engine.candidates.phrases import phrase, timing
 from varsieve.engine.core.dataset import Candidate
 from varsieve.engine.evidence.gathering import Outcome
+from varsieve.engine.evidence.headline import LEAST_SHOWN
 from varsieve.engine.evidence.matching import matched
 from varsieve.engine.evidence.variables import by_variable, selected_variables
 
 Word = Literal["keep", "doubtful", "drop", ""]
 _MOST_TIMINGS = 3
-_SHOWN = 0.005
-"""A smaller change in the error reads as 0%."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -55,9 +54,9 @@ def advice_on(outcome: Outcome, is_useless: bool) -> tuple[Advice, ...]:
             return ""
         comes_back = 2 * chosen >= trials
         if any(c in appraisal.smallest for c in inputs):
-            helps = comes_back and (rise or 0) > -_SHOWN
+            helps = comes_back and (rise or 0) > -LEAST_SHOWN
             return "keep" if helps or any(c.label in forced for c in inputs) else "doubtful"
-        return "doubtful" if trials and comes_back and (rise or 0) >= _SHOWN else "drop"
+        return "doubtful" if trials and comes_back and (rise or 0) >= LEAST_SHOWN else "drop"
 
     def of_input(candidate: Candidate, rise: float | None) -> Advice:
         share = stability.inputs.get(candidate, 0) if stability else 0

@@ -11,6 +11,8 @@ from varsieve.engine.evidence.validation import Validation
 from varsieve.engine.evidence.variables import by_variable
 from varsieve.engine.methods.result import Result
 
+LEAST_SHOWN = 0.005
+"""A smaller change in the error reads as 0%."""
 _R2 = "R² (NSE)"
 _EXACT = 1 - 1e-9
 _PARTS = {"time": "blocks of rows", "stratified": "even parts", "grouped": "groups of sites"}
@@ -119,7 +121,7 @@ def rise_words(rise: float | None) -> str:
         return ""
     if rise >= 10:
         return "over +1000%"
-    return f"{rise:+.0%}".replace("-", "−") if abs(rise) >= 0.005 else "0%"
+    return f"{rise:+.0%}".replace("-", "−") if abs(rise) >= LEAST_SHOWN else "0%"
 
 
 def held_out_parts(result: Result, folds: int, split: str) -> str:
@@ -177,7 +179,9 @@ def on_the_smallest(result: Result, appraisal: Appraisal, names: Sequence[str]) 
     which = f"without {without}" if without else "from the same variables"
     words = f"A smaller set {how}: {size}, {which} ({change})."
     # Else "keep" would stand unexplained beside an added error of nothing.
-    idle = [w.name for w in appraisal.variables if w.name in kept and w.rise and w.rise < 0.005]
+    idle = [
+        w.name for w in appraisal.variables if w.name in kept and w.rise and w.rise < LEAST_SHOWN
+    ]
     if without and idle:
         words += f" It keeps {variable_words(result, idle)} to make up for that."
     return words

@@ -6,7 +6,7 @@ from typing import Literal
 import numpy as np
 
 from varsieve.engine.core.arrays import Flags, Floats
-from varsieve.engine.core.dataset import Candidate, Dataset
+from varsieve.engine.core.dataset import Candidate
 from varsieve.engine.core.monitor import Monitor
 from varsieve.engine.methods.result import Result
 from varsieve.engine.stats.information import BinnedDensity
@@ -66,8 +66,9 @@ def reasons_of(result: Result, monitor: Monitor) -> tuple[Reason, ...]:
         offered = result.prepared.data.candidates[::-1]
         latest = {c.variable: c for c in offered if c.form == "value"}
         inputs = [latest.get(data.candidates[j].variable, data.candidates[j]) for j in chosen]
-        now = [estimator.encode(values) for values in _values(result, data, inputs)]
-        shared = np.maximum(shared, alone.information(alone.candidates[others], np.array(now)))
+        own = result.prepared.with_inputs(data, inputs)
+        now = estimator.encode_each(own.x.T[[*map(own.candidates.index, inputs)]])
+        shared = np.maximum(shared, alone.information(alone.candidates[others], now))
 
     reasons = []
     for i, j in enumerate(others):
@@ -83,11 +84,6 @@ def reasons_of(result: Result, monitor: Monitor) -> tuple[Reason, ...]:
                 Reason(candidate, "too little data" if _is_thin(data.x[:, j]) else "no information")
             )
     return tuple(reasons)
-
-
-def _values(result: Result, data: Dataset, inputs: list[Candidate]) -> list[Floats]:
-    own = result.prepared.with_inputs(data, inputs)
-    return [own.x[:, own.candidates.index(candidate)] for candidate in inputs]
 
 
 def _is_thin(values: Floats) -> bool:
