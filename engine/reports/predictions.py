@@ -88,7 +88,7 @@ def _lack_of_history(model: Model, rows: int) -> str:
     needed = clock.duration(math.ceil(slowest.lag + 3 * slowest.time_constant))
     return (
         f"In {count(rows, 'row')}, marked out_of_range, the smoothing lacks earlier values, so the "
-        f"interval is too narrow. A prediction needs the {needed} before it, without gaps."
+        f"interval is wider. A prediction needs the {needed} before it, without gaps."
     )
 
 
