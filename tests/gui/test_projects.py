@@ -18,6 +18,8 @@ def endless(monkeypatch):
         monitor.check()
 
     monkeypatch.setattr(Auto, "run", run)
+    # Or the lag search would make the selection, and the run would soon be over.
+    monkeypatch.setattr(Auto, "is_automatic", False)
 
 
 def run(user):
